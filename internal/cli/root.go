@@ -1,0 +1,33 @@
+// Package cli is the command line: flags in, streams out, and an exit status.
+package cli
+
+import (
+	"context"
+	"io"
+	"slices"
+
+	"github.com/spf13/cobra"
+)
+
+// Run executes one command line and returns its exit status.
+func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	root := newRootCommand()
+	root.SetArgs(args)
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	return exitStatus(root.ExecuteContext(context.Background()), stderr)
+}
+
+func newRootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "blueprint",
+		Short:         "Validate, plan and deploy Pulumi YAML blueprints",
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.AddCommand(slices.Concat(
+		validateCommands(), planCommands(), deployCommands(), auditCommands(), explainCommands(),
+	)...)
+	return root
+}

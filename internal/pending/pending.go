@@ -1,0 +1,31 @@
+// Package pending holds the module's requirements until their users are written.
+package pending
+
+import (
+	_ "github.com/agext/levenshtein"
+	_ "github.com/blang/semver"
+	_ "github.com/hashicorp/go-retryablehttp"
+	_ "github.com/pulumi/pulumi-aws/sdk/v6/go/aws"
+	_ "github.com/pulumi/pulumi-aws/sdk/v6/go/aws/cloudwatch"
+	_ "github.com/pulumi/pulumi-aws/sdk/v6/go/aws/ec2"
+	_ "github.com/pulumi/pulumi-aws/sdk/v6/go/aws/iam"
+	_ "github.com/pulumi/pulumi-aws/sdk/v6/go/aws/kms"
+	_ "github.com/pulumi/pulumi-aws/sdk/v6/go/aws/s3"
+	_ "github.com/pulumi/pulumi-aws/sdk/v6/go/aws/vpc"
+	_ "github.com/pulumi/pulumi-go-provider/infer"
+	_ "github.com/pulumi/pulumi-yaml/pkg/pulumiyaml"
+	_ "github.com/pulumi/pulumi/pkg/v3/backend/diy"
+	_ "github.com/pulumi/pulumi/pkg/v3/backend/httpstate"
+	_ "github.com/pulumi/pulumi/pkg/v3/engine"
+	_ "github.com/pulumi/pulumi/pkg/v3/secrets/cloud"
+	_ "github.com/rogpeppe/go-internal/testscript"
+	_ "github.com/santhosh-tekuri/jsonschema/v5"
+	_ "github.com/spf13/cobra"
+	_ "github.com/stretchr/testify/require"
+	_ "github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
+	_ "golang.org/x/sync/errgroup"
+	_ "golang.org/x/term"
+	_ "golang.org/x/text/encoding/unicode"
+	_ "go4.org/netipx"
+	_ "pgregory.net/rapid"
+)
