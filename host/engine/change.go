@@ -1,0 +1,56 @@
+package engine
+
+import "github.com/pulumi/pulumi/sdk/v3/go/property"
+
+// Op is what a run does to a resource, with the engine's steps folded into one.
+type Op string
+
+// The values of Op.
+const (
+	Same    Op = "same"
+	Create  Op = "create"
+	Update  Op = "update"
+	Replace Op = "replace"
+	Delete  Op = "delete"
+	Import  Op = "import"
+	// Drift is a resource that a refresh found changed.
+	Drift Op = "drift"
+	// Forget is a resource that a refresh found gone, and drops from the state.
+	Forget Op = "forget"
+)
+
+// Resource is one resource as the state records it. Its values hold secrets in
+// the clear, marked as secret, and in a preview they may be computed.
+type Resource struct {
+	URN            string
+	Type           string
+	Name           string
+	Parent         string
+	ID             string
+	Provider       string // the provider's URN
+	Custom         bool
+	Protect        bool
+	RetainOnDelete bool
+	DeletedWith    string
+	Inputs         property.Map
+	Outputs        property.Map
+}
+
+// Change is what a run does to one resource. A run lists every resource, the
+// unchanged ones as Same. A resource has a second Change only when a refresh
+// came first (Drift or Forget), or an old copy of it still awaits deletion.
+type Change struct {
+	URN     string // after a rename, the new one; Old.URN is the old one
+	Type    string
+	Name    string
+	Parent  string
+	Op      Op
+	Reasons []string  // the inputs that cause an update or force a replacement
+	Old     *Resource // nil for Create and Import
+	New     *Resource // nil for Delete and Forget
+}
+
+// Gate vetoes a run by returning an error. During a run it is asked again
+// before anything is changed or removed, with the preview's list corrected by
+// what is known by then.
+type Gate func(changes []Change) error
