@@ -1,0 +1,202 @@
+// Package load reads blueprints once, keeping their bytes and positions.
+package load
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// ProjectFile is the file that makes a folder a Pulumi project.
+const ProjectFile = "Pulumi.yaml"
+
+// ErrNoBlueprint says that a folder holds no Pulumi project file.
+var ErrNoBlueprint = errors.New("no " + ProjectFile)
+
+// Blueprint is one project folder.
+type Blueprint struct {
+	// Dir is the folder as findings show it, with forward slashes.
+	Dir     string
+	Project *File
+	// Stacks are the stack files, sorted by name.
+	Stacks []Stack
+	// Strays are files that Pulumi would read in place of, or on top of, those above.
+	Strays []string
+}
+
+// Stack is one Pulumi.<stack>.yaml.
+type Stack struct {
+	Name string
+	*File
+}
+
+// Name returns the project's name, or "" if it has none.
+func (b *Blueprint) Name() string { return Text(Get(b.Project.Root, "name")) }
+
+// Runtime returns the name of the project's language, or "" if it has none.
+func (b *Blueprint) Runtime() string {
+	runtime := Get(b.Project.Root, "runtime")
+	if name := Get(runtime, "name"); name != nil {
+		return Text(name)
+	}
+	return Text(runtime)
+}
+
+// Foreign reports whether this is a Pulumi project in another language.
+func (b *Blueprint) Foreign() bool {
+	return slices.Contains([]string{"nodejs", "bun", "python", "go", "dotnet", "java", "hcl", "pcl"}, b.Runtime()) ||
+		b.Runtime() != "" && !strings.EqualFold(b.Runtime(), "yaml") && Get(b.Project.Root, "resources") == nil
+}
+
+// Stack returns the file of a stack, or nil if it has none.
+func (b *Blueprint) Stack(name string) *File {
+	for _, stack := range b.Stacks {
+		if stack.Name == name {
+			return stack.File
+		}
+	}
+	return nil
+}
+
+// StackNames lists the stacks that have a file.
+func (b *Blueprint) StackNames() []string {
+	names := make([]string, len(b.Stacks))
+	for i, stack := range b.Stacks {
+		names[i] = stack.Name
+	}
+	return names
+}
+
+// ChooseStack returns the stack asked for, or else the only one with a file, or
+// "dev" if none has one.
+func (b *Blueprint) ChooseStack(asked string) (string, error) {
+	switch {
+	case asked != "":
+		return asked, nil
+	case len(b.Stacks) == 0:
+		return "dev", nil
+	case len(b.Stacks) == 1:
+		return b.Stacks[0].Name, nil
+	}
+	return "", fmt.Errorf("there are several stacks (%s): choose one with --stack", strings.Join(b.StackNames(), ", "))
+}
+
+// StackFileName returns the name of a stack's file.
+func StackFileName(stack string) string { return "Pulumi." + stack + ".yaml" }
+
+// StackOf returns the stack that a file of that name configures, if it does.
+func StackOf(fileName string) (stack string, ok bool) {
+	stack, ok = strings.CutPrefix(strings.TrimSuffix(fileName, path.Ext(fileName)), "Pulumi.")
+	return stack, ok && stack != "" && isMarkup(fileName)
+}
+
+func isMarkup(fileName string) bool {
+	return slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(fileName))
+}
+
+// IsProjectFile reports whether Pulumi takes a file of that name for a project.
+func IsProjectFile(fileName string) bool {
+	return isMarkup(fileName) && strings.TrimSuffix(fileName, path.Ext(fileName)) == "Pulumi"
+}
+
+// Tree is a file system with blueprints in it: a folder, or a git commit.
+type Tree struct {
+	FS fs.FS
+	// Shown is put before the paths that findings show.
+	Shown string
+}
+
+// Folder returns the tree below a folder on disk.
+func Folder(dir string) Tree { return Tree{FS: os.DirFS(dir), Shown: filepath.ToSlash(dir)} }
+
+// Dir reads the blueprint in a folder on disk.
+func Dir(dir string) (*Blueprint, error) { return Folder(dir).Load(".") }
+
+// Load reads the blueprint in one folder of the tree. Mistakes in it are
+// findings for validation to report; an error means it could not be read.
+func (t Tree) Load(dir string) (*Blueprint, error) {
+	b := &Blueprint{Dir: path.Join(t.Shown, dir)}
+	entries, err := fs.ReadDir(t.FS, dir)
+	if err != nil {
+		return nil, t.explain(err)
+	}
+	for _, entry := range entries {
+		if err := t.add(b, dir, entry.Name()); err != nil {
+			return nil, err
+		}
+	}
+	if b.Project == nil {
+		// Pulumi.yml and Pulumi.json are read only to say that they need renaming.
+		misnamed := slices.IndexFunc(b.Strays, IsProjectFile)
+		if misnamed < 0 {
+			return nil, fmt.Errorf("%w in %s", ErrNoBlueprint, b.Dir)
+		}
+		if b.Project, err = t.read(path.Join(dir, b.Strays[misnamed])); err != nil {
+			return nil, err
+		}
+	}
+	slices.SortFunc(b.Stacks, func(x, y Stack) int { return strings.Compare(x.Name, y.Name) })
+	return b, nil
+}
+
+func (t Tree) add(b *Blueprint, dir, name string) (err error) {
+	stack, isStack := StackOf(name)
+	switch {
+	case name == ProjectFile:
+		b.Project, err = t.read(path.Join(dir, name))
+	case isStack && name == StackFileName(stack):
+		var file *File
+		file, err = t.read(path.Join(dir, name))
+		b.Stacks = append(b.Stacks, Stack{stack, file})
+	case isStack, IsProjectFile(name), strings.EqualFold(name, "Main.yaml"), strings.EqualFold(name, "Main.json"):
+		b.Strays = append(b.Strays, name)
+	}
+	return err
+}
+
+func (t Tree) read(name string) (*File, error) {
+	shown := path.Join(t.Shown, name)
+	if info, err := fs.Stat(t.FS, name); err == nil && !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is not a regular file", shown)
+	}
+	file, err := t.FS.Open(name)
+	if err != nil {
+		return nil, t.explain(err)
+	}
+	defer file.Close()
+	return Read(shown, file)
+}
+
+// explain gives a file system error the path that the user knows.
+func (t Tree) explain(err error) error {
+	if failure := new(fs.PathError); errors.As(err, &failure) {
+		return fmt.Errorf("cannot read %s: %w", path.Join(t.Shown, failure.Path), failure.Err)
+	}
+	return err
+}
+
+// Find lists the folders at or below dir that hold a Pulumi project, in any
+// language. It passes over .git, node_modules and other tools' folders.
+func (t Tree) Find(dir string) ([]string, error) {
+	var dirs []string
+	err := fs.WalkDir(t.FS, dir, func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return t.explain(err)
+		case entry.IsDir() && name != dir && slices.Contains(toolFolders, entry.Name()):
+			return fs.SkipDir
+		case !entry.IsDir() && IsProjectFile(entry.Name()):
+			dirs = append(dirs, path.Dir(name))
+		}
+		return nil
+	})
+	slices.Sort(dirs)
+	return slices.Compact(dirs), err
+}
+
+var toolFolders = []string{".git", ".blueprint", ".pulumi", ".venv", "node_modules"}

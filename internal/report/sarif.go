@@ -1,0 +1,60 @@
+package report
+
+import (
+	"io"
+	"net/url"
+	"path/filepath"
+	"strings"
+
+	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
+
+	"github.com/secopslog/blueprint/internal/finding"
+)
+
+func writeSARIF(w io.Writer, r Report) error {
+	run := sarif.NewRunWithInformationURI("blueprint", "https://github.com/secopslog/blueprint").
+		WithColumnKind("unicodeCodePoints")
+	ruleIndex := map[string]int{}
+	for _, f := range r.Findings {
+		index, listed := ruleIndex[f.Rule]
+		if !listed {
+			index = len(ruleIndex)
+			ruleIndex[f.Rule] = index
+			run.Tool.Driver.AddRule(sarif.NewRule(f.Rule).
+				WithHelp(sarif.NewMultiformatMessageString().WithText("Run: blueprint explain " + f.Rule)))
+		}
+		result := sarif.NewRuleResult(f.Rule).WithRuleIndex(index).
+			WithLevel(string(f.Severity)).WithMessage(sarifMessage(details(f)))
+		place := sarifLocation(f.Place)
+		if f.URN != "" {
+			place.AddLogicalLocation(sarif.NewLogicalLocation().WithFullyQualifiedName(f.URN))
+		}
+		result.AddLocation(place)
+		for i, related := range f.Related {
+			result.AddRelatedLocation(sarifLocation(related.Place).WithID(i).WithMessage(sarifMessage(Escape(related.Note))))
+		}
+		run.Results = append(run.Results, result)
+	}
+	return WriteJSON(w, sarif.NewReport().AddRun(run))
+}
+
+// sarifMessage keeps "[text](target)" from becoming a link, as SARIF would have it.
+func sarifMessage(text string) *sarif.Message {
+	return sarif.NewTextMessage(strings.ReplaceAll(text, "](", `\](`))
+}
+
+func sarifLocation(place finding.Place) *sarif.Location {
+	if place.File == "" {
+		return sarif.NewLocation()
+	}
+	uri := url.URL{Path: filepath.ToSlash(place.File)}
+	if filepath.IsAbs(place.File) {
+		uri.Scheme = "file"
+	}
+	physical := sarif.NewPhysicalLocation().WithArtifactLocation(sarif.NewSimpleArtifactLocation(uri.String()))
+	if place.Line > 0 {
+		physical.WithRegion(sarif.NewRegion().WithStartLine(place.Line).
+			WithStartColumn(place.Column).WithEndColumn(max(place.Column, place.EndColumn)))
+	}
+	return sarif.NewLocationWithPhysicalLocation(physical)
+}

@@ -1,0 +1,71 @@
+package settings
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/secopslog/blueprint/internal/finding"
+)
+
+// Waiver lifts one rule for one resource until a date.
+type Waiver struct {
+	Rule string `json:"rule"`
+	// Resource is NAME, PROJECT/NAME or PROJECT/STACK/NAME.
+	Resource string `json:"resource"`
+	Reason   string `json:"reason"`
+	// Expires is the last day, in UTC, as 2027-06-30.
+	Expires string        `json:"expires"`
+	Place   finding.Place `json:"-"`
+}
+
+// Expired reports whether the waiver's last day is over. One without a
+// readable date never applies.
+func (w Waiver) Expired(now time.Time) bool {
+	lastDay, err := time.Parse(time.DateOnly, w.Expires)
+	return err != nil || !now.Before(lastDay.AddDate(0, 0, 1))
+}
+
+func (w Waiver) names(f finding.Finding) bool {
+	if w.Rule != f.Rule {
+		return false
+	}
+	for _, name := range []string{f.Resource, f.Owner} {
+		if name != "" && (w.Resource == name || w.Resource == f.Project+"/"+name ||
+			len(f.Stacks) == 1 && w.Resource == f.Project+"/"+f.Stacks[0]+"/"+name) {
+			return true
+		}
+	}
+	return false
+}
+
+// Waive drops the findings that a waiver lifts. Call it before finding.Tidy,
+// while each finding has one stack.
+func (s Settings) Waive(findings []finding.Finding, now time.Time) []finding.Finding {
+	return slices.DeleteFunc(slices.Clone(findings), func(f finding.Finding) bool {
+		return !f.Binding && slices.ContainsFunc(s.Waivers, func(w Waiver) bool { return w.names(f) && !w.Expired(now) })
+	})
+}
+
+// CheckWaivers reports the waivers that lift none of the findings given to
+// Waive: expired, unused, or aimed at what cannot be waived. A waiver counts as
+// unused only if judged says that this run would have met its finding.
+func (s Settings) CheckWaivers(findings []finding.Finding, now time.Time, judged func(Waiver) bool) []finding.Finding {
+	var stale []finding.Finding
+	for _, w := range s.Waivers {
+		report := finding.Finding{Rule: RuleWaiver, Severity: finding.Warning, Place: w.Place, Binding: true}
+		subject := fmt.Sprintf("the waiver of %s for %s", w.Rule, w.Resource)
+		switch named := slices.IndexFunc(findings, w.names); {
+		case w.Expired(now):
+			report.Message, report.Hint = subject+" expired on "+w.Expires, "mend the resource and remove the waiver, or set a later date"
+		case named >= 0 && findings[named].Binding:
+			report.Message, report.Hint = subject+" has no effect, since the resource could not be deployed", "mend the resource and remove the waiver"
+		case named < 0 && judged(w):
+			report.Message, report.Hint = subject+" is unused", "remove it"
+		default:
+			continue
+		}
+		stale = append(stale, report)
+	}
+	return stale
+}
