@@ -1,0 +1,70 @@
+package program
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws"
+	"github.com/pulumi/pulumi-yaml/pkg/pulumiyaml"
+	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
+)
+
+// Packages returns the schemas that a blueprint can refer to: the catalog, whose
+// package schema is given, the AWS provider resource and Pulumi's built-ins.
+// Each is bound on first use. The loader may be shared between goroutines.
+func Packages(catalogSchema []byte) pulumiyaml.PackageLoader {
+	return packages{
+		"secopslog": sync.OnceValues(func() (schema.PackageReference, error) { return bindCatalog(catalogSchema) }),
+		"aws":       sync.OnceValues(bindAWSProvider),
+		"pulumi":    func() (schema.PackageReference, error) { return schema.DefaultPulumiPackage.Reference(), nil },
+	}
+}
+
+type packages map[string]func() (schema.PackageReference, error)
+
+func (p packages) LoadPackage(_ context.Context, wanted *schema.PackageDescriptor) (pulumiyaml.Package, error) {
+	bind, known := p[wanted.Name]
+	if !known {
+		return nil, fmt.Errorf("package %q is not in the catalog", wanted.Name)
+	}
+	reference, err := bind()
+	if err != nil {
+		return nil, err
+	}
+	return pulumiyaml.NewResourcePackage(reference), nil
+}
+
+func (packages) Close() {}
+
+func bindCatalog(source []byte) (schema.PackageReference, error) {
+	var spec schema.PartialPackageSpec
+	if err := json.Unmarshal(source, &spec); err != nil {
+		return nil, err
+	}
+	return schema.ImportPartialSpec(spec, nil, schema.NewNullLoader())
+}
+
+// bindAWSProvider describes pulumi:providers:aws from the Go SDK, which spares
+// the plugin and its very large schema. The provider checks the values itself.
+func bindAWSProvider() (schema.PackageReference, error) {
+	credentials := []string{"accessKey", "secretKey", "token"}
+	settings := map[string]schema.PropertySpec{}
+	for field := range (aws.ProviderArgs{}).ElementType().Fields() {
+		name := field.Tag.Get("pulumi")
+		settings[name] = schema.PropertySpec{
+			TypeSpec: schema.TypeSpec{Ref: "pulumi.json#/Any"},
+			Secret:   slices.Contains(credentials, name),
+		}
+	}
+	provider := schema.ResourceSpec{InputProperties: settings}
+	provider.Properties = settings
+	bound, err := schema.ImportSpec(schema.PackageSpec{Name: "aws", Provider: &provider},
+		nil, schema.NewNullLoader(), schema.ValidationOptions{})
+	if err != nil {
+		return nil, err
+	}
+	return bound.Reference(), nil
+}
