@@ -1,0 +1,105 @@
+package main
+
+import (
+	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
+
+	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge"
+	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge/info"
+	shim "github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfshim"
+)
+
+// version is the pulumi-aws release that wraps terraform-provider-aws 5.100.0.
+const version = "6.83.4"
+
+// resourceTokens needs a line for each AWS type that the catalog uses.
+var resourceTokens = map[string]tokens.Type{
+	"aws_cloudwatch_log_group":                           "aws:cloudwatch/logGroup:LogGroup",
+	"aws_default_security_group":                         "aws:ec2/defaultSecurityGroup:DefaultSecurityGroup",
+	"aws_egress_only_internet_gateway":                   "aws:ec2/egressOnlyInternetGateway:EgressOnlyInternetGateway",
+	"aws_eip":                                            "aws:ec2/eip:Eip",
+	"aws_flow_log":                                       "aws:ec2/flowLog:FlowLog",
+	"aws_iam_role":                                       "aws:iam/role:Role",
+	"aws_iam_role_policy":                                "aws:iam/rolePolicy:RolePolicy",
+	"aws_internet_gateway":                               "aws:ec2/internetGateway:InternetGateway",
+	"aws_kms_alias":                                      "aws:kms/alias:Alias",
+	"aws_kms_key":                                        "aws:kms/key:Key",
+	"aws_nat_gateway":                                    "aws:ec2/natGateway:NatGateway",
+	"aws_route":                                          "aws:ec2/route:Route",
+	"aws_route_table":                                    "aws:ec2/routeTable:RouteTable",
+	"aws_route_table_association":                        "aws:ec2/routeTableAssociation:RouteTableAssociation",
+	"aws_s3_bucket":                                      "aws:s3/bucketV2:BucketV2",
+	"aws_s3_bucket_cors_configuration":                   "aws:s3/bucketCorsConfigurationV2:BucketCorsConfigurationV2",
+	"aws_s3_bucket_lifecycle_configuration":              "aws:s3/bucketLifecycleConfigurationV2:BucketLifecycleConfigurationV2",
+	"aws_s3_bucket_logging":                              "aws:s3/bucketLoggingV2:BucketLoggingV2",
+	"aws_s3_bucket_object_lock_configuration":            "aws:s3/bucketObjectLockConfigurationV2:BucketObjectLockConfigurationV2",
+	"aws_s3_bucket_ownership_controls":                   "aws:s3/bucketOwnershipControls:BucketOwnershipControls",
+	"aws_s3_bucket_policy":                               "aws:s3/bucketPolicy:BucketPolicy",
+	"aws_s3_bucket_public_access_block":                  "aws:s3/bucketPublicAccessBlock:BucketPublicAccessBlock",
+	"aws_s3_bucket_server_side_encryption_configuration": "aws:s3/bucketServerSideEncryptionConfigurationV2:BucketServerSideEncryptionConfigurationV2",
+	"aws_s3_bucket_versioning":                           "aws:s3/bucketVersioningV2:BucketVersioningV2",
+	"aws_security_group":                                 "aws:ec2/securityGroup:SecurityGroup",
+	"aws_subnet":                                         "aws:ec2/subnet:Subnet",
+	"aws_vpc":                                            "aws:ec2/vpc:Vpc",
+	"aws_vpc_endpoint":                                   "aws:ec2/vpcEndpoint:VpcEndpoint",
+	"aws_vpc_endpoint_route_table_association":           "aws:ec2/vpcEndpointRouteTableAssociation:VpcEndpointRouteTableAssociation",
+	"aws_vpc_security_group_egress_rule":                 "aws:vpc/securityGroupEgressRule:SecurityGroupEgressRule",
+	"aws_vpc_security_group_ingress_rule":                "aws:vpc/securityGroupIngressRule:SecurityGroupIngressRule",
+}
+
+var functionTokens = map[string]tokens.ModuleMember{
+	"aws_availability_zones": "aws:index/getAvailabilityZones:getAvailabilityZones",
+	"aws_caller_identity":    "aws:index/getCallerIdentity:getCallerIdentity",
+	"aws_partition":          "aws:index/getPartition:getPartition",
+	"aws_region":             "aws:index/getRegion:getRegion",
+}
+
+type fields = map[string]*info.Schema
+
+// providerInfo gives the types the tokens, shapes and automatic names that they have in pulumi-aws.
+func providerInfo(upstream shim.Provider) info.Provider {
+	provider := info.Provider{
+		P:            upstream,
+		Name:         "aws",
+		Version:      version,
+		MetadataInfo: tfbridge.NewProviderMetadata(nil),
+		Config: fields{
+			"region":                        {ForcesProviderReplace: tfbridge.True()},
+			"assume_role":                   single(nil),
+			"default_tags":                  single(nil),
+			"ignore_tags":                   single(nil),
+			"assume_role_with_web_identity": single(nil),
+		},
+		SkipValidateProviderConfigForPluginFramework: true,
+		Resources:   map[string]*info.Resource{},
+		DataSources: map[string]*info.DataSource{},
+	}
+	overrides := resourceFields()
+	for name, token := range resourceTokens {
+		provider.Resources[name] = &info.Resource{Tok: token, Fields: overrides[name]}
+	}
+	for name, token := range functionTokens {
+		provider.DataSources[name] = &info.DataSource{Tok: token}
+	}
+	provider.SetAutonaming(255, "-")
+	return provider
+}
+
+func resourceFields() map[string]fields {
+	return map[string]fields{
+		"aws_iam_role":  {"name": tfbridge.AutoName("name", 64, "-")},
+		"aws_s3_bucket": {"bucket": tfbridge.AutoNameTransform("bucket", 63, strings.ToLower)},
+		"aws_s3_bucket_lifecycle_configuration": {"rule": {Elem: &info.Schema{Fields: fields{
+			"abort_incomplete_multipart_upload": single(nil),
+			"expiration":                        single(nil),
+			"filter":                            single(fields{"and": single(nil), "tag": single(nil)}),
+			"noncurrent_version_expiration":     single(nil),
+		}}}},
+	}
+}
+
+// single marks a block that is a list on Terraform's wire and one object in pulumi-aws.
+func single(inner fields) *info.Schema {
+	return &info.Schema{MaxItemsOne: tfbridge.True(), Elem: &info.Schema{Fields: inner}}
+}
