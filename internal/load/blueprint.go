@@ -27,6 +27,8 @@ type Blueprint struct {
 	Stacks []Stack
 	// Strays are files that Pulumi would read in place of, or on top of, those above.
 	Strays []string
+	// PackageLocks are files, at any depth, that would have Pulumi load a plugin.
+	PackageLocks []string
 }
 
 // Stack is one Pulumi.<stack>.yaml.
@@ -140,6 +142,11 @@ func (t Tree) Load(dir string) (*Blueprint, error) {
 			return nil, err
 		}
 	}
+	if !b.Foreign() {
+		b.PackageLocks = t.packageLocks(dir, slices.DeleteFunc(entries, func(entry fs.DirEntry) bool {
+			return strings.HasPrefix(entry.Name(), "Pulumi.") && !entry.IsDir()
+		}))
+	}
 	slices.SortFunc(b.Stacks, func(x, y Stack) int { return strings.Compare(x.Name, y.Name) })
 	return b, nil
 }
@@ -160,16 +167,20 @@ func (t Tree) add(b *Blueprint, dir, name string) (err error) {
 }
 
 func (t Tree) read(name string) (*File, error) {
-	shown := path.Join(t.Shown, name)
-	if info, err := fs.Stat(t.FS, name); err == nil && !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("%s is not a regular file", shown)
-	}
-	file, err := t.FS.Open(name)
+	file, err := t.open(name)
 	if err != nil {
 		return nil, t.explain(err)
 	}
 	defer file.Close()
-	return Read(shown, file)
+	return Read(path.Join(t.Shown, name), file)
+}
+
+// open refuses pipes and devices, which could block for ever.
+func (t Tree) open(name string) (fs.File, error) {
+	if info, err := fs.Stat(t.FS, name); err == nil && !info.Mode().IsRegular() {
+		return nil, &fs.PathError{Op: "open", Path: name, Err: errors.New("not a regular file")}
+	}
+	return t.FS.Open(name)
 }
 
 // explain gives a file system error the path that the user knows.

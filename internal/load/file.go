@@ -30,10 +30,10 @@ type File struct {
 	// Findings are the file's mistakes as YAML, whatever it is meant to hold.
 	Findings []finding.Finding
 
-	indexOnce sync.Once
-	lines     []string
-	hidden    map[int]int // line -> first column that holds a secret
-	concealed []*yaml.Node
+	mutex      sync.Mutex
+	lines      []string    // split on first use, with secrets hidden
+	hidden     map[int]int // line -> first column that holds a secret
+	longQuotes int
 }
 
 // Broken reports whether nothing could be read from the file.
@@ -70,10 +70,19 @@ func writtenLength(node *yaml.Node) int {
 }
 
 func (f *File) place(line, column, length int) finding.Place {
-	f.indexOnce.Do(f.index)
+	// Quoting a huge line for each of its many mistakes would take quadratic time.
+	const longLine, mostLongQuotes = 4096, 50
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	f.index()
 	place := finding.Place{File: f.Name, Line: line, Column: column, EndColumn: column + max(length, 1)}
 	if line <= len(f.lines) {
 		place.Source = f.lines[line-1]
+	}
+	if len(place.Source) > longLine {
+		if f.longQuotes++; f.longQuotes > mostLongQuotes {
+			place.Source = ""
+		}
 	}
 	if from, secret := f.hidden[line]; secret {
 		place.EndColumn = max(column+1, min(place.EndColumn, from+len(hiddenText)))
@@ -86,6 +95,10 @@ func (f *File) place(line, column, length int) finding.Place {
 
 // index splits the text where the YAML parser counts a new line.
 func (f *File) index() {
+	if f.hidden != nil {
+		return
+	}
+	f.hidden = map[int]int{}
 	for text := f.Text; len(text) > 0; {
 		end := bytes.IndexAny(text, "\n\r\u0085\u2028\u2029")
 		if end < 0 {
@@ -99,5 +112,5 @@ func (f *File) index() {
 		f.lines = append(f.lines, string(text[:end]))
 		text = text[end+size:]
 	}
-	f.hideSecrets()
+	f.hideSecretKeys()
 }

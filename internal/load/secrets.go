@@ -1,49 +1,62 @@
 package load
 
 import (
-	"regexp"
+	"slices"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"gopkg.in/yaml.v3"
+
+	"github.com/secopslog/blueprint/internal/finding"
 )
 
 const hiddenText = "[hidden]"
 
-// secretKey finds a key whose value must not be shown. It works on text, since
-// a file that does not parse has its lines quoted too.
-var secretKey = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(
-		`(?i)(?:access_?key(?:_?id)?|secret_?key|token|password|passphrase|\bsecure|fn::secret|encryptedkey|encryptionsalt)["']?[ \t]*:(?:[ \t]+|$)`)
-})
+// secretKeyEndings are the ends of keys whose values are never shown.
+var secretKeyEndings = []string{
+	"accesskey", "accesskeyid", "access_key", "access_key_id", "secretkey", "secret_key", "token",
+	"password", "passphrase", "secure", "fn::secret", "encryptedkey", "encryptionsalt",
+}
 
-// Hide keeps a value out of the source lines of all findings made after it.
+// Hide keeps a value out of the source lines of places made or requoted from now on.
 func (f *File) Hide(value *yaml.Node) {
-	f.concealed = append(f.concealed, value)
-	if f.hidden != nil {
-		f.hideFrom(value.Line, value.Column)
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	f.index()
+	f.hideFrom(value.Line, value.Column)
+}
+
+// Requote brings a place's source line up to date with what is hidden.
+func (f *File) Requote(place *finding.Place) {
+	if place.Source != "" {
+		*place = f.place(place.Line, place.Column, place.EndColumn-place.Column)
 	}
 }
 
-func (f *File) hideSecrets() {
-	f.hidden = map[int]int{}
-	for _, value := range f.concealed {
-		f.hideFrom(value.Line, value.Column)
-	}
+// hideSecretKeys works on text, since a file that does not parse is quoted too.
+func (f *File) hideSecretKeys() {
 	for i := range f.lines {
 		line := f.lines[i]
-		match := secretKey().FindStringIndex(line)
-		if match == nil {
-			continue
+		for colon := range len(line) {
+			if line[colon] != ':' || !endsInSecretKey(line[:colon]) {
+				continue
+			}
+			value := strings.TrimLeft(line[colon+1:], " \t")
+			// A declaration or a reference holds no secret itself.
+			if value == "" && opensMapping(f.lines[i+1:]) || strings.HasPrefix(value, "{type:") || isReference(value) {
+				continue
+			}
+			f.hideFrom(i+1, utf8.RuneCountInString(line[:len(line)-len(value)])+1)
+			break
 		}
-		// A key that opens a block of declarations or a reference holds no secret itself.
-		value := strings.TrimLeft(line[match[1]:], `"'`)
-		if value == "" && opensMapping(f.lines[i+1:]) || isReference(value) {
-			continue
-		}
-		f.hideFrom(i+1, utf8.RuneCountInString(line[:match[1]])+1)
 	}
+}
+
+func endsInSecretKey(text string) bool {
+	text = strings.TrimRight(text, `"' `)
+	return slices.ContainsFunc(secretKeyEndings, func(ending string) bool {
+		return len(text) >= len(ending) && strings.EqualFold(text[len(text)-len(ending):], ending)
+	})
 }
 
 func opensMapping(lines []string) bool {
@@ -51,13 +64,13 @@ func opensMapping(lines []string) bool {
 }
 
 func isReference(value string) bool {
-	value = strings.TrimRight(value, `"' `)
+	value = strings.Trim(value, `"' `)
 	return strings.HasPrefix(value, "${") && strings.Index(value, "}") == len(value)-1
 }
 
 // hideFrom hides the rest of a line, and the deeper lines that continue it.
 func (f *File) hideFrom(line, column int) {
-	if line > len(f.lines) {
+	if from, hidden := f.hidden[line]; line > len(f.lines) || hidden && from <= column {
 		return
 	}
 	depth := indentOf(f.lines[line-1])
@@ -67,7 +80,7 @@ func (f *File) hideFrom(line, column int) {
 	f.hideLine(line, column)
 	for next := line + 1; next <= len(f.lines); next++ {
 		text := f.lines[next-1]
-		if strings.TrimSpace(text) != "" && indentOf(text) <= depth || f.hidden[next] == indentOf(text)+1 {
+		if strings.TrimSpace(text) != "" && indentOf(text) <= depth {
 			return
 		}
 		f.hideLine(next, indentOf(text)+1)
