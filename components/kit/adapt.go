@@ -1,0 +1,79 @@
+package kit
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
+)
+
+// Scalars turns a number or boolean into text where the shape takes text. Pulumi's YAML host guesses
+// the type of a config value, so the string "14" arrives as a number.
+func (s *Shape) Scalars(v property.Value) property.Value {
+	switch {
+	case s.Kind == KindText && v.IsNumber():
+		return property.WithGoValue(v, strconv.FormatFloat(v.AsNumber(), 'f', -1, 64))
+	case s.Kind == KindText && v.IsBool():
+		return property.WithGoValue(v, strconv.FormatBool(v.AsBool()))
+	}
+	return s.mapParts(v, (*Shape).Scalars)
+}
+
+// mapParts rebuilds v with each part that the shape knows replaced.
+func (s *Shape) mapParts(v property.Value, replace func(*Shape, property.Value) property.Value) property.Value {
+	return mapElements(v, func(key any, element property.Value) property.Value {
+		if part := s.part(key); part != nil {
+			return replace(part, element)
+		}
+		return element
+	})
+}
+
+// Leaves moves secrecy, dependencies and unknownness down from the parts that Go holds as structs,
+// slices and maps to the pulumi.Input values inside them. The value must have passed Check.
+func (s *Shape) Leaves(v property.Value) property.Value {
+	if !s.holdsInputs {
+		if s.Plain {
+			return v.WithDependencies(nil)
+		}
+		return v
+	}
+	whole := v
+	if v.IsComputed() {
+		v = s.placeholder()
+	}
+	return mapElements(v.WithSecret(false).WithDependencies(nil), func(key any, element property.Value) property.Value {
+		if element.IsNull() {
+			return element
+		}
+		return s.part(key).Leaves(element.
+			WithSecret(whole.Secret() || element.Secret()).
+			WithDependencies(slices.Concat(whole.Dependencies(), element.Dependencies())))
+	})
+}
+
+// placeholder stands for an unknown object or list during a preview: every part is there, and unknown.
+func (s *Shape) placeholder() property.Value {
+	switch s.Kind {
+	case KindList:
+		return property.New([]property.Value{unknown})
+	case KindMap:
+		return property.New(map[string]property.Value{"unknown": unknown})
+	default:
+		fields := map[string]property.Value{}
+		for _, field := range s.Fields {
+			fields[field.Name] = unknown
+		}
+		return property.New(fields)
+	}
+}
+
+// part returns the shape under a key or list position, or nil.
+func (s *Shape) part(key any) *Shape {
+	if name, ok := key.(string); ok {
+		if field := s.Field(name); field != nil {
+			return field.Shape
+		}
+	}
+	return s.Elem
+}

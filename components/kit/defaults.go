@@ -1,0 +1,56 @@
+package kit
+
+import (
+	"reflect"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+)
+
+// applyDefaults fills the absent fields of v, a value of the given shape, from their default tags.
+func applyDefaults(v reflect.Value, shape *Shape) {
+	if !shape.holdsInputs || v.IsZero() && v.Kind() != reflect.Struct {
+		return
+	}
+	switch v = reflect.Indirect(v); shape.Kind {
+	case KindObject:
+		for _, field := range shape.Fields {
+			target := v.FieldByIndex(field.index)
+			if field.Default != nil && target.IsZero() {
+				target.Set(goValue(field.Default, target.Type()))
+			}
+			applyDefaults(target, field.Shape)
+		}
+	case KindList:
+		for _, item := range v.Seq2() {
+			applyDefaults(item, shape.Elem)
+		}
+	default:
+		for key, entry := range v.Seq2() {
+			element := reflect.New(entry.Type()).Elem()
+			element.Set(entry)
+			applyDefaults(element, shape.Elem)
+			v.SetMapIndex(key, element)
+		}
+	}
+}
+
+// goValue converts a decoded JSON default to a field's type.
+func goValue(value any, t reflect.Type) reflect.Value {
+	if element, ok := inputElement(t); ok {
+		return reflect.ValueOf(pulumi.ToOutput(goValue(value, element).Interface()))
+	}
+	switch t.Kind() {
+	case reflect.Pointer:
+		pointer := reflect.New(t.Elem())
+		pointer.Elem().Set(goValue(value, t.Elem()))
+		return pointer
+	case reflect.Slice:
+		list := reflect.MakeSlice(t, 0, 0)
+		for _, item := range value.([]any) {
+			list = reflect.Append(list, goValue(item, t.Elem()))
+		}
+		return list
+	default:
+		return reflect.ValueOf(value).Convert(t)
+	}
+}

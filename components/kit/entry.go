@@ -1,0 +1,77 @@
+// Package kit is what every catalog entry is built with. An entry's Go types and its one check
+// function become its schemas, its reference page, and the checks of both validate and its constructor.
+package kit
+
+import (
+	"strings"
+
+	"github.com/pulumi/pulumi-go-provider/infer"
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
+)
+
+const (
+	// Package is the catalog's name in Pulumi.
+	Package = "secopslog"
+	// Version is the catalog's version. Components record it in state, so that an older
+	// binary can refuse a stack whose children it may not know.
+	Version = "0.1.0"
+	// AWSVersion is the pulumi-aws version that the components are compiled against.
+	AWSVersion = "6.83.4"
+)
+
+// Definition is what an entry's package says about it.
+type Definition struct {
+	Token   string
+	Summary string
+	// Example is the body of a blueprint's resources section. It must validate as it stands.
+	Example string
+	// FormerTokens are types that the entry's resources may have in older state.
+	FormerTokens []string
+	// Instead lists raw types that may only be created through this entry.
+	Instead []string
+	// Types are all that a component may create. A custom resource describes its own type.
+	Types []ResourceType
+	// Rules documents the rules that CheckInputs reports, beyond CommonRules.
+	Rules []Rule
+	// CheckInputs holds the checks that field tags cannot express. It runs on whatever is
+	// known so far, and again as more becomes known.
+	CheckInputs func(in Value, target Target)
+	// ForeseeOutputs gives what the inputs alone say of the outputs: the length of a list, the keys
+	// of a map, secrecy. Their values, and any output left out, are Unknown.
+	ForeseeOutputs func(in Value, target Target) map[string]property.Value
+	// Settings is the provider configuration that the entry reads: ShapeOf[T]().
+	Settings func() *Shape
+}
+
+// Entry is one type of the catalog.
+type Entry struct {
+	Definition
+	Inputs  func() *Shape
+	Outputs func() *Shape
+
+	// Exactly one of these is set.
+	Component infer.InferredComponent
+	Resource  infer.InferredResource
+}
+
+// NewResource declares a custom resource with inputs I and state O, implemented by controller.
+// The controller's Annotate method must call SetToken with the definition's module and name.
+func NewResource[I, O any, R infer.CustomResource[I, O]](def Definition, controller R) *Entry {
+	return &Entry{Definition: def, Inputs: ShapeOf[I](), Outputs: ShapeOf[O](), Resource: infer.Resource[R, I, O](controller)}
+}
+
+// IsComponent tells a component, which has children, from a custom resource.
+func (e *Entry) IsComponent() bool { return e.Component != nil }
+
+// Name is the last part of the token, such as SecureBucket.
+func (e *Entry) Name() string { return e.Token[strings.LastIndex(e.Token, ":")+1:] }
+
+// Type returns what the entry declares about a type, or nil.
+func (e *Entry) Type(token string) *ResourceType {
+	for i := range e.Types {
+		if e.Types[i].Token == token {
+			return &e.Types[i]
+		}
+	}
+	return nil
+}

@@ -1,0 +1,179 @@
+package securebucket
+
+import (
+	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws/s3"
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+
+	"github.com/secopslog/blueprint/components/kit"
+)
+
+const staleUploadDays = 7
+
+// settings creates a bucket's settings one after another, as S3 refuses concurrent writes to a bucket.
+type settings struct {
+	*kit.Builder
+	bucket *s3.BucketV2
+	last   pulumi.Resource
+}
+
+// set creates the next setting. It is not deleted ahead of its bucket, so a bucket that
+// turns out not to be empty keeps it.
+func set[A, R any](s *settings, suffix string, create kit.Constructor[A, R], args *A) {
+	child := kit.Child(s.Builder, suffix, create, args, kit.DependsOn(s.last), pulumi.DeletedWith(s.bucket))
+	s.last = any(child).(pulumi.Resource)
+}
+
+func build(b *kit.Builder, args Args, self *SecureBucket) error {
+	var bucketOptions []pulumi.ResourceOption
+	if args.KmsKeyArn != nil {
+		if _, err := b.Region(); err != nil {
+			return err
+		}
+		bucketOptions = append(bucketOptions, outlivedBy(args.KmsKeyArn))
+	}
+	bucket := kit.Child(b, "bucket", s3.NewBucketV2, &s3.BucketV2Args{
+		Bucket:       args.BucketName,
+		ForceDestroy: args.ForceDestroy,
+		Tags:         args.Tags,
+	}, bucketOptions...)
+
+	s := &settings{Builder: b, bucket: bucket, last: bucket}
+	s.keepPrivate()
+	s.encrypt(args.KmsKeyArn)
+	s.keepVersions(args.ObjectLock)
+	set(s, "policy", s3.NewBucketPolicy, &s3.BucketPolicyArgs{Bucket: bucket.ID(), Policy: bucketPolicy(bucket.Arn, s.account(args), args)})
+	s.logAccess(args.AccessLogs)
+	s.allowOrigins(args.Cors)
+	set(s, "lifecycle", s3.NewBucketLifecycleConfigurationV2, &s3.BucketLifecycleConfigurationV2Args{
+		Bucket: bucket.ID(),
+		Rules:  lifecycleRules(args.Lifecycle),
+	})
+
+	self.BucketName = kit.After(bucket.Bucket, s.last)
+	self.Arn = kit.After(bucket.Arn, s.last)
+	self.RegionalDomainName = bucket.BucketRegionalDomainName
+	self.ReadPolicy = identityPolicy(reading, self.Arn, args.KmsKeyArn)
+	self.WritePolicy = identityPolicy(writing, self.Arn, args.KmsKeyArn)
+	return nil
+}
+
+// outlivedBy makes the bucket itself depend on whatever made its key, so that the key
+// is deleted only after the bucket is gone.
+func outlivedBy(keyArn pulumi.StringInput) pulumi.ResourceOption {
+	sameDependencies := keyArn.ToStringOutput().ApplyT(func(string) []pulumi.Resource { return nil })
+	return pulumi.DependsOnInputs(sameDependencies.(pulumi.ResourceArrayOutput))
+}
+
+func (s *settings) keepPrivate() {
+	set(s, "block", s3.NewBucketPublicAccessBlock, &s3.BucketPublicAccessBlockArgs{
+		Bucket:                s.bucket.ID(),
+		BlockPublicAcls:       pulumi.Bool(true),
+		BlockPublicPolicy:     pulumi.Bool(true),
+		IgnorePublicAcls:      pulumi.Bool(true),
+		RestrictPublicBuckets: pulumi.Bool(true),
+	})
+	set(s, "ownership", s3.NewBucketOwnershipControls, &s3.BucketOwnershipControlsArgs{
+		Bucket: s.bucket.ID(),
+		Rule:   s3.BucketOwnershipControlsRuleArgs{ObjectOwnership: pulumi.String("BucketOwnerEnforced")},
+	})
+}
+
+func (s *settings) encrypt(keyArn pulumi.StringInput) {
+	algorithm := "AES256"
+	if keyArn != nil {
+		algorithm = "aws:kms"
+	}
+	set(s, "sse", s3.NewBucketServerSideEncryptionConfigurationV2, &s3.BucketServerSideEncryptionConfigurationV2Args{
+		Bucket: s.bucket.ID(),
+		Rules: s3.BucketServerSideEncryptionConfigurationV2RuleArray{s3.BucketServerSideEncryptionConfigurationV2RuleArgs{
+			ApplyServerSideEncryptionByDefault: s3.BucketServerSideEncryptionConfigurationV2RuleApplyServerSideEncryptionByDefaultArgs{
+				SseAlgorithm:   pulumi.String(algorithm),
+				KmsMasterKeyId: keyArn,
+			},
+			BucketKeyEnabled: pulumi.Bool(keyArn != nil),
+		}},
+	})
+}
+
+func (s *settings) keepVersions(lock *ObjectLock) {
+	set(s, "versioning", s3.NewBucketVersioningV2, &s3.BucketVersioningV2Args{
+		Bucket:                  s.bucket.ID(),
+		VersioningConfiguration: s3.BucketVersioningV2VersioningConfigurationArgs{Status: pulumi.String("Enabled")},
+	})
+	if lock == nil {
+		return
+	}
+	// The bucket's own objectLockEnabled input would replace it.
+	set(s, "lock", s3.NewBucketObjectLockConfigurationV2, &s3.BucketObjectLockConfigurationV2Args{
+		Bucket: s.bucket.ID(),
+		Rule: s3.BucketObjectLockConfigurationV2RuleArgs{
+			DefaultRetention: s3.BucketObjectLockConfigurationV2RuleDefaultRetentionArgs{Mode: lock.Mode, Days: lock.Days},
+		},
+	})
+}
+
+func (s *settings) logAccess(logs *AccessLogs) {
+	if logs == nil {
+		return
+	}
+	prefix := logs.Prefix
+	if prefix == nil {
+		prefix = pulumi.Sprintf("%s/", s.bucket.Bucket)
+	}
+	set(s, "logging", s3.NewBucketLoggingV2, &s3.BucketLoggingV2Args{
+		Bucket: s.bucket.ID(), TargetBucket: logs.Bucket, TargetPrefix: prefix,
+	})
+}
+
+func (s *settings) allowOrigins(cors []CorsRule) {
+	var rules s3.BucketCorsConfigurationV2CorsRuleArray
+	for _, rule := range cors {
+		rules = append(rules, s3.BucketCorsConfigurationV2CorsRuleArgs{
+			AllowedOrigins: rule.AllowedOrigins,
+			AllowedMethods: rule.AllowedMethods,
+			AllowedHeaders: rule.AllowedHeaders,
+			ExposeHeaders:  rule.ExposeHeaders,
+			MaxAgeSeconds:  rule.MaxAgeSeconds,
+		})
+	}
+	if len(rules) > 0 {
+		set(s, "cors", s3.NewBucketCorsConfigurationV2, &s3.BucketCorsConfigurationV2Args{Bucket: s.bucket.ID(), CorsRules: rules})
+	}
+}
+
+func lifecycleRules(lifecycle *Lifecycle) s3.BucketLifecycleConfigurationV2RuleArray {
+	newRule := func(id string) s3.BucketLifecycleConfigurationV2RuleArgs {
+		return s3.BucketLifecycleConfigurationV2RuleArgs{
+			Id:     pulumi.String(id),
+			Status: pulumi.String("Enabled"),
+			Filter: s3.BucketLifecycleConfigurationV2RuleFilterArgs{Prefix: pulumi.String("")},
+		}
+	}
+	abort := newRule("abort-stale-uploads")
+	abort.AbortIncompleteMultipartUpload = s3.BucketLifecycleConfigurationV2RuleAbortIncompleteMultipartUploadArgs{
+		DaysAfterInitiation: pulumi.Int(staleUploadDays),
+	}
+	if lifecycle == nil || lifecycle.ExpireAfterDays == nil && lifecycle.OldVersionDays == nil && len(lifecycle.Transitions) == 0 {
+		return s3.BucketLifecycleConfigurationV2RuleArray{abort}
+	}
+
+	retention := newRule("retention")
+	if lifecycle.ExpireAfterDays != nil {
+		retention.Expiration = s3.BucketLifecycleConfigurationV2RuleExpirationArgs{Days: lifecycle.ExpireAfterDays}
+	}
+	if lifecycle.OldVersionDays != nil {
+		retention.NoncurrentVersionExpiration = s3.BucketLifecycleConfigurationV2RuleNoncurrentVersionExpirationArgs{
+			NoncurrentDays: lifecycle.OldVersionDays,
+		}
+	}
+	var transitions s3.BucketLifecycleConfigurationV2RuleTransitionArray
+	for _, transition := range lifecycle.Transitions {
+		transitions = append(transitions, s3.BucketLifecycleConfigurationV2RuleTransitionArgs{
+			Days: transition.AfterDays, StorageClass: transition.StorageClass,
+		})
+	}
+	if len(transitions) > 0 {
+		retention.Transitions = transitions
+	}
+	return s3.BucketLifecycleConfigurationV2RuleArray{abort, retention}
+}

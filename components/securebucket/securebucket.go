@@ -1,0 +1,97 @@
+// Package securebucket is an S3 bucket whose protections cannot be turned off.
+package securebucket
+
+import (
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+
+	"github.com/secopslog/blueprint/components/kit"
+)
+
+// Args are a SecureBucket's inputs.
+type Args struct {
+	BucketName         pulumi.StringInput      `pulumi:"bucketName,optional" input:"identifier,unique" doc:"The bucket's name, unique in all of AWS. By default it is the resource's name with a random ending. Changing it replaces the bucket."`
+	KmsKeyArn          pulumi.StringInput      `pulumi:"kmsKeyArn,optional" doc:"The ARN of a KMS key in the bucket's region. Without it, S3's own keys encrypt the objects."`
+	Lifecycle          *Lifecycle              `pulumi:"lifecycle,optional" doc:"When objects move to cheaper storage or expire. By default nothing does."`
+	ObjectLock         *ObjectLock             `pulumi:"objectLock,optional" input:"plain" doc:"Keeps each new version from being deleted for a time. Object Lock cannot be turned off again."`
+	AccessLogs         *AccessLogs             `pulumi:"accessLogs,optional" input:"plain" doc:"Sends this bucket's access logs to another bucket."`
+	ReceivesAccessLogs pulumi.BoolInput        `pulumi:"receivesAccessLogs,optional" default:"false" doc:"Lets buckets of the same account deliver access logs here. Not with kmsKeyArn or objectLock."`
+	Readers            pulumi.StringArrayInput `pulumi:"readers,optional" doc:"ARNs of the IAM roles, users or accounts that may list and read objects."`
+	Writers            pulumi.StringArrayInput `pulumi:"writers,optional" doc:"ARNs of the IAM roles, users or accounts that may upload objects. They get no right to delete."`
+	Cors               []CorsRule              `pulumi:"cors,optional" input:"plain,max=100" doc:"Which web origins may call the bucket from a browser."`
+	ForceDestroy       pulumi.BoolInput        `pulumi:"forceDestroy,optional" default:"false" doc:"Deletes every object and version when the bucket is deleted. Otherwise deleting a bucket that is not empty fails."`
+	Tags               pulumi.StringMapInput   `pulumi:"tags,optional" doc:"Tags for the bucket."`
+}
+
+// Lifecycle says when objects move or expire.
+type Lifecycle struct {
+	ExpireAfterDays pulumi.IntInput `pulumi:"expireAfterDays,optional" input:"min=1,max=36500" doc:"Days after which an object expires. It stays as an old version until oldVersionDays removes it."`
+	OldVersionDays  pulumi.IntInput `pulumi:"oldVersionDays,optional" input:"min=1,max=36500" doc:"Days after which an overwritten, deleted or expired version is removed for good."`
+	Transitions     []Transition    `pulumi:"transitions,optional" doc:"Moves to cheaper storage classes."`
+}
+
+// Transition moves objects to a storage class.
+type Transition struct {
+	AfterDays    pulumi.IntInput    `pulumi:"afterDays" input:"min=0,max=36500" doc:"The object's age in days."`
+	StorageClass pulumi.StringInput `pulumi:"storageClass" input:"enum=STANDARD_IA|INTELLIGENT_TIERING|ONEZONE_IA|GLACIER_IR|GLACIER|DEEP_ARCHIVE" doc:"The class to move to."`
+}
+
+// ObjectLock is the default retention of new versions.
+type ObjectLock struct {
+	Mode pulumi.StringInput `pulumi:"mode" input:"enum=GOVERNANCE|COMPLIANCE" doc:"GOVERNANCE can be overridden with a special permission; COMPLIANCE by nobody, not even the account's root user."`
+	Days pulumi.IntInput    `pulumi:"days" input:"min=1,max=36500" doc:"How many days a version is kept."`
+}
+
+// AccessLogs says where access logs go.
+type AccessLogs struct {
+	Bucket pulumi.StringInput `pulumi:"bucket" input:"sourceNeeds=receivesAccessLogs" doc:"The name of a bucket in the same account and region that has receivesAccessLogs."`
+	Prefix pulumi.StringInput `pulumi:"prefix,optional" input:"max=512" doc:"The start of each log's key. By default it is this bucket's name and a slash."`
+}
+
+// CorsRule lets web origins make certain requests.
+type CorsRule struct {
+	AllowedOrigins pulumi.StringArrayInput `pulumi:"allowedOrigins" input:"min=1" doc:"Origins such as https://app.example.com, each with at most one *."`
+	AllowedMethods pulumi.StringArrayInput `pulumi:"allowedMethods" input:"min=1,enum=GET|HEAD|PUT|POST|DELETE" doc:"The HTTP methods that they may use."`
+	AllowedHeaders pulumi.StringArrayInput `pulumi:"allowedHeaders,optional" doc:"The request headers that they may send, each with at most one *."`
+	ExposeHeaders  pulumi.StringArrayInput `pulumi:"exposeHeaders,optional" doc:"The response headers that scripts may read."`
+	MaxAgeSeconds  pulumi.IntInput         `pulumi:"maxAgeSeconds,optional" input:"min=0,max=2147483647" doc:"How long a browser may cache the preflight answer."`
+}
+
+// SecureBucket is a deployed bucket.
+type SecureBucket struct {
+	pulumi.ResourceState
+	kit.Stamp
+
+	BucketName         pulumi.StringOutput `pulumi:"bucketName" doc:"The bucket's name, available once the bucket is protected."`
+	Arn                pulumi.StringOutput `pulumi:"arn" doc:"The bucket's ARN, available once the bucket is protected."`
+	RegionalDomainName pulumi.StringOutput `pulumi:"regionalDomainName" doc:"The bucket's host name in its region."`
+	ReadPolicy         pulumi.StringOutput `pulumi:"readPolicy" doc:"An IAM policy document that allows listing and reading, with the use of the KMS key."`
+	WritePolicy        pulumi.StringOutput `pulumi:"writePolicy" doc:"An IAM policy document that allows uploading, with the use of the KMS key."`
+}
+
+var component = kit.NewComponent(kit.Definition{
+	Token: "secopslog:index:SecureBucket",
+	Summary: "A private S3 bucket. Versioning, encryption, all four public access blocks, disabled ACLs, " +
+		"TLS 1.2 or later and the clean-up of stale uploads are always on.",
+	Example: `reports:
+  type: secopslog:index:SecureBucket
+  properties:
+    lifecycle:
+      oldVersionDays: 90
+      transitions:
+        - {afterDays: 30, storageClass: STANDARD_IA}
+    tags: {team: billing}
+`,
+	FormerTokens: []string{"secopslog:storage:SecureBucket"},
+	Instead:      []string{BucketType, "aws:s3/bucket:Bucket", "aws-native:s3:Bucket"},
+	Types:        types,
+	Rules:        []kit.Rule{ruleBucketName, ruleKMSKey, ruleLifecycle, rulePrincipal, ruleAccessLogs},
+	CheckInputs:  check,
+}, build)
+
+// Entry is the catalog's entry.
+var Entry = component.Entry
+
+// New creates a SecureBucket in a Go program.
+func New(ctx *pulumi.Context, name string, args Args, opts ...pulumi.ResourceOption) (*SecureBucket, error) {
+	return component.New(ctx, name, args, opts...)
+}

@@ -1,0 +1,120 @@
+package securitygroup
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/secopslog/blueprint/components/kit"
+)
+
+var (
+	ruleGroupRule = kit.Rule{
+		Name: "group-rule",
+		Why:  "AWS refuses a rule without exactly one source, with ports that do not fit its protocol, or that repeats another.",
+		Fix:  "Give each rule cidr or securityGroupId, and for tcp and udp either port or fromPort and toPort.",
+	}
+	ruleOpenIngress = kit.Rule{
+		Name: "open-ingress",
+		Why: "Only ports 80 and 443 may be open to the internet. Rules count together: on any other port they may " +
+			"let in no more public addresses than an IPv4 /8 or an IPv6 /16 holds.",
+		Fix: "Name the ranges that need access, or a security group.",
+	}
+)
+
+const longestRuleName = 64
+
+func check(in kit.Value, target kit.Target) {
+	GroupType.AutoName.Check(in, target, "group")
+	kit.CheckTags(in.Field("tags"), target, kit.NameTag)
+	checkID(in.Field("vpcId"), "vpc-", "a VPC")
+	checkRules(in.Field("egress"))
+
+	openings, sources := checkRules(in.Field("ingress"))
+	exposed := Exposed(openings)
+	for _, i := range exposed {
+		fault := "lets the internet in beyond ports 80 and 443"
+		if len(Exposed(openings[i:i+1])) == 0 {
+			fault = "and other rules together let the internet in beyond ports 80 and 443"
+		}
+		sources[i].Fail(ruleOpenIngress, fault, "name the ranges that need access, or use securityGroupId")
+	}
+}
+
+// checkRules returns what the rules are known to open, each with its cidr.
+func checkRules(rules kit.Value) (openings []Opening, sources []kit.Value) {
+	type identity struct {
+		Opening
+		group string
+	}
+	seen := map[identity]string{}
+	for name, rule := range rules.Entries() {
+		if _, stray := kit.Stray(name, "_.-"); stray || name == "" || len(name) > longestRuleName {
+			rule.FailKey(ruleGroupRule, "is not a usable rule name", fmt.Sprintf("use up to %d letters, digits and _ . -", longestRuleName))
+		}
+		kit.CheckCharacters(rule.Field("description"), punctuation)
+		cidr, group := rule.Field("cidr"), rule.Field("securityGroupId")
+		if !cidr.Given() && !group.Given() {
+			rule.Fail(ruleGroupRule, "has no source or destination", "add cidr or securityGroupId")
+		}
+
+		opening, portsKnown := checkPorts(rule)
+		source, isRange := kit.CheckRange(cidr)
+		groupID, isGroup := checkID(group, "sg-", "a security group")
+		if !portsKnown || !isRange && !isGroup {
+			continue
+		}
+		opening.Source = source
+		if first, repeated := seen[identity{opening, groupID}]; repeated {
+			rule.Fail(ruleGroupRule, "allows the same traffic as the rule "+kit.Quote(first), "remove one of them")
+			continue
+		}
+		seen[identity{opening, groupID}] = name
+		if isRange {
+			openings, sources = append(openings, opening), append(sources, cidr)
+		}
+	}
+	return openings, sources
+}
+
+func checkPorts(rule kit.Value) (opening Opening, known bool) {
+	port, from, to := rule.Field("port"), rule.Field("fromPort"), rule.Field("toPort")
+	protocol, given := rule.Field("protocol").Text()
+	if !given {
+		protocol = "tcp"
+	}
+	switch {
+	case rule.Field("protocol").Unknown():
+	case !hasPorts(protocol) && (port.Given() || from.Given() || to.Given()):
+		rule.Field("protocol").Fail(ruleGroupRule, "takes no ports", "remove the ports, or use tcp or udp")
+	case !hasPorts(protocol):
+		return Opening{Protocol: protocol}, true
+	case port.Given() && (from.Given() || to.Given()):
+		port.Fail(ruleGroupRule, "cannot be given with fromPort or toPort", "give one port or a range")
+	case port.Given():
+		return portRange(protocol, port, port)
+	case !from.Given() || !to.Given():
+		rule.Fail(ruleGroupRule, "does not say which ports it is for", "add port, or both fromPort and toPort")
+	default:
+		return portRange(protocol, from, to)
+	}
+	return Opening{}, false
+}
+
+func portRange(protocol string, from, to kit.Value) (Opening, bool) {
+	first, firstKnown := from.Int()
+	last, lastKnown := to.Int()
+	if firstKnown && lastKnown && last < first {
+		to.Fail(ruleGroupRule, "is below "+from.String(), "swap them")
+	}
+	return Opening{Protocol: protocol, FromPort: first, ToPort: last}, firstKnown && lastKnown && first <= last
+}
+
+func checkID(v kit.Value, prefix, what string) (id string, ok bool) {
+	id, known := v.Text()
+	digits, hasPrefix := strings.CutPrefix(id, prefix)
+	ok = hasPrefix && digits != "" && strings.Trim(digits, "0123456789abcdef") == ""
+	if known && !ok {
+		v.Fail(kit.RuleInputValue, "is not the id of "+what, "use another resource's output, or an id like "+prefix+"0123456789abcdef0")
+	}
+	return id, ok
+}

@@ -1,0 +1,122 @@
+package securitygroup
+
+import (
+	"math"
+	"net/netip"
+	"slices"
+	"strings"
+	"sync"
+
+	"go4.org/netipx"
+)
+
+// Opening is one source that an ingress rule lets in.
+type Opening struct {
+	// Protocol is a name or number as AWS takes it; "all" and "-1" mean every protocol.
+	Protocol         string
+	FromPort, ToPort int
+	Source           netip.Prefix
+}
+
+// The most public addresses that may reach a port other than 80 and 443. A limit on their number,
+// not a list of spellings, also catches the internet cut into pieces.
+const (
+	widestIPv4 = 8
+	widestIPv6 = 16
+)
+
+// Exposed returns the positions of the openings that, alone or together, let the internet in beyond
+// the web ports: more public addresses than an IPv4 /8 or an IPv6 /16 hold.
+func Exposed(openings []Opening) []int {
+	if !isInternet(openings, func(Opening) bool { return true }) {
+		return nil
+	}
+	var exposed []int
+	for _, probe := range probes(openings) {
+		if !isInternet(openings, probe.reaches) {
+			continue
+		}
+		for i, opening := range openings {
+			if probe.reaches(opening) && public().OverlapsPrefix(opening.Source) {
+				exposed = append(exposed, i)
+			}
+		}
+	}
+	slices.Sort(exposed)
+	return slices.Compact(exposed)
+}
+
+// probe is one kind of packet. Its port counts only for tcp and udp.
+type probe struct {
+	protocol string
+	port     int
+	ipv4     bool
+}
+
+func (p probe) reaches(o Opening) bool {
+	protocol := protocolName(o.Protocol)
+	return o.Source.Addr().Is4() == p.ipv4 &&
+		(protocol == "all" || protocol == p.protocol && (!hasPorts(protocol) || o.FromPort <= p.port && p.port <= o.ToPort))
+}
+
+// probes lists the packets that the most sources reach: those at the start of a port range, or just past a web port.
+func probes(openings []Opening) []probe {
+	var list []probe
+	seen := map[probe]bool{}
+	for _, o := range openings {
+		protocol := protocolName(o.Protocol)
+		for _, port := range []int{o.FromPort, 81, 444} {
+			p := probe{protocol, port, o.Source.Addr().Is4()}
+			if isWeb := hasPorts(protocol) && (port == 80 || port == 443); !isWeb && !seen[p] {
+				seen[p], list = true, append(list, p)
+			}
+		}
+	}
+	return list
+}
+
+func protocolName(protocol string) string {
+	switch protocol = strings.ToLower(protocol); protocol {
+	case "-1":
+		return "all"
+	case "6":
+		return "tcp"
+	case "17":
+		return "udp"
+	default:
+		return protocol
+	}
+}
+
+func hasPorts(protocol string) bool { return protocol == "tcp" || protocol == "udp" }
+
+func isInternet(openings []Opening, counts func(Opening) bool) bool {
+	var builder netipx.IPSetBuilder
+	for _, opening := range openings {
+		if counts(opening) {
+			builder.AddPrefix(opening.Source.Masked())
+		}
+	}
+	builder.Intersect(public())
+	sources, _ := builder.IPSet() // An invalid prefix lets nobody in, and is left out.
+	var ipv4, ipv6 float64
+	for _, prefix := range sources.Prefixes() {
+		if prefix.Addr().Is4() {
+			ipv4 += math.Exp2(float64(widestIPv4 - prefix.Bits()))
+		} else {
+			ipv6 += math.Exp2(float64(widestIPv6 - prefix.Bits()))
+		}
+	}
+	return ipv4 > 1 || ipv6 > 1
+}
+
+var public = sync.OnceValue(func() *netipx.IPSet {
+	var builder netipx.IPSetBuilder
+	builder.AddPrefix(netip.MustParsePrefix("0.0.0.0/0"))
+	builder.AddPrefix(netip.MustParsePrefix("2000::/3"))
+	for _, private := range []string{"10.0.0.0/8", "100.64.0.0/10", "172.16.0.0/12", "192.168.0.0/16"} {
+		builder.RemovePrefix(netip.MustParsePrefix(private))
+	}
+	set, _ := builder.IPSet()
+	return set
+})

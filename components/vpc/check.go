@@ -1,0 +1,102 @@
+package vpc
+
+import (
+	"fmt"
+	"net/netip"
+	"strings"
+
+	"github.com/secopslog/blueprint/components/kit"
+	"github.com/secopslog/blueprint/components/securitygroup"
+)
+
+func check(in kit.Value, target kit.Target) {
+	slots := mostZones
+	if block, ok := checkBlock(in.Field("cidrBlock")); ok {
+		slots = zoneSlots(block)
+	}
+	checkZoneCount(in, target, slots)
+	checkZoneNames(in.Field("availabilityZones"), target.Region, slots)
+	checkNames(in, target)
+	checkTags(in, target)
+
+	if nat := in.Field("enableNat"); in.Field("haNat").True() && !nat.True() && !nat.Unknown() {
+		in.Field("haNat").Fail(kit.RuleConflictingInputs, "makes no gateway without enableNat", "add enableNat: true, or remove haNat")
+	}
+	kit.CheckDistinct(in.Field("gatewayEndpoints"))
+	kit.CheckDistinct(in.Field("interfaceEndpoints"))
+	for _, item := range in.Field("interfaceEndpoints").Items() {
+		service, known := item.Text()
+		if _, stray := kit.Stray(service, ".-"); known && (stray || service == "" || len(service) > 128 || service != strings.ToLower(service)) {
+			item.Fail(kit.RuleInputValue, "is not the name of a service", "write it in lowercase, like ssm or ecr.api")
+		}
+	}
+}
+
+// specialBlocks are judged in order, and the first that overlaps decides.
+var specialBlocks = []struct {
+	block   string
+	refused bool
+	why     string
+}{
+	{"0.0.0.0/8", true, "which AWS refuses"},
+	{"127.0.0.0/8", true, "which is for loopback"},
+	{"169.254.0.0/16", true, "which is link-local"},
+	{"224.0.0.0/4", true, "which is for multicast"},
+	{"172.17.0.0/16", false, "which Docker and some AWS services use"},
+	{"172.31.0.0/16", false, "which the default VPC uses"},
+	{"100.64.0.0/10", false, "to which no private range can be added later"},
+	{"198.19.0.0/16", false, "to which no private range can be added later"},
+}
+
+func checkBlock(v kit.Value) (netip.Prefix, bool) {
+	block, ok := kit.CheckRange(v)
+	switch {
+	case !ok:
+		return block, false
+	case !block.Addr().Is4():
+		v.Fail(kit.RuleAddressRange, "is not an IPv4 range", "write one like 10.0.0.0/16; ipv6: true adds IPv6")
+		return block, false
+	case block.Bits() < widestPrefix || block.Bits() > narrowestPrefix:
+		nearest := netip.PrefixFrom(block.Addr(), min(max(block.Bits(), widestPrefix), narrowestPrefix)).Masked()
+		v.Fail(kit.RuleAddressRange, fmt.Sprintf("is not between /%d and /%d", widestPrefix, narrowestPrefix), "use a range like "+nearest.String())
+		return block, false
+	}
+	const hint = "use a range in 10.0.0.0/8"
+	for _, special := range specialBlocks {
+		if fault := "lies in " + special.block + ", " + special.why; netip.MustParsePrefix(special.block).Overlaps(block) {
+			if special.refused {
+				v.Fail(kit.RuleAddressRange, fault, hint)
+			} else {
+				v.Warn(kit.RuleAddressRange, fault, hint)
+			}
+			return block, true
+		}
+	}
+	if !block.Addr().IsPrivate() {
+		v.Warn(kit.RuleAddressRange, "is public, so the VPC could not reach its real owner", hint)
+	}
+	return block, true
+}
+
+// checkNames reports the resource's name once, however many AWS names it would break.
+func checkNames(in kit.Value, target kit.Target) {
+	mode, _ := in.Field("flowLogs").Text()
+	if mode != "off" && !(roleName.Check(in, target, flowLogsSuffix) && logGroupName.Check(in, target, flowLogsSuffix)) {
+		return
+	}
+	if len(in.Field("interfaceEndpoints").Items()) > 0 {
+		securitygroup.GroupType.AutoName.Check(in, target, endpointsSuffix)
+	}
+}
+
+func checkTags(in kit.Value, target kit.Target) {
+	if !kit.CheckTags(in.Field("tags"), target, kit.NameTag) {
+		return
+	}
+	common := []string{kit.NameTag}
+	for key := range in.Field("tags").Entries() {
+		common = append(common, key)
+	}
+	kit.CheckTags(in.Field("publicSubnetTags"), target, common...)
+	kit.CheckTags(in.Field("privateSubnetTags"), target, common...)
+}
