@@ -1,0 +1,114 @@
+package sandbox
+
+import (
+	"context"
+	"encoding/json"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/pulumi/pulumi/pkg/v3/resource/plugin"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
+)
+
+// Diff replaces a resource when its declared facts say so. Of a type without facts, any
+// change counts as a replacement.
+func (p *provider) Diff(_ context.Context, req plugin.DiffRequest) (plugin.DiffResponse, error) {
+	p.formerIDs.Store(req.URN, string(req.ID))
+	changed := changedInputs(req.OldInputs, req.NewInputs, req.OldOutputs)
+	facts := p.facts(string(req.URN.Type()))
+	if facts == nil || len(changed) == 0 {
+		return diffResult(changed, changed), nil
+	}
+	forcing := facts.ReplacedBy
+	if facts.ReplacedWhen != nil {
+		forcing = slices.Concat(forcing, facts.ReplacedWhen(req.OldInputs, req.NewInputs))
+	}
+	replacing := slices.DeleteFunc(slices.Clone(changed), func(key string) bool { return !slices.Contains(forcing, key) })
+	result := diffResult(changed, replacing)
+	// Two resources cannot have the name that the author chose.
+	result.DeleteBeforeReplace = len(replacing) > 0 && facts.AutoName != nil && !wasFilledIn(req.NewInputs, facts.AutoName.Property)
+	return result, nil
+}
+
+func diffResult(changed, replacing []string) plugin.DiffResult {
+	if len(changed) == 0 {
+		return plugin.DiffResult{Changes: plugin.DiffNone}
+	}
+	return plugin.DiffResult{Changes: plugin.DiffSome, ChangedKeys: propertyKeys(changed), ReplaceKeys: propertyKeys(replacing)}
+}
+
+func propertyKeys(names []string) []resource.PropertyKey {
+	keys := make([]resource.PropertyKey, len(names))
+	for i, name := range names {
+		keys[i] = resource.PropertyKey(name)
+	}
+	return keys
+}
+
+// changedInputs lists the keys that differ. The old inputs may be those that the real provider
+// recorded, with its own additions.
+func changedInputs(old, next, recorded property.Map) []string {
+	keys := slices.Concat(slices.Collect(old.Keys()), slices.Collect(next.Keys()))
+	slices.Sort(keys)
+	return slices.DeleteFunc(slices.Compact(keys), func(key string) bool {
+		wanted := next.Get(key)
+		switch {
+		case strings.HasPrefix(key, "__"), key == "tagsAll", same(old.Get(key), wanted):
+			return true
+		case wanted.IsNull():
+			return wasFilledIn(old, key)
+		case key == "tags":
+			return !isEmpty(wanted) && same(recorded.Get("tagsAll"), wanted)
+		default: // spelling out what AWS already has
+			return old.Get(key).IsNull() && !isEmpty(wanted) && same(recorded.Get(key), wanted)
+		}
+	})
+}
+
+// same compares as the provider does: secrecy does not count, empty is absent, and a JSON
+// document is compared by content. An unknown value differs from everything.
+func same(old, next property.Value) bool {
+	switch {
+	case old.IsComputed() || next.IsComputed():
+		return false
+	case isEmpty(old) && isEmpty(next):
+		return true
+	case old.IsMap() && next.IsMap():
+		return sameEntries(old.AsMap(), next.AsMap())
+	case old.IsArray() && next.IsArray():
+		return slices.EqualFunc(old.AsArray().AsSlice(), next.AsArray().AsSlice(), same)
+	case old.IsString() && next.IsString():
+		return old.AsString() == next.AsString() || sameDocument(old.AsString(), next.AsString())
+	default:
+		return bare(old).Equals(bare(next))
+	}
+}
+
+// sameEntries tells an empty text from none, since a tag may have an empty value.
+func sameEntries(old, next property.Map) bool {
+	for key, wanted := range next.All {
+		if was := old.Get(key); !same(was, wanted) || was.IsString() != wanted.IsString() {
+			return false
+		}
+	}
+	for key, was := range old.All {
+		if next.Get(key).IsNull() && key != defaultsKey && !wasFilledIn(old, key) && (was.IsString() || !isEmpty(was)) {
+			return false
+		}
+	}
+	return true
+}
+
+func bare(v property.Value) property.Value { return v.WithSecret(false).WithDependencies(nil) }
+
+func isEmpty(v property.Value) bool {
+	return v.IsNull() || v.IsString() && v.AsString() == "" ||
+		v.IsArray() && v.AsArray().Len() == 0 || v.IsMap() && v.AsMap().Len() == 0
+}
+
+func sameDocument(old, next string) bool {
+	var a, b map[string]any
+	return json.Unmarshal([]byte(old), &a) == nil && json.Unmarshal([]byte(next), &b) == nil && reflect.DeepEqual(a, b)
+}
