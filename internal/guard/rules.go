@@ -1,0 +1,138 @@
+package guard
+
+import (
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
+
+	"github.com/secopslog/blueprint/components"
+	"github.com/secopslog/blueprint/components/kit"
+	"github.com/secopslog/blueprint/host/engine"
+)
+
+// The guard's rules.
+var (
+	RuleLosesData = kit.Rule{
+		Name: "loses-data",
+		Why:  "Deleting or replacing a bucket, key, network or the like loses its data or address for good.",
+		Fix:  "Undo the edit, add aliases if it is a rename, or pass --allow-destroy NAME.",
+	}
+	RuleRemovesProtection = kit.Rule{
+		Name: "removes-protection",
+		Why:  "Deleting or replacing a protecting child switches its setting off on a resource that stays.",
+		Fix:  "Undo the edit, or pass --allow-destroy NAME.",
+	}
+	RuleHarmsData = kit.Rule{
+		Name: "harms-data",
+		Why:  "Some edits delete data in place, such as a shorter expiry, or cannot be undone, such as compliance-mode object lock.",
+		Fix:  "Undo the edit, or pass --allow-destroy NAME.",
+	}
+	RuleForgetsData = kit.Rule{
+		Name: "forgets-data",
+		Why:  "With another account's credentials everything looks deleted, and the next up would build it all again.",
+		Fix:  "Check the credentials and the region. If the resource is really gone, pass --allow-destroy NAME.",
+	}
+)
+
+// Rules documents the guard's rules.
+func Rules() []kit.Rule {
+	return []kit.Rule{RuleLosesData, RuleRemovesProtection, RuleHarmsData, RuleForgetsData}
+}
+
+// judge says what a change loses, or "". Renamed is set when its owner seems to live on under another name.
+func (t *tree) judge(change *engine.Change, renamed bool) (rule kit.Rule, why string) {
+	held := holds(change)
+	switch change.Op {
+	case engine.Forget:
+		if held != "" {
+			return RuleForgetsData, "it was not found, and the next up would build another without " + held
+		}
+	case engine.Delete, engine.Replace:
+		return t.judgeRemoval(change, held, renamed)
+	case engine.Create, engine.Import, engine.Update:
+		return RuleHarmsData, t.harm(change)
+	default:
+	}
+	return rule, ""
+}
+
+func (t *tree) judgeRemoval(change *engine.Change, held string, renamed bool) (rule kit.Rule, why string) {
+	retained := change.Old != nil && change.Old.RetainOnDelete
+	facts := components.ResourceType(change.Type)
+	switch {
+	case retained && held != "" && (change.Op == engine.Replace || renamed):
+		return RuleLosesData, "the old one is retained, but the stack goes on without " + held
+	case held != "" && !retained:
+		return RuleLosesData, held + " would be lost"
+	// Even a replacement ends with a delete, which wipes the setting that was just written.
+	case facts != nil && facts.Protects != "" && !retained && t.subjectStays(change):
+		return RuleRemovesProtection, facts.Protects + " would be switched off"
+	case change.Op == engine.Replace:
+		return RuleHarmsData, t.harm(change)
+	}
+	return rule, ""
+}
+
+// holds says what is lost with the resource as it was. Of a type that the catalog does
+// not know, the worst is assumed.
+func holds(change *engine.Change) string {
+	old := change.Old
+	if old == nil || !old.Custom || isBuiltIn(change.Type) {
+		return ""
+	}
+	facts := components.ResourceType(change.Type)
+	switch {
+	case facts == nil:
+		return "whatever this " + change.Type + " holds"
+	case facts.HoldsWhen != nil && !facts.HoldsWhen(old.Inputs):
+		return ""
+	}
+	return facts.Holds
+}
+
+// harm judges an edit of something that exists. What is new has no data to harm.
+func (t *tree) harm(change *engine.Change) string {
+	facts := components.ResourceType(change.Type)
+	if facts == nil || facts.Harm == nil || change.New == nil {
+		return ""
+	}
+	var old property.Map
+	if change.Old != nil {
+		old = change.Old.Inputs
+	}
+	if facts.Holds != "" && change.Op == engine.Create || facts.Holds == "" && !t.subjectStays(change) {
+		return ""
+	}
+	return facts.Harm(old, change.New.Inputs)
+}
+
+// subjectStays reports whether the resource that a setting applies to exists before the run and after
+// it. That is the sibling whose id is among the setting's inputs, or else any that holds something.
+func (t *tree) subjectStays(setting *engine.Change) bool {
+	anyStays, named, namedStays := false, false, false
+	for _, sibling := range t.families[t.owner(setting).URN] {
+		facts := components.ResourceType(sibling.Type)
+		if facts == nil || facts.Holds == "" || sibling.Op == engine.Drift {
+			continue
+		}
+		stays := sibling.Op == engine.Same || sibling.Op == engine.Update || sibling.Op == engine.Import
+		anyStays = anyStays || stays
+		if refersTo(setting.Old, sibling.Old) {
+			named, namedStays = true, namedStays || stays
+		}
+	}
+	if named {
+		return namedStays
+	}
+	return anyStays
+}
+
+func refersTo(setting, subject *engine.Resource) bool {
+	if setting == nil || subject == nil || subject.ID == "" {
+		return false
+	}
+	for _, input := range setting.Inputs.All {
+		if input.IsString() && input.AsString() == subject.ID {
+			return true
+		}
+	}
+	return false
+}
