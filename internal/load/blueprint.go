@@ -199,7 +199,7 @@ func (t Tree) Find(dir string) ([]string, error) {
 		switch {
 		case err != nil:
 			return t.explain(err)
-		case entry.IsDir() && name != dir && slices.Contains(toolFolders, entry.Name()):
+		case entry.IsDir() && name != dir && InToolFolder(entry.Name()):
 			return fs.SkipDir
 		case !entry.IsDir() && IsProjectFile(entry.Name()):
 			dirs = append(dirs, path.Dir(name))
@@ -210,4 +210,9 @@ func (t Tree) Find(dir string) ([]string, error) {
 	return slices.Compact(dirs), err
 }
 
-var toolFolders = []string{".git", ".blueprint", ".pulumi", ".venv", "node_modules"}
+// InToolFolder reports whether a slash path leads through a folder that Find passes over.
+func InToolFolder(dir string) bool {
+	return slices.ContainsFunc(strings.Split(dir, "/"), func(name string) bool {
+		return slices.Contains([]string{".git", ".blueprint", ".pulumi", ".venv", "node_modules"}, name)
+	})
+}
