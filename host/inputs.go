@@ -1,0 +1,64 @@
+package host
+
+import (
+	"context"
+	"fmt"
+
+	p "github.com/pulumi/pulumi-go-provider"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
+
+	"github.com/secopslog/blueprint/components"
+	"github.com/secopslog/blueprint/components/kit"
+)
+
+// withCheckedInputs runs an entry's checks on the values as they arrive. Once decoded into Go types,
+// a misspelt input is gone, a fraction is cut, and a wrong type is an error about Go.
+func withCheckedInputs(inner p.Provider) p.Provider {
+	outer := inner
+	outer.Construct = func(ctx context.Context, req p.ConstructRequest) (p.ConstructResponse, error) {
+		entry, inputs, problems, err := checkInputs(ctx, req.Urn, req.Inputs)
+		if err == nil {
+			err = entry.Failure(req.Urn.Name(), problems)
+		}
+		if err != nil {
+			return p.ConstructResponse{}, err
+		}
+		req.Inputs = entry.Inputs().Leaves(inputs).AsMap()
+		return inner.Construct(ctx, req)
+	}
+	outer.Check = func(ctx context.Context, req p.CheckRequest) (p.CheckResponse, error) {
+		_, inputs, problems, err := checkInputs(ctx, req.Urn, req.Inputs)
+		if failures := checkFailures(problems); err != nil || failures != nil {
+			return p.CheckResponse{Inputs: req.Inputs, Failures: failures}, err
+		}
+		req.Inputs = inputs.AsMap()
+		return inner.Check(ctx, req)
+	}
+	return outer
+}
+
+func checkInputs(ctx context.Context, urn resource.URN, given property.Map) (*kit.Entry, property.Value, []kit.Problem, error) {
+	entry := components.Lookup(urn.Type().String())
+	if entry == nil {
+		return nil, property.Value{}, nil, fmt.Errorf("version %s of the %s catalog has no type %s", kit.Version, kit.Package, urn.Type())
+	}
+	target := kit.Target{Name: urn.Name(), Offline: kit.IsOffline(ctx)}
+	inputs := entry.Inputs().Scalars(property.New(given))
+	problems := entry.Check(target, inputs.AsMap())
+	if target.Offline {
+		inputs = entry.Inputs().FitStandIns(inputs)
+	}
+	return entry, inputs, problems, nil
+}
+
+func checkFailures(problems []kit.Problem) []p.CheckFailure {
+	var failures []p.CheckFailure
+	for _, problem := range problems {
+		if !problem.Warning {
+			// Given the property, the engine would print its value, secret or not.
+			failures = append(failures, p.CheckFailure{Reason: problem.String()})
+		}
+	}
+	return failures
+}

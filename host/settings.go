@@ -1,0 +1,54 @@
+package host
+
+import (
+	"context"
+	"sync/atomic"
+
+	p "github.com/pulumi/pulumi-go-provider"
+	providercontext "github.com/pulumi/pulumi-go-provider/middleware/context"
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
+
+	"github.com/secopslog/blueprint/components"
+	"github.com/secopslog/blueprint/components/kit"
+)
+
+// withSettings handles the provider's configuration, and hands it to the entries through kit.Setting.
+func withSettings(inner p.Provider) p.Provider {
+	var current atomic.Pointer[property.Map]
+	current.Store(&property.Map{})
+	outer := providercontext.Wrap(inner, func(ctx context.Context) context.Context {
+		return kit.WithSettings(ctx, *current.Load())
+	})
+	outer.CheckConfig = checkSettings
+	outer.DiffConfig = diffSettings
+	outer.Configure = func(_ context.Context, req p.ConfigureRequest) error {
+		current.Store(&req.Args)
+		return nil
+	}
+	return outer
+}
+
+func checkSettings(_ context.Context, req p.CheckRequest) (p.CheckResponse, error) {
+	shape := components.Settings()
+	inputs := shape.Scalars(property.New(req.Inputs)).AsMap()
+	own := map[string]property.Value{} // The engine adds keys of its own.
+	for _, field := range shape.Fields {
+		if value := inputs.Get(field.Name); !value.IsNull() {
+			own[field.Name] = value.WithSecret(value.Secret() || field.Secret)
+			inputs = inputs.Set(field.Name, own[field.Name])
+		}
+	}
+	return p.CheckResponse{Inputs: inputs, Failures: checkFailures(shape.Check(property.New(own)))}, nil
+}
+
+// diffSettings never asks for a replacement: that would replace every resource of the provider
+// when a token is rotated or the provider upgraded.
+func diffSettings(_ context.Context, req p.DiffRequest) (p.DiffResponse, error) {
+	changed := map[string]p.PropertyDiff{}
+	for _, name := range components.Settings().FieldNames() {
+		if !req.OldInputs.Get(name).Equals(req.Inputs.Get(name)) {
+			changed[name] = p.PropertyDiff{Kind: p.Update, InputDiff: true}
+		}
+	}
+	return p.DiffResponse{HasChanges: len(changed) > 0, DetailedDiff: changed}, nil
+}

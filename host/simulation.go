@@ -1,0 +1,67 @@
+package host
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	p "github.com/pulumi/pulumi-go-provider"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
+
+	"github.com/secopslog/blueprint/components"
+	"github.com/secopslog/blueprint/components/kit"
+)
+
+// withSimulation keeps the custom resources that call out from doing so. Their checks, diffs
+// and previews make no calls, and stay their own.
+func withSimulation(inner p.Provider) p.Provider {
+	outer := inner
+	outer.Create = func(ctx context.Context, req p.CreateRequest) (p.CreateResponse, error) {
+		if req.DryRun || !callsOut(req.Urn) {
+			return inner.Create(ctx, req)
+		}
+		id, state := simulate(req.Urn, req.Properties)
+		return p.CreateResponse{ID: id, Properties: state}, nil
+	}
+	outer.Read = func(ctx context.Context, req p.ReadRequest) (p.ReadResponse, error) {
+		if !callsOut(req.Urn) {
+			return inner.Read(ctx, req)
+		}
+		return p.ReadResponse{ID: req.ID, Properties: req.Properties, Inputs: req.Inputs}, nil
+	}
+	outer.Update = func(ctx context.Context, req p.UpdateRequest) (p.UpdateResponse, error) {
+		if req.DryRun || !callsOut(req.Urn) {
+			return inner.Update(ctx, req)
+		}
+		state := req.State.Delete(slices.Collect(req.OldInputs.Keys())...).AsMap()
+		maps.Insert(state, req.Inputs.All)
+		return p.UpdateResponse{Properties: property.NewMap(state)}, nil
+	}
+	outer.Delete = func(ctx context.Context, req p.DeleteRequest) error {
+		if !callsOut(req.Urn) {
+			return inner.Delete(ctx, req)
+		}
+		return nil
+	}
+	return outer
+}
+
+func callsOut(urn resource.URN) bool {
+	facts := components.ResourceType(urn.Type().String())
+	return facts != nil && facts.Simulate != nil
+}
+
+// simulate is repeatable, yet gives a replacement another id and other outputs.
+func simulate(urn resource.URN, inputs property.Map) (id string, state property.Map) {
+	facts := components.ResourceType(urn.Type().String())
+	seed := string(urn)
+	for _, name := range facts.ReplacedBy {
+		seed += "\x00" + kit.Text(inputs, name)
+	}
+	id, outputs := facts.Simulate(kit.Simulation{Seed: seed, Inputs: inputs})
+	for name, value := range outputs {
+		inputs = inputs.Set(name, property.New(value))
+	}
+	return id, inputs
+}

@@ -1,0 +1,36 @@
+// Command generate writes the files that follow from the catalog into the repository given as its argument.
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/secopslog/blueprint/internal/packageschema"
+)
+
+func main() {
+	if err := write(os.Args[1]); err != nil {
+		fmt.Fprintln(os.Stderr, "error:", err)
+		os.Exit(1)
+	}
+}
+
+func write(root string) error {
+	generated, err := files()
+	if err != nil {
+		return err
+	}
+	for name, content := range generated {
+		if err := os.WriteFile(filepath.Join(root, name), content, 0o644); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// files returns the generated files by their path in the repository.
+func files() (map[string][]byte, error) {
+	pulumiPackage, err := packageschema.Generate()
+	return map[string][]byte{"schemas/secopslog.json": pulumiPackage}, err
+}
