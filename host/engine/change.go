@@ -1,6 +1,11 @@
 package engine
 
-import "github.com/pulumi/pulumi/sdk/v3/go/property"
+import (
+	"cmp"
+	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
+)
 
 // Op is what a run does to a resource, with the engine's steps folded into one.
 type Op string
@@ -17,6 +22,8 @@ const (
 	Drift Op = "drift"
 	// Forget is a resource that a refresh found gone, and drops from the state.
 	Forget Op = "forget"
+	// Read is the action of a refresh's Step, and never the Op of a Change.
+	Read Op = "read"
 )
 
 // Resource is one resource as the state records it. Its values hold secrets in
@@ -54,3 +61,9 @@ type Change struct {
 // before anything is changed or removed, with the preview's list corrected by
 // what is known by then.
 type Gate func(changes []Change) error
+
+// IsCloudResource tells a thing that a provider manages from a component, a
+// provider or a reference to another stack.
+func (c Change) IsCloudResource() bool {
+	return cmp.Or(c.New, c.Old).Custom && !strings.HasPrefix(c.Type, "pulumi:")
+}

@@ -1,5 +1,21 @@
 package engine
 
+import (
+	"context"
+	"fmt"
+	"maps"
+	"path/filepath"
+
+	pkgworkspace "github.com/pulumi/pulumi/pkg/v3/workspace"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/encoding"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/esc"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/config"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
+)
+
+const projectFile = "Pulumi.yaml"
+
 // Program is one stack of a blueprint, as the very bytes that were validated.
 // The engine never reads these files again.
 type Program struct {
@@ -7,4 +23,41 @@ type Program struct {
 	Project   []byte // Pulumi.yaml
 	Stack     string
 	StackFile []byte // Pulumi.<stack>.yaml; nil if there is none
+}
+
+// definition is a Program as Pulumi's own loaders read it.
+type definition struct {
+	Program
+	root     string // Dir, made absolute
+	name     tokens.StackName
+	project  *workspace.Project
+	settings *workspace.ProjectStack
+}
+
+func loadDefinition(p Program) (d *definition, err error) {
+	d = &definition{Program: p}
+	if d.root, err = filepath.Abs(p.Dir); err != nil {
+		return nil, err
+	}
+	if d.name, err = tokens.ParseStackName(p.Stack); err != nil {
+		return nil, fmt.Errorf("stack %q: %w", p.Stack, err)
+	}
+	if d.project, err = workspace.LoadProjectBytes(p.Project, projectFile, encoding.YAML); err != nil {
+		return nil, err
+	}
+	d.settings, err = workspace.LoadProjectStackBytes(nil, d.project, p.StackFile, d.stackPath(), encoding.YAML)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read %s: %w", d.stackPath(), err)
+	}
+	return d, nil
+}
+
+func (d *definition) stackPath() string {
+	return filepath.Join(d.Dir, "Pulumi."+d.Stack+".yaml")
+}
+
+// config returns the stack's settings with the project's defaults filled in.
+func (d *definition) config(ctx context.Context, crypter config.Crypter) (config.Map, error) {
+	merged := maps.Clone(d.settings.Config)
+	return merged, pkgworkspace.ApplyProjectConfig(ctx, d.Stack, d.project, esc.Value{}, merged, crypter, crypter)
 }

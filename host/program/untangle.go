@@ -30,7 +30,6 @@ func Untangle(template *ast.TemplateDecl) {
 			piece.Parts = text.Parts[j : j+1]
 			pieces[j] = &piece
 		}
-		// No reference can spell a name that holds a closing brace and a quote.
 		name := fmt.Sprintf(`"interpolation %d"}`, i)
 		template.Variables.Entries = append(template.Variables.Entries, ast.VariablesMapEntry{
 			Key:   ast.String(name),

@@ -1,0 +1,160 @@
+package engine
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/pulumi/pulumi/pkg/v3/backend"
+	"github.com/pulumi/pulumi/pkg/v3/backend/display"
+	"github.com/pulumi/pulumi/pkg/v3/backend/diy"
+	pulumiengine "github.com/pulumi/pulumi/pkg/v3/engine"
+	"github.com/pulumi/pulumi/pkg/v3/resource/deploy"
+	"github.com/pulumi/pulumi/pkg/v3/secrets"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/diag/colors"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/util/rpcutil"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"google.golang.org/grpc"
+	"google.golang.org/protobuf/types/known/emptypb"
+)
+
+// diyOrganization is the one organization that a file or bucket backend has.
+const diyOrganization = "organization"
+
+func (b *backendStore) preview(ctx context.Context, r *run, snapshot *deploy.Snapshot) error {
+	_, isDIY := b.backend.(diy.Backend)
+	// Pulumi Cloud records previews and adds its organization's policies. It knows
+	// nothing of an adoption until that is saved.
+	if !isDIY && len(r.options.Adopt) == 0 {
+		return b.throughBackend(ctx, r)
+	}
+	keys := b.configCrypter()
+	settings, err := b.definition.config(ctx, keys)
+	if err != nil {
+		return err
+	}
+	target := &deploy.Target{
+		Name: b.definition.name, Organization: diyOrganization, Config: settings, Decrypter: keys, Snapshot: snapshot,
+	}
+	_, err = r.inMemory(ctx, target, backend.NewBackendClient(b.backend, b))
+	if keyErr := b.verify(); keyErr != nil {
+		return keyErr
+	}
+	return err
+}
+
+func (b *backendStore) apply(ctx context.Context, r *run) error {
+	if _, err := b.ensureStack(ctx); err != nil {
+		return err
+	}
+	// Creating the stack or settling its pending steps released the lock.
+	if !b.locked {
+		if err := b.lock(ctx); err != nil {
+			return err
+		}
+	}
+	return b.throughBackend(ctx, r)
+}
+
+// throughBackend lets the backend drive the engine, with its locks, history and
+// a checkpoint at every step.
+func (b *backendStore) throughBackend(ctx context.Context, r *run) error {
+	stored, err := b.ensureStack(ctx)
+	if err != nil {
+		return err
+	}
+	manager, err := b.managerFor(ctx, stored)
+	if err != nil {
+		return err
+	}
+	operation, err := b.operation(ctx, r, manager)
+	if err != nil {
+		return err
+	}
+	events, wait := r.record.listen(r.progress)
+	// Checkpoints must still be written after an interrupt.
+	err = drive(context.WithoutCancel(ctx), r, stored, operation, events)
+	wait()
+	return r.finish(ctx, b.handOverLock(err))
+}
+
+func (b *backendStore) operation(ctx context.Context, r *run, manager secrets.Manager) (backend.UpdateOperation, error) {
+	keys := crypter{manager.Encrypter(), manager.Decrypter()}
+	settings, err := b.definition.config(ctx, keys)
+	if err != nil {
+		return backend.UpdateOperation{}, err
+	}
+	organization, _, _ := strings.Cut(b.reference.FullyQualifiedName().String(), "/")
+	options, err := r.engineOptions(organization, settings, keys)
+	return backend.UpdateOperation{
+		Proj:               b.definition.project,
+		Root:               b.definition.root,
+		M:                  &backend.UpdateMetadata{Environment: map[string]string{}},
+		SecretsManager:     manager,
+		SecretsProvider:    b,
+		StackConfiguration: backend.StackConfiguration{Config: settings, Decrypter: keys},
+		Scopes:             interruption{ctx.Done(), r.options.Abandon},
+		Opts: backend.UpdateOptions{
+			Engine: options, AutoApprove: true, SkipPreview: true, PreviewOnly: r.dryRun,
+			// This is the one mode in which a backend prints nothing of its own.
+			Display: display.Options{Color: colors.Never, SummaryJSON: true, Stdout: io.Discard},
+		},
+	}, err
+}
+
+func drive(ctx context.Context, r *run, stored backend.Stack, operation backend.UpdateOperation, events chan<- pulumiengine.Event) (err error) {
+	switch {
+	case r.kind == apitype.UpdateUpdate && r.dryRun:
+		_, _, err = backend.PreviewStack(ctx, stored, operation, events)
+		return err
+	case r.kind == apitype.UpdateUpdate:
+		_, err = backend.UpdateStack(ctx, stored, operation, events)
+		return err
+	}
+
+	// A refresh or destroy gives its events only to an event log.
+	stop := make(chan bool)
+	log, err := rpcutil.ServeWithOptions(rpcutil.ServeOptions{Cancel: stop, Init: func(server *grpc.Server) error {
+		pulumirpc.RegisterEventsServer(server, eventLog{events: events})
+		return nil
+	}})
+	if err != nil {
+		return err
+	}
+	operation.Opts.Display.EventLogPath = fmt.Sprintf("tcp://127.0.0.1:%d", log.Port)
+	if r.kind == apitype.RefreshUpdate {
+		_, err = backend.RefreshStack(ctx, stored, operation)
+	} else {
+		_, err = backend.DestroyStack(ctx, stored, operation)
+	}
+	close(stop)
+	<-log.Done
+	return err
+}
+
+type eventLog struct {
+	pulumirpc.UnimplementedEventsServer
+	events chan<- pulumiengine.Event
+}
+
+func (l eventLog) StreamEvents(stream pulumirpc.Events_StreamEventsServer) error {
+	for {
+		request, err := stream.Recv()
+		if errors.Is(err, io.EOF) {
+			return stream.SendAndClose(&emptypb.Empty{})
+		} else if err != nil {
+			return err
+		}
+		var logged apitype.EngineEvent
+		if err := json.Unmarshal([]byte(request.GetEvent()), &logged); err != nil {
+			return err
+		}
+		if event, err := display.ConvertJSONEvent(logged); err == nil { // some kinds have no way back
+			l.events <- event
+		}
+	}
+}

@@ -1,0 +1,59 @@
+package engine
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/secopslog/blueprint/components/kit"
+)
+
+// fault is a cause of failure that the engine and the providers report only as text.
+type fault struct {
+	signs  []string
+	advice string
+}
+
+var (
+	protected = fault{
+		[]string{"because it is protected", "currently marked for protection"},
+		"If that is meant, set protect: false on it and run `blueprint up` first.",
+	}
+	providerDied = fault{
+		[]string{"error reading from server", "Plugin did not respond", "transport is closing", "exited prematurely"},
+		"The AWS provider stopped unexpectedly. Check the machine's memory.",
+	}
+	faults = []fault{
+		providerDied,
+		{
+			[]string{"no resource plugin", "Could not automatically download and install"},
+			"Allow the plugin to be downloaded, or install it:\n  pulumi plugin install resource aws " + kit.AWSVersion,
+		},
+		{
+			[]string{
+				"No valid credential sources", "Failed to refresh cached SSO credentials", "Invalid credentials configured",
+				"unable to validate AWS credentials", "InvalidClientTokenId", "ExpiredToken",
+			},
+			"Sign in to AWS: set AWS_PROFILE, or AWS_ACCESS_KEY_ID and its secret key.\nTo try the blueprint without AWS, add --sandbox.",
+		},
+		{
+			[]string{"BucketNotEmpty"},
+			"The bucket and its protections are still there. Empty it, old versions\nincluded, or deploy it with forceDestroy: true first.",
+		},
+	}
+)
+
+func (f fault) matches(d Diagnostic) bool {
+	return d.Error && slices.ContainsFunc(f.signs, func(sign string) bool { return strings.Contains(d.Message, sign) })
+}
+
+func (r *Result) shows(f fault) bool { return slices.ContainsFunc(r.Diagnostics, f.matches) }
+
+// Advice says how to mend the cause of a failed run, where it is a known one.
+func Advice(r *Result, err error) string {
+	for _, f := range faults {
+		if r.shows(f) || f.matches(Diagnostic{Error: true, Message: err.Error()}) {
+			return f.advice
+		}
+	}
+	return ""
+}

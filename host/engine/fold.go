@@ -1,0 +1,177 @@
+package engine
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/pulumi/pulumi/pkg/v3/display"
+	pulumiengine "github.com/pulumi/pulumi/pkg/v3/engine"
+	pkgresource "github.com/pulumi/pulumi/pkg/v3/resource"
+	"github.com/pulumi/pulumi/pkg/v3/resource/deploy"
+	"github.com/pulumi/pulumi/pkg/v3/resource/plugin"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/providers"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+)
+
+// changeKey identifies a Change across the steps that make it up, and across
+// a preview and the run that follows it.
+type changeKey struct {
+	urn, id string // as in the old state, if the resource was there
+	refresh bool
+}
+
+func (c Change) key() changeKey {
+	refresh := c.Op == Drift || c.Op == Forget
+	if c.Old == nil {
+		return changeKey{urn: c.URN, refresh: refresh}
+	}
+	return changeKey{c.Old.URN, c.Old.ID, refresh}
+}
+
+// changeList keeps changes in the order they were first seen.
+type changeList struct {
+	changes []Change
+	index   map[changeKey]int
+}
+
+func (l *changeList) find(key changeKey) (Change, bool) {
+	i, found := l.index[key]
+	if !found {
+		return Change{}, false
+	}
+	return l.changes[i], true
+}
+
+func (l *changeList) put(change Change) {
+	if i, found := l.index[change.key()]; found {
+		l.changes[i] = change
+		return
+	}
+	if l.index == nil {
+		l.index = map[changeKey]int{}
+	}
+	l.index[change.key()] = len(l.changes)
+	l.changes = append(l.changes, change)
+}
+
+// fold merges one step of the engine into the change that it is a part of.
+func (l *changeList) fold(step pulumiengine.StepEventMetadata) Change {
+	change := changeOf(step)
+	earlier, continued := l.find(change.key())
+	switch {
+	case continued && earlier.Op == Replace:
+		if change.New == nil || step.Op == deploy.OpReplace && earlier.New != nil {
+			change = earlier
+		}
+		change.Op, change.Old = Replace, earlier.Old
+		if len(earlier.Reasons) > 0 {
+			change.Reasons = earlier.Reasons
+		}
+	case continued && earlier.Op != Same && change.Op == Same:
+		change.Op = earlier.Op
+	case continued || step.Old == nil:
+	case step.Old.Delete && change.New == nil:
+		change.Op = Delete // the old copy from a replacement that an earlier run began
+	case step.Old.State != nil && step.Old.State.PendingReplacement && change.Op == Replace:
+		change.Op = Create // an earlier run deleted it and then stopped
+	}
+	l.put(change)
+	return change
+}
+
+func changeOf(step pulumiengine.StepEventMetadata) Change {
+	change := Change{Op: opOf(step.Op), Old: resourceOfEvent(step.Old), New: resourceOfEvent(step.New)}
+	if change.Op == Import {
+		change.Old = nil
+	}
+	if change.Op == Update || change.Op == Replace {
+		change.Reasons = reasons(plugin.DiffResult{ReplaceKeys: step.Keys, ChangedKeys: step.Diffs, DetailedDiff: step.DetailedDiff})
+	}
+	return change.named()
+}
+
+// named fills in the fields that repeat those of the resource.
+func (c Change) named() Change {
+	latest := c.New
+	if latest == nil {
+		latest = c.Old
+	}
+	c.URN, c.Type, c.Name, c.Parent = latest.URN, latest.Type, latest.Name, latest.Parent
+	return c
+}
+
+func opOf(op display.StepOp) Op {
+	switch op {
+	case deploy.OpCreate:
+		return Create
+	case deploy.OpUpdate:
+		return Update
+	case deploy.OpDelete, deploy.OpReadDiscard:
+		return Delete
+	case deploy.OpReplace, deploy.OpCreateReplacement, deploy.OpDeleteReplaced, deploy.OpImportReplacement:
+		return Replace
+	case deploy.OpImport:
+		return Import
+	}
+	return Same
+}
+
+// reasons names the inputs that force a replacement, or else those that changed.
+func reasons(diff plugin.DiffResult) []string {
+	forcing, changed := map[string]bool{}, map[string]bool{}
+	for _, key := range diff.ReplaceKeys {
+		forcing[string(key)] = true
+	}
+	for _, key := range diff.ChangedKeys {
+		changed[string(key)] = true
+	}
+	for path, detail := range diff.DetailedDiff {
+		if parsed, err := resource.ParsePropertyPath(path); err == nil && len(parsed) > 0 {
+			input, _ := parsed[0].(string)
+			changed[input] = true
+			if detail.Kind.IsReplace() {
+				forcing[input] = true
+			}
+		}
+	}
+	if len(forcing) > 0 {
+		changed = forcing
+	}
+	return slices.Sorted(maps.Keys(changed))
+}
+
+func resourceOfEvent(event *pulumiengine.StepEventStateMetadata) *Resource {
+	switch {
+	case event == nil:
+		return nil
+	case event.State != nil:
+		return resourceOf(event.State)
+	}
+	// An event that came as JSON has no state, and its secrets are blanked.
+	described := resourceOf(&pkgresource.State{
+		URN: event.URN, Type: event.Type, Parent: event.Parent, ID: event.ID, Provider: event.Provider,
+		Custom: event.Custom, Protect: event.Protect, RetainOnDelete: event.RetainOnDelete,
+	})
+	described.Inputs, described.Outputs = event.Inputs, event.Outputs
+	return described
+}
+
+func resourceOf(state *pkgresource.State) *Resource {
+	described := &Resource{
+		URN:            string(state.URN),
+		Type:           string(state.Type),
+		Name:           state.URN.Name(),
+		Parent:         string(state.Parent),
+		ID:             string(state.ID),
+		Custom:         state.Custom,
+		Protect:        state.Protect,
+		RetainOnDelete: state.RetainOnDelete,
+		DeletedWith:    string(state.DeletedWith),
+		Inputs:         resource.FromResourcePropertyMap(state.Inputs),
+		Outputs:        resource.FromResourcePropertyMap(state.Outputs),
+	}
+	if reference, err := providers.ParseReference(state.Provider); err == nil {
+		described.Provider = string(reference.URN())
+	}
+	return described
+}

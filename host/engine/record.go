@@ -1,0 +1,202 @@
+package engine
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	pulumiengine "github.com/pulumi/pulumi/pkg/v3/engine"
+	pkgresource "github.com/pulumi/pulumi/pkg/v3/resource"
+	"github.com/pulumi/pulumi/pkg/v3/resource/deploy"
+	"github.com/pulumi/pulumi/pkg/v3/resource/plugin"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/diag/colors"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/providers"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+)
+
+// markerURN tags the debug message that catchUp sends through the engine's queue.
+const markerURN resource.URN = "urn:pulumi:marker::blueprint::blueprint:engine:Marker::marker"
+
+// recorder turns the engine's events into a Result.
+type recorder struct {
+	sink     diag.Sink // writes to the queue that the events come from
+	progress func(Step)
+	ended    chan struct{}
+
+	mutex         sync.Mutex
+	list          changeList
+	announced     []Change // since the last takeAnnounced
+	refreshing    map[resource.URN]bool
+	diagnostics   []Diagnostic
+	violations    []Violation
+	failedCreates []*pkgresource.State
+	markers       []chan struct{}
+}
+
+// listen returns the channel to send events on, and a function that closes it
+// and waits until they are all recorded.
+func (r *recorder) listen(progress func(Step)) (events chan pulumiengine.Event, wait func()) {
+	r.progress, r.ended, r.refreshing = progress, make(chan struct{}), map[resource.URN]bool{}
+	events = make(chan pulumiengine.Event, 64)
+	go func() {
+		defer close(r.ended)
+		for event := range events {
+			r.add(event)
+		}
+	}()
+	return events, func() {
+		close(events)
+		<-r.ended
+	}
+}
+
+// catchUp waits until every event sent so far is recorded. The engine announces
+// a step before it calls the provider, but through a queue.
+func (r *recorder) catchUp() {
+	arrived := make(chan struct{})
+	r.mutex.Lock()
+	number := len(r.markers)
+	r.markers = append(r.markers, arrived)
+	r.mutex.Unlock()
+
+	r.sink.Debugf(diag.StreamMessage(markerURN, "marker", int32(number))) //nolint:gosec // one per step
+	select {
+	case <-arrived:
+	case <-r.ended:
+	}
+}
+
+// takeAnnounced returns the changes that had a step begin since the last call.
+func (r *recorder) takeAnnounced() []Change {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	announced := r.announced
+	r.announced = nil
+	return announced
+}
+
+func (r *recorder) add(event pulumiengine.Event) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	switch payload := event.Payload().(type) {
+	case pulumiengine.ResourcePreEventPayload:
+		r.addStep(payload.Metadata, Started)
+	case pulumiengine.ResourceOutputsEventPayload:
+		r.addStep(payload.Metadata, Finished)
+	case pulumiengine.ResourceOperationFailedPayload:
+		r.addStep(payload.Metadata, Failed)
+	case pulumiengine.DiagEventPayload:
+		r.addDiagnostic(payload)
+	case pulumiengine.PolicyViolationEventPayload:
+		r.violations = append(r.violations, Violation{
+			URN:       string(payload.ResourceURN),
+			Policy:    payload.PolicyName,
+			Message:   plain(payload.Message),
+			Mandatory: payload.EnforcementLevel == apitype.Mandatory && len(payload.Exceptions) == 0,
+		})
+	}
+}
+
+func (r *recorder) addStep(step pulumiengine.StepEventMetadata, status Status) {
+	if providers.IsDefaultProvider(step.URN) || step.Op == deploy.OpRemovePendingReplace || step.Old == nil && step.New == nil {
+		return
+	}
+	if step.Op == deploy.OpRefresh || r.refreshing[step.URN] && status != Started {
+		r.addRefresh(step, status)
+		return
+	}
+	delete(r.refreshing, step.URN)
+	if step.Op == deploy.OpSame && step.Untargeted && step.Old != nil && step.Old.Custom && step.Old.ID == "" {
+		return // a create that --target skipped
+	}
+	change := r.list.fold(step)
+	if status == Started {
+		r.announced = append(r.announced, change)
+	}
+	action := opOf(step.Op)
+	switch step.Op {
+	case deploy.OpCreateReplacement:
+		action = Create
+	case deploy.OpDeleteReplaced:
+		action = Delete
+	}
+	if action == Create && status == Failed && step.New.State != nil {
+		r.failedCreates = append(r.failedCreates, step.New.State)
+	}
+	if action != Same && action != Replace {
+		r.report(Step{change, action, status})
+	}
+}
+
+// addRefresh records what a read found. Its last event may name the outcome, in
+// place of "refresh".
+func (r *recorder) addRefresh(step pulumiengine.StepEventMetadata, status Status) {
+	r.refreshing[step.URN] = true
+	change := Change{Op: Same, Old: resourceOfEvent(step.Old), New: resourceOfEvent(step.New)}
+	if status == Finished {
+		change.Reasons = reasons(plugin.DiffResult{ChangedKeys: step.Diffs, DetailedDiff: step.DetailedDiff})
+		if change.New == nil {
+			change.Op = Forget
+		} else if step.Op == deploy.OpUpdate || len(change.Reasons) > 0 {
+			change.Op = Drift
+		}
+		// Before an update, what is unchanged gets its Change from the update's own step.
+		if change.Op != Same || step.Op != deploy.OpRefresh {
+			r.list.put(change.named())
+		}
+	}
+	r.report(Step{change.named(), Read, status})
+}
+
+func (r *recorder) report(step Step) {
+	if r.progress != nil && step.IsCloudResource() {
+		r.progress(step)
+	}
+}
+
+func (r *recorder) addDiagnostic(event pulumiengine.DiagEventPayload) {
+	if event.URN == markerURN {
+		close(r.markers[event.StreamID])
+		return
+	}
+	diagnostic := Diagnostic{URN: string(event.URN), Error: event.Severity == diag.Error, Message: plain(event.Message)}
+	relevant := event.Severity == diag.Error || event.Severity == diag.Warning || event.Severity == diag.Infoerr
+	if relevant && !event.Ephemeral && diagnostic.Message != "" && !slices.Contains(r.diagnostics, diagnostic) {
+		r.diagnostics = append(r.diagnostics, diagnostic)
+	}
+}
+
+func plain(message string) string { return strings.TrimSpace(colors.Never.Colorize(message)) }
+
+func (r *recorder) result() *Result {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	return &Result{
+		Changes:     slices.Clone(r.list.changes),
+		Diagnostics: withoutEchoes(r.diagnostics),
+		Violations:  slices.Clone(r.violations),
+	}
+}
+
+// lostCreates lists the creates that failed because their answer never came.
+func (r *recorder) lostCreates() []*pkgresource.State {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	return slices.DeleteFunc(slices.Clone(r.failedCreates), func(state *pkgresource.State) bool {
+		return state.ID != "" || !slices.ContainsFunc(r.diagnostics, func(d Diagnostic) bool {
+			return d.URN == string(state.URN) && providerDied.matches(d)
+		})
+	})
+}
+
+// withoutEchoes drops the engine's closing remarks, which add nothing to the
+// errors before them, and its advice to run other programs.
+func withoutEchoes(diagnostics []Diagnostic) []Diagnostic {
+	return slices.DeleteFunc(slices.Clone(diagnostics), func(d Diagnostic) bool {
+		return slices.Contains([]string{"preview failed", "update failed", "preview canceled", "update canceled"}, d.Message) ||
+			strings.Contains(d.Message, errVetoed.Error()) ||
+			strings.HasPrefix(d.Message, "Attempting to deploy or update resources with")
+	})
+}

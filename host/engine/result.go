@@ -1,0 +1,114 @@
+package engine
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+)
+
+// StackType is the type of the resource at the root of every stack.
+const StackType = "pulumi:pulumi:Stack"
+
+// Options adjust one run.
+type Options struct {
+	// Refresh reads the real resources before an update is planned.
+	Refresh bool
+	// Targets narrow the run to these resources, by name or URN, and their children.
+	Targets []string
+	// Analyzers make the policies that an update must pass, anew for each run.
+	Analyzers []func() pulumirpc.AnalyzerServer
+	// Adopt gives, by resource name or URN, the ids of creates that were cut off.
+	Adopt map[string]string
+	// ClearPending drops the other creates that were cut off.
+	ClearPending bool
+	// Gate is asked during Apply. Judging the preview is left to the caller.
+	Gate Gate
+	// Abandon ends a cancelled run at once, without waiting for the provider.
+	Abandon <-chan struct{}
+}
+
+// Step reports on one call to a provider. A replacement has two: a Create and a Delete.
+type Step struct {
+	Change
+	Action Op
+	Status Status
+}
+
+// Status is how far a Step has come.
+type Status int
+
+// The values of Status.
+const (
+	Started Status = iota
+	Finished
+	Failed
+)
+
+// Result is what a run did, or would do. A failed run has one too.
+type Result struct {
+	Changes     []Change
+	Diagnostics []Diagnostic
+	Violations  []Violation
+}
+
+// Diagnostic is a message from the engine, a provider or the program.
+type Diagnostic struct {
+	URN     string // empty if it is about no one resource
+	Error   bool
+	Message string
+}
+
+// Violation is a policy that a resource breaks.
+type Violation struct {
+	URN       string
+	Policy    string
+	Message   string
+	Mandatory bool
+}
+
+// Outputs returns the stack's outputs before and after the run.
+func (r *Result) Outputs() (before, after property.Map) {
+	for _, change := range r.Changes {
+		if change.Type != StackType {
+			continue
+		}
+		if change.Old != nil {
+			before = change.Old.Outputs
+		}
+		if change.New != nil {
+			after = change.New.Outputs
+		}
+	}
+	return before, after
+}
+
+func (r *Result) breaksPolicy() bool {
+	return slices.ContainsFunc(r.Violations, func(v Violation) bool { return v.Mandatory })
+}
+
+var (
+	// ErrFailed ends a run whose Result has diagnostics that say why.
+	ErrFailed = errors.New("the run failed")
+	// ErrInterrupted ends a run whose context was cancelled.
+	ErrInterrupted = errors.New("interrupted")
+)
+
+// RefusedError is a run that could have been made but must not be.
+type RefusedError struct{ Reason string }
+
+func (e RefusedError) Error() string { return e.Reason }
+
+// Subject names the resource that a diagnostic is about, or is empty.
+func (d Diagnostic) Subject() string { return NameOf(d.URN) }
+
+// NameOf returns the name in a URN, or "" for the stack's own or for no URN.
+func NameOf(urn string) string {
+	parsed := resource.URN(urn)
+	if !parsed.IsValid() || parsed.Type() == StackType {
+		return ""
+	}
+	return parsed.Name()
+}

@@ -1,0 +1,212 @@
+package engine
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/pulumi/pulumi/pkg/v3/resource/deploy"
+	"github.com/pulumi/pulumi/pkg/v3/resource/stack"
+	"github.com/pulumi/pulumi/pkg/v3/secrets"
+	"github.com/pulumi/pulumi/pkg/v3/secrets/b64"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/config"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
+
+	"github.com/secopslog/blueprint/components/kit"
+)
+
+const sandboxFolder = ".blueprint"
+
+// sandboxStore keeps each stack as one export in the blueprint's .blueprint
+// folder. Nothing in it is real, so it is written once, when a run ends.
+type sandboxStore struct{ definition *definition }
+
+func (s sandboxStore) location() string { return filepath.Join(s.definition.Dir, sandboxFolder) }
+
+func (s sandboxStore) path() string {
+	return sandboxPath(s.definition.root, string(s.definition.project.Name), s.definition.Stack)
+}
+
+func sandboxPath(dir, project, name string) string {
+	return filepath.Join(dir, sandboxFolder, project, name+".json")
+}
+
+func (sandboxStore) warmUp() error                      { return nil }
+func (sandboxStore) setUpSecrets(context.Context) error { return nil }
+func (sandboxStore) lock(context.Context) error         { return nil }
+func (sandboxStore) unlock(context.Context)             {}
+func (sandboxStore) breakLock(context.Context) error    { return nil }
+
+// OfType only encodes: no real secret ever enters the sandbox.
+func (sandboxStore) OfType(_ context.Context, kind string, _ json.RawMessage) (secrets.Manager, error) {
+	if kind != b64.Type {
+		return nil, fmt.Errorf("it holds real secrets (%s), which the sandbox never decrypts", kind)
+	}
+	return b64.NewBase64SecretsManager(), nil
+}
+
+func (s sandboxStore) load(context.Context) (*apitype.UntypedDeployment, error) {
+	return readSandboxState(s.path())
+}
+
+func readSandboxState(path string) (state *apitype.UntypedDeployment, err error) {
+	saved, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil //nolint:nilnil // see store.load
+	} else if err != nil {
+		return nil, err
+	}
+	if err := json.Unmarshal(saved, &state); err != nil {
+		return nil, fmt.Errorf("%s is damaged: %w\nDelete it to start the sandbox afresh", path, err)
+	}
+	return state, nil
+}
+
+func (s sandboxStore) save(_ context.Context, state *apitype.UntypedDeployment) error {
+	encoded, err := json.Marshal(state)
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(s.path()), 0o750); err != nil {
+		return err
+	}
+	if err := os.WriteFile(filepath.Join(s.definition.root, sandboxFolder, ".gitignore"), []byte("*\n"), 0o600); err != nil {
+		return err
+	}
+	unfinished := fmt.Sprintf("%s.%d", s.path(), os.Getpid())
+	if err := os.WriteFile(unfinished, encoded, 0o600); err != nil {
+		return err
+	}
+	return os.Rename(unfinished, s.path())
+}
+
+func (s sandboxStore) list(ctx context.Context) ([]Summary, error) {
+	folder := filepath.Dir(s.path())
+	names, _ := fs.Glob(os.DirFS(folder), "*.json") // only a bad pattern fails
+	summaries := make([]Summary, len(names))
+	for i, name := range names {
+		snapshot, err := s.snapshotAt(ctx, filepath.Join(folder, name))
+		if err != nil {
+			return nil, err
+		}
+		summaries[i] = Summary{strings.TrimSuffix(name, ".json"), len(snapshot.Resources), snapshot.Manifest.Time}
+	}
+	return summaries, nil
+}
+
+func (s sandboxStore) snapshotAt(ctx context.Context, path string) (*deploy.Snapshot, error) {
+	state, err := readSandboxState(path)
+	if err != nil {
+		return nil, err
+	}
+	return decode(ctx, state, s)
+}
+
+func (s sandboxStore) preview(ctx context.Context, r *run, snapshot *deploy.Snapshot) error {
+	_, err := s.runFrom(ctx, r, snapshot)
+	return err
+}
+
+func (s sandboxStore) apply(ctx context.Context, r *run) error {
+	before, err := s.snapshotAt(ctx, s.path())
+	if err != nil {
+		return err
+	}
+	after, runErr := s.runFrom(ctx, r, before)
+	if after == nil || r.host == nil { // it never started
+		return runErr
+	}
+	after.SecretsManager, after.Manifest.Time = b64.NewBase64SecretsManager(), time.Now()
+	state, err := stack.SerializeUntypedDeployment(context.WithoutCancel(ctx), after, nil)
+	if err == nil {
+		err = s.save(ctx, state)
+	}
+	return errors.Join(runErr, err)
+}
+
+func (s sandboxStore) runFrom(ctx context.Context, r *run, snapshot *deploy.Snapshot) (*deploy.Snapshot, error) {
+	settings, err := s.definition.offlineConfig(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return r.inMemory(ctx, &deploy.Target{
+		Name: s.definition.name, Organization: diyOrganization,
+		Config: settings, Decrypter: config.Base64Crypter, Snapshot: snapshot,
+	}, s)
+}
+
+// GetStackOutputs answers a StackReference from the sandbox of this blueprint or of one beside it.
+func (s sandboxStore) GetStackOutputs(ctx context.Context, reference string, _ func(error) error) (property.Map, error) {
+	parts := strings.Split(reference, "/")
+	project, name := string(s.definition.project.Name), parts[len(parts)-1]
+	if len(parts) == 3 {
+		project = parts[1]
+	}
+	if len(parts) > 3 || !tokens.IsName(project) || !tokens.IsName(name) || project == ".." {
+		return property.Map{}, fmt.Errorf("%q is not a stack's name; write organization/PROJECT/STACK", reference)
+	}
+	parent := filepath.Dir(s.definition.root)
+	dirs := []string{s.definition.root, parent}
+	neighbours, _ := os.ReadDir(parent) // an unreadable folder just has none
+	for _, neighbour := range neighbours {
+		dirs = append(dirs, filepath.Join(parent, neighbour.Name()))
+	}
+	for _, dir := range dirs {
+		if _, err := os.Stat(sandboxPath(dir, project, name)); err == nil {
+			snapshot, err := s.snapshotAt(ctx, sandboxPath(dir, project, name))
+			if err != nil {
+				return property.Map{}, err
+			}
+			return outputsIn(snapshot), nil
+		}
+	}
+	return property.Map{}, fmt.Errorf("stack %s is in no sandbox in or beside this folder; "+
+		"run `blueprint up --sandbox --stack %s` on the %s blueprint first", reference, name, project)
+}
+
+func (sandboxStore) GetStackResourceOutputs(context.Context, string) (property.Map, error) {
+	return property.Map{}, errors.ErrUnsupported
+}
+
+// offlineConfig is the stack's config, under config.Base64Crypter, with a
+// stand-in for each secret.
+func (d *definition) offlineConfig(ctx context.Context) (config.Map, error) {
+	offline := *d
+	offline.settings = &workspace.ProjectStack{Config: make(config.Map, len(d.settings.Config))}
+	for key, value := range d.settings.Config {
+		replaced, err := value.Copy(d.standInFor(key), config.Base64Crypter)
+		if err != nil {
+			return nil, err
+		}
+		offline.settings.Config[key] = replaced
+	}
+	return offline.config(ctx, config.Base64Crypter)
+}
+
+func (d *definition) standInFor(key config.Key) standIn {
+	switch declared := d.project.Config[key.Name()]; {
+	case declared.Type != nil && *declared.Type == "integer":
+		return "1"
+	case declared.Type != nil && *declared.Type == "boolean":
+		return "false"
+	}
+	return standIn(kit.StandIn("secret " + key.Name()))
+}
+
+// standIn "decrypts" every secret to the same text.
+type standIn string
+
+func (s standIn) DecryptValue(context.Context, string) (string, error) { return string(s), nil }
+
+func (s standIn) BatchDecrypt(ctx context.Context, ciphertexts []string) ([]string, error) {
+	return config.DefaultBatchDecrypt(ctx, s, ciphertexts)
+}

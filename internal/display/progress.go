@@ -1,0 +1,150 @@
+package display
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/secopslog/blueprint/host/engine"
+	"github.com/secopslog/blueprint/internal/report"
+)
+
+const (
+	redrawEvery = 200 * time.Millisecond
+	remindEvery = 30 * time.Second // CI systems stop a job that is silent for long
+	mostLive    = 8
+)
+
+// Progress follows a run: on a terminal in a few lines that it redraws and in
+// the end erases, and elsewhere with a plain line for each step that ends.
+type Progress struct {
+	printer Printer
+	title   string
+	started time.Time
+	stop    chan struct{}
+	ticking sync.WaitGroup
+
+	mutex    sync.Mutex
+	running  []runningStep
+	finished int
+	drawn    int
+}
+
+type runningStep struct {
+	engine.Step
+	started time.Time
+}
+
+// Follow starts showing progress under a title such as "Deploying". Call Stop.
+func (p Printer) Follow(title string) *Progress {
+	progress := &Progress{printer: p, title: title, started: time.Now(), stop: make(chan struct{})}
+	every, tick := remindEvery, progress.remind
+	if p.live {
+		every, tick = redrawEvery, progress.redraw
+	}
+	progress.ticking.Go(func() {
+		ticker := time.NewTicker(every)
+		defer ticker.Stop()
+		for {
+			select {
+			case <-progress.stop:
+				return
+			case <-ticker.C:
+				progress.mutex.Lock()
+				tick()
+				progress.mutex.Unlock()
+			}
+		}
+	})
+	return progress
+}
+
+// Step takes note of a step that starts or ends.
+func (p *Progress) Step(step engine.Step) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if step.Status == engine.Started {
+		p.running = append(p.running, runningStep{step, time.Now()})
+		return
+	}
+	i := slices.IndexFunc(p.running, func(s runningStep) bool { return s.URN == step.URN && s.Action == step.Action })
+	if i < 0 {
+		return
+	}
+	outcome := wordingOf(step.Action).done
+	if step.Status == engine.Failed {
+		outcome = "failed"
+	} else {
+		p.finished++
+	}
+	if !p.printer.live {
+		p.printer.line("%s", p.running[i].describe(outcome))
+	}
+	p.running = slices.Delete(p.running, i, i+1)
+}
+
+// Note prints a line that stays.
+func (p *Progress) Note(text string) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.erase()
+	p.printer.line("%s", text)
+}
+
+// Stop ends the display and returns how many steps finished.
+func (p *Progress) Stop() int {
+	close(p.stop)
+	p.ticking.Wait()
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.erase()
+	return p.finished
+}
+
+func (s runningStep) describe(verb string) string {
+	text := fmt.Sprintf("%-8s %s", verb, report.Escape(s.Name))
+	if elapsed := time.Since(s.started).Round(time.Second); elapsed > 0 {
+		text += fmt.Sprintf(" (%s)", elapsed)
+	}
+	return text
+}
+
+func (p *Progress) remind() {
+	if len(p.running) == 0 {
+		p.printer.line("%s", p.heading())
+	}
+	for _, step := range p.running {
+		p.printer.line("%s", step.describe(wordingOf(step.Action).doing))
+	}
+}
+
+func (p *Progress) heading() string {
+	elapsed := time.Since(p.started).Round(time.Second)
+	if p.finished == 0 {
+		return fmt.Sprintf("%s (%s)", p.title, elapsed)
+	}
+	return fmt.Sprintf("%s: %d done (%s)", p.title, p.finished, elapsed)
+}
+
+func (p *Progress) redraw() {
+	lines := []string{p.heading()}
+	for _, step := range p.running[:min(len(p.running), mostLive)] {
+		lines = append(lines, "  "+step.describe(wordingOf(step.Action).doing))
+	}
+	if more := len(p.running) - mostLive; more > 0 {
+		lines = append(lines, fmt.Sprintf("  and %d more", more))
+	}
+	p.erase()
+	// With wrapping off, each line takes one row, so erase knows how far up to go.
+	fmt.Fprint(p.printer.out, "\x1b[?7l"+strings.Join(lines, "\n")+"\n\x1b[?7h")
+	p.drawn = len(lines)
+}
+
+func (p *Progress) erase() {
+	if p.drawn > 0 {
+		fmt.Fprintf(p.printer.out, "\r\x1b[%dA\x1b[J", p.drawn)
+		p.drawn = 0
+	}
+}
