@@ -1,5 +1,70 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"errors"
+	"fmt"
+	"strings"
 
-func validateCommands() []*cobra.Command { return nil }
+	"github.com/spf13/cobra"
+
+	"github.com/secopslog/blueprint/internal/report"
+	"github.com/secopslog/blueprint/internal/validate"
+)
+
+func validateCommands() []*cobra.Command {
+	return []*cobra.Command{newValidateCommand(), newSchemaCommand()}
+}
+
+func newValidateCommand() *cobra.Command {
+	var (
+		format       = report.Text
+		strict       bool
+		settingsFile string
+	)
+	cmd := &cobra.Command{
+		Use:   "validate [PATH...]",
+		Short: "Check blueprints and all their stacks, offline",
+		Long: `Check blueprints and all their stacks, with no network, credentials or plugins.
+
+A folder is searched for blueprints. A Pulumi.yaml or a stack file stands for
+its blueprint. Any other file, or - for standard input, is checked on its own.`,
+		Example: `  blueprint validate
+  blueprint validate blueprints --strict --format github
+  git show main:Pulumi.yaml | blueprint validate -`,
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			if len(paths) == 0 {
+				paths = []string{"."}
+			}
+			run, err := validate.ForPaths(paths, cmd.InOrStdin(), settingsFile)
+			if err != nil {
+				return err
+			}
+			summary, err := run.Check()
+			if err != nil {
+				return err
+			}
+			if summary.Blueprints == 0 {
+				return errors.New("no blueprint found in " + report.Escape(strings.Join(paths, ", ")) +
+					"; a blueprint is a Pulumi.yaml with runtime: yaml, and blueprint new writes one")
+			}
+			outcome := report.Report{Findings: summary.Findings, Checked: summary.Files, Summary: summarize(summary), Strict: strict}
+			if err := report.Write(cmd.OutOrStdout(), format, outcome); err != nil || !outcome.Failed() {
+				return err
+			}
+			return errFindings
+		},
+	}
+	cmd.Flags().Var(&format, "format", "one of "+strings.Join(report.Formats(), ", "))
+	cmd.Flags().BoolVar(&strict, "strict", false, "fail on warnings too")
+	cmd.Flags().StringVar(&settingsFile, "settings", "", "read this `file` in place of the git root's .blueprint.yaml")
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(report.Formats(), cobra.ShellCompDirectiveNoFileComp)))
+	return cmd
+}
+
+func summarize(summary validate.Summary) string {
+	checked := report.Plural(summary.Blueprints, "blueprint")
+	if stacks := len(summary.Files) - summary.Blueprints; stacks > 0 {
+		checked += " and " + report.Plural(stacks, "stack")
+	}
+	return fmt.Sprintf("Checked %s: %s.", checked, report.Tally(summary.Findings))
+}

@@ -15,6 +15,9 @@ import (
 // ProjectFile is the file that makes a folder a Pulumi project.
 const ProjectFile = "Pulumi.yaml"
 
+// DefaultStack is the stack of a blueprint that has no stack file.
+const DefaultStack = "dev"
+
 // ErrNoBlueprint says that a folder holds no Pulumi project file.
 var ErrNoBlueprint = errors.New("no " + ProjectFile)
 
@@ -81,7 +84,7 @@ func (b *Blueprint) ChooseStack(asked string) (string, error) {
 	case asked != "":
 		return asked, nil
 	case len(b.Stacks) == 0:
-		return "dev", nil
+		return DefaultStack, nil
 	case len(b.Stacks) == 1:
 		return b.Stacks[0].Name, nil
 	}

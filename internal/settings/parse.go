@@ -1,19 +1,105 @@
 package settings
 
-import "github.com/secopslog/blueprint/internal/load"
+import (
+	"net/netip"
+	"slices"
+	"strings"
+	"time"
 
-// Parse reads the settings in a file.
+	"github.com/blang/semver"
+	"gopkg.in/yaml.v3"
+
+	"github.com/secopslog/blueprint/components/kit"
+	"github.com/secopslog/blueprint/components/region"
+	"github.com/secopslog/blueprint/internal/grammar"
+	"github.com/secopslog/blueprint/internal/load"
+)
+
+// FencePrefix starts the name of every rule of the fence, which nothing waives.
+const FencePrefix = "fence-"
+
+type parser struct {
+	Settings
+	file *load.File
+}
+
+// Parse reads the settings in a file, leaving out those with a mistake.
 func Parse(file *load.File) Settings {
-	s := Settings{Findings: file.Findings}
-	for _, tag := range load.Items(load.Get(file.Root, "requiredTags")) {
-		s.RequiredTags = append(s.RequiredTags, load.Text(tag))
+	p := parser{file: file}
+	p.Findings = slices.Concat(file.Findings, grammar.Settings.Check(file, nil))
+	if version := load.Get(file.Root, "requiredVersion"); isText(version) {
+		p.requireVersion(version)
 	}
-	for _, name := range load.Items(load.Get(file.Root, "allowedRegions")) {
-		s.AllowedRegions = append(s.AllowedRegions, load.Text(name))
+	p.eachText("requiredTags", func(tag *yaml.Node) { p.RequiredTags = append(p.RequiredTags, tag.Value) })
+	p.eachText("allowedRegions", p.addRegion)
+	p.eachText("addressPools", p.addPool)
+	for _, waiver := range load.Items(load.Get(file.Root, "waivers")) {
+		p.addWaiver(waiver)
 	}
-	for _, node := range load.Items(load.Get(file.Root, "waivers")) {
-		field := func(name string) string { return load.Text(load.Get(node, name)) }
-		s.Waivers = append(s.Waivers, Waiver{field("rule"), field("resource"), field("reason"), field("expires"), file.At(load.Get(node, "rule"))})
+	return p.Settings
+}
+
+func isText(node *yaml.Node) bool {
+	_, isText := load.Scalar(node).(string)
+	return isText
+}
+
+func (p *parser) eachText(key string, add func(*yaml.Node)) {
+	for _, item := range load.Items(load.Get(p.file.Root, key)) {
+		if isText(item) {
+			add(item)
+		}
 	}
-	return s
+}
+
+func (p *parser) refuse(node *yaml.Node, rule, hint, format string, args ...any) {
+	p.Findings = append(p.Findings, p.file.Error(node, rule, hint, format, args...))
+}
+
+func (p *parser) requireVersion(node *yaml.Node) {
+	allows, err := semver.ParseRange(node.Value)
+	switch {
+	case err != nil:
+		p.refuse(node, grammar.RuleBadValue, `write whole versions, such as ">=0.1.0 <2.0.0"`, "%s is not a range of versions", kit.Quote(node.Value))
+	case !allows(semver.MustParse(kit.Version)):
+		p.refuse(node, RuleRequiredVersion, "install a version in that range", "this is blueprint %s, but the repository requires %s", kit.Version, node.Value)
+	}
+}
+
+func (p *parser) addRegion(node *yaml.Node) {
+	if !grammar.CouldBeRegion(node.Value) {
+		p.refuse(node, grammar.RuleBadValue, grammar.Suggest(node.Value, region.Names()), "%s is not an AWS region", kit.Quote(node.Value))
+		return
+	}
+	p.AllowedRegions = append(p.AllowedRegions, node.Value)
+}
+
+func (p *parser) addPool(node *yaml.Node) {
+	pool, err := netip.ParsePrefix(node.Value)
+	switch {
+	case err != nil || !pool.Addr().Is4():
+		p.refuse(node, grammar.RuleBadValue, "write a range such as 10.0.0.0/8", "%s is not an IPv4 range", kit.Quote(node.Value))
+	case pool != pool.Masked():
+		p.refuse(node, grammar.RuleBadValue, "write "+pool.Masked().String(), "%s has host bits set", pool)
+	default:
+		p.AddressPools = append(p.AddressPools, pool)
+	}
+}
+
+func (p *parser) addWaiver(node *yaml.Node) {
+	field := func(name string) string { return strings.TrimSpace(load.Text(load.Get(node, name))) }
+	w := Waiver{
+		Rule: field("rule"), Resource: field("resource"), Reason: field("reason"), Expires: field("expires"),
+		Place: p.file.At(load.Get(node, "rule")),
+	}
+	_, badDate := time.Parse(time.DateOnly, w.Expires)
+	switch {
+	case strings.HasPrefix(w.Rule, FencePrefix):
+		p.refuse(load.Get(node, "rule"), RuleWaiver, "remove the waiver, and ask for a component that meets the need",
+			"%s is part of the fence, which cannot be waived", w.Rule)
+	case badDate != nil && len(w.Expires) == len(time.DateOnly) && strings.Count(w.Expires, "-") == 2:
+		p.refuse(load.Get(node, "expires"), grammar.RuleBadValue, "write year-month-day", "there is no date %s", w.Expires)
+	case badDate == nil && w.Rule != "" && w.Resource != "" && w.Reason != "":
+		p.Waivers = append(p.Waivers, w)
+	}
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/finding"
 )
 
@@ -55,4 +56,17 @@ func (s Settings) CheckRegion(region string) (f finding.Finding, failed bool) {
 		Message: fmt.Sprintf("the region %s is not allowed", region),
 		Hint:    "use one of " + strings.Join(s.AllowedRegions, ", "),
 	}, true
+}
+
+// SharedRules documents the rules that hold for programs in any language.
+func SharedRules() []kit.Rule {
+	return []kit.Rule{{
+		Name: RuleRequiredTags,
+		Why:  "The platform team's .blueprint.yaml lists tags, for cost and ownership, that every resource must carry.",
+		Fix:  "Add them under tags, or to the AWS provider's defaultTags.",
+	}, {
+		Name: RuleAllowedRegions,
+		Why:  "The platform team's .blueprint.yaml limits the regions in which anything may be deployed.",
+		Fix:  "Set aws:region, or the provider's region, to one of those allowed.",
+	}}
 }

@@ -2,10 +2,8 @@
 package validate
 
 import (
-	"cmp"
 	"slices"
-
-	"gopkg.in/yaml.v3"
+	"time"
 
 	"github.com/secopslog/blueprint/internal/finding"
 	"github.com/secopslog/blueprint/internal/load"
@@ -23,12 +21,75 @@ type Outcome struct {
 }
 
 // Stack validates a blueprint with the values of one stack, which need not have a file.
-func Stack(b *load.Blueprint, stack string, s settings.Settings) Outcome {
-	outcome := Outcome{Findings: slices.Concat(s.Findings, b.Project.Findings)}
-	if file := b.Stack(stack); file != nil {
-		outcome.Region = load.Text(load.Get(file.Root, "config", "aws:region"))
+func Stack(b *load.Blueprint, stack string, rules settings.Settings) Outcome {
+	r := check(b, []string{stack}, rules)
+	findings := slices.Concat(rules.Findings, r.findings, r.facts.check(nil, rules.AddressPools))
+	return Outcome{Findings: finding.Tidy(rules.Waive(findings, time.Now())), Region: r.region, NeedsRegion: r.needsRegion}
+}
+
+// result is all that is kept of a blueprint once it is checked.
+type result struct {
+	findings []finding.Finding
+	facts    facts
+	project  string
+	// exports is nil if a mistake hides the outputs.
+	exports map[string]bool
+	// region and needsRegion are those of the last stack.
+	region      string
+	needsRegion []string
+}
+
+func check(b *load.Blueprint, stacks []string, rules settings.Settings) result {
+	s := analyse(b)
+	r := result{project: s.project}
+	for _, stack := range stacks {
+		e := s.evaluate(stack, rules)
+		r.findings = append(r.findings, e.findings...)
+		r.facts.merge(e.facts)
+		r.region, r.needsRegion = e.defaultAWS.region, e.needsRegion
 	}
-	return outcome
+	binding := func(f finding.Finding) bool { return f.Binding }
+	if !slices.ContainsFunc(s.findings, binding) && !slices.ContainsFunc(r.findings, binding) {
+		s.typeCheck()
+	}
+	for _, f := range s.findings {
+		f.Project = s.project
+		if f.Stacks = nil; !f.Binding && len(stacks) == 1 {
+			f.Stacks = stacks // for a waiver that names the stack
+		}
+		r.findings = append(r.findings, f)
+	}
+	if outputs := s.section("outputs"); !s.abandoned && len(s.misplaced) == 0 && !load.Refused(outputs) {
+		r.exports = map[string]bool{}
+		for key := range load.Pairs(outputs) {
+			r.exports[key.Value] = true
+		}
+	}
+	r.hideSecrets(b)
+	return r
+}
+
+// hideSecrets quotes every line again, since a secret can come to light after its line was quoted.
+func (r *result) hideSecrets(b *load.Blueprint) {
+	files := map[string]*load.File{b.Project.Name: b.Project}
+	for _, stack := range b.Stacks {
+		files[stack.File.Name] = stack.File
+	}
+	requote := func(f *finding.Finding) {
+		files[f.File].Requote(&f.Place)
+		f.Related = slices.Clone(f.Related)
+		for i := range f.Related {
+			files[f.Related[i].File].Requote(&f.Related[i].Place)
+		}
+	}
+	for i := range r.findings {
+		requote(&r.findings[i])
+	}
+	for _, claims := range [][]claim{r.facts.names, r.facts.ranges, r.facts.reads} {
+		for i := range claims {
+			requote(&claims[i].at)
+		}
+	}
 }
 
 // Locate returns where a resource's input is written, or the resource itself if
@@ -44,8 +105,4 @@ func Locate(b *load.Blueprint, name, input string) (place finding.Place, found b
 		return b.Project.At(key), true
 	}
 	return place, false
-}
-
-func logicalName(key, resource *yaml.Node) string {
-	return cmp.Or(load.Text(load.Get(resource, "name")), key.Value)
 }

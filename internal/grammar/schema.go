@@ -1,0 +1,125 @@
+// Package grammar says what the YAML files may hold. The JSON Schemas for editors
+// are generated from it, and validation checks each file's outline against it.
+package grammar
+
+import (
+	"bytes"
+	"encoding/json"
+)
+
+// Schema is the part of JSON Schema draft 7 that these files need.
+type Schema struct {
+	Draft       string   `json:"$schema,omitempty"`
+	Ref         string   `json:"$ref,omitempty"`
+	Title       string   `json:"title,omitempty"`
+	Description string   `json:"description,omitempty"`
+	Type        jsonType `json:"type,omitempty"`
+	Enum        []string `json:"enum,omitempty"`
+	Default     any      `json:"default,omitempty"`
+	Minimum     *int     `json:"minimum,omitempty"`
+	Maximum     *int     `json:"maximum,omitempty"`
+	MinLength   *int     `json:"minLength,omitempty"`
+	MaxLength   *int     `json:"maxLength,omitempty"`
+	MinItems    *int     `json:"minItems,omitempty"`
+	MaxItems    *int     `json:"maxItems,omitempty"`
+	Pattern     string   `json:"pattern,omitempty"`
+	// PatternHint says in words what Pattern wants; editors show it too.
+	PatternHint string             `json:"patternErrorMessage,omitempty"`
+	Required    []string           `json:"required,omitempty"`
+	Properties  map[string]*Schema `json:"properties,omitempty"`
+	// Others is the *Schema of keys outside Properties, or false if there are none.
+	Others      any                `json:"additionalProperties,omitempty"`
+	Keys        *Schema            `json:"propertyNames,omitempty"`
+	MinKeys     *int               `json:"minProperties,omitempty"`
+	MaxKeys     *int               `json:"maxProperties,omitempty"`
+	Items       *Schema            `json:"items,omitempty"`
+	AnyOf       []*Schema          `json:"anyOf,omitempty"`
+	AllOf       []*Schema          `json:"allOf,omitempty"`
+	If          *Schema            `json:"if,omitempty"`
+	Then        *Schema            `json:"then,omitempty"`
+	Definitions map[string]*Schema `json:"definitions,omitempty"`
+}
+
+const draft7 = "http://json-schema.org/draft-07/schema#"
+
+// jsonType is one type name, or a choice of several.
+type jsonType []string
+
+func (t jsonType) MarshalJSON() ([]byte, error) {
+	if len(t) == 1 {
+		return json.Marshal(t[0])
+	}
+	return json.Marshal([]string(t))
+}
+
+type keys = map[string]*Schema
+
+func anything(description string) *Schema { return &Schema{Description: description} }
+
+func text(description string) *Schema {
+	return &Schema{Type: jsonType{"string"}, Description: description}
+}
+
+func boolean(description string) *Schema {
+	return &Schema{Type: jsonType{"boolean"}, Description: description}
+}
+
+func matching(pattern, hint, description string) *Schema {
+	return &Schema{Type: jsonType{"string"}, Pattern: pattern, PatternHint: hint, Description: description}
+}
+
+func oneOf(description string, values ...string) *Schema {
+	return &Schema{Enum: values, Description: description}
+}
+
+func listOf(items *Schema, description string) *Schema {
+	return &Schema{Type: jsonType{"array"}, Items: items, Description: description}
+}
+
+func mapOf(values *Schema, description string) *Schema {
+	return &Schema{Type: jsonType{"object"}, Others: values, Description: description}
+}
+
+func object(description string, properties keys, required ...string) *Schema {
+	return &Schema{Type: jsonType{"object"}, Description: description, Properties: properties, Required: required, Others: false}
+}
+
+// or lets a value have further types besides its own.
+func (s *Schema) or(types ...string) *Schema {
+	s.Type = append(s.Type, types...)
+	return s
+}
+
+func (s *Schema) document(title string) *Schema {
+	s.Draft, s.Title = draft7, title
+	return s
+}
+
+// child returns the schema of a key's value, or nil if nothing is known of it.
+func (s *Schema) child(key string) *Schema {
+	if property, known := s.Properties[key]; known {
+		return property
+	}
+	others, _ := s.Others.(*Schema)
+	return others
+}
+
+func (s *Schema) marshal() []byte {
+	var document bytes.Buffer
+	encoder := json.NewEncoder(&document)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(s); err != nil {
+		panic(err) // a catalog default that is not JSON, which the tests would show
+	}
+	return document.Bytes()
+}
+
+// Schemas returns the JSON Schemas for editors by file name, from the catalog.
+func Schemas() map[string][]byte {
+	return map[string][]byte{
+		"blueprint.schema.json": blueprintForEditors().marshal(),
+		"stack.schema.json":     stackForEditors().marshal(),
+		"settings.schema.json":  settingsOutline().marshal(),
+	}
+}

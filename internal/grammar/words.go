@@ -1,0 +1,95 @@
+package grammar
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"github.com/secopslog/blueprint/components/kit"
+	"github.com/secopslog/blueprint/internal/load"
+)
+
+// Clip shortens someone's text for a message.
+func Clip(text string) string {
+	const longest = 120
+	if len(text) <= longest {
+		return text
+	}
+	return strings.ToValidUTF8(text[:longest], "") + "..."
+}
+
+// Suggest is kit.Suggest for candidates that may be none, or very many.
+func Suggest(word string, candidates []string) string {
+	const mostListed = 16
+	switch {
+	case len(candidates) == 0:
+		return "remove it"
+	case len(candidates) > mostListed && kit.Nearest(word, candidates) == "":
+		return kit.Suggest(word, candidates[:mostListed]) + ", ..."
+	}
+	return kit.Suggest(word, candidates)
+}
+
+// Noun is a JSON type in the words of a YAML author.
+func Noun(jsonType string) string {
+	switch jsonType {
+	case "string":
+		return "text"
+	case "integer":
+		return "a whole number"
+	case "boolean":
+		return "true or false"
+	case "array":
+		return "a list"
+	}
+	return "a mapping"
+}
+
+// Describe says what a node holds.
+func Describe(node *yaml.Node) string {
+	switch node.Kind {
+	case yaml.MappingNode:
+		return "a mapping"
+	case yaml.SequenceNode:
+		return "a list"
+	}
+	switch load.Scalar(node).(type) {
+	case nil:
+		return "empty"
+	case string:
+		return "the text " + kit.Quote(node.Value)
+	case bool:
+		return "the boolean " + node.Value
+	}
+	return "the number " + Clip(node.Value)
+}
+
+// Retype says how to write what a node holds as the JSON type that is wanted.
+func Retype(node *yaml.Node, want string) string {
+	written := load.Text(node)
+	switch {
+	case node.Kind == yaml.ScalarNode && node.Value == "":
+		return "give it a value, indented below it if it is a block, or remove it"
+	case want == "string" && written != "":
+		return "put it in quotes: " + kit.Quote(written)
+	case want == "boolean" && slices.Contains([]string{"true", "yes", "y", "on", "1"}, strings.ToLower(written)):
+		return "write true, without quotes"
+	case want == "boolean" && slices.Contains([]string{"false", "no", "n", "off", "0"}, strings.ToLower(written)):
+		return "write false, without quotes"
+	case strings.Contains(written, "${"):
+		return "write the value itself; a reference does not work here"
+	case want == "array" && written != "":
+		return fmt.Sprintf("write [%s]", kit.Quote(written))
+	case want == "object" && node.Kind == yaml.SequenceNode:
+		return "write key: value lines, without dashes"
+	case want == "object":
+		return "write key: value lines below it, with a space after each colon"
+	}
+	if number, err := strconv.Atoi(written); err == nil && want == "integer" {
+		return fmt.Sprintf("write %d, without quotes", number)
+	}
+	return "write " + Noun(want)
+}

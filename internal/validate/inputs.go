@@ -1,0 +1,255 @@
+package validate
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
+	"gopkg.in/yaml.v3"
+
+	"github.com/secopslog/blueprint/components/kit"
+	"github.com/secopslog/blueprint/internal/finding"
+	"github.com/secopslog/blueprint/internal/grammar"
+	"github.com/secopslog/blueprint/internal/load"
+)
+
+// written is where a resource and its inputs stand in the blueprint.
+type written struct {
+	name       origin
+	properties *yaml.Node
+	// partial says that some inputs are reported as written in the wrong place.
+	partial bool
+}
+
+// inputCheck hands one resource's inputs to its entry's own checks, and traces
+// their problems back to the files.
+type inputCheck struct {
+	*evaluation
+	written
+	inputs *value
+	region string
+	// excused holds values that are passed on as unknown because they are already reported.
+	excused map[*value]bool
+}
+
+// checkInputs returns the inputs as the entry saw them, and whether they are free of errors.
+func (e *evaluation) checkInputs(t *grammar.Type, target kit.Target, inputs *value, at written) (known property.Map, sound bool) {
+	first := len(e.findings)
+	c := inputCheck{evaluation: e, written: at, inputs: inputs, region: target.Region}
+	if inputs.open() {
+		c.inputs, c.partial = newValue(&object{}, at.name), true
+	} else {
+		known = c.convert(inputs, t.Inputs(), nil).AsMap()
+	}
+	problems := t.Check(target, known)
+	misspelt := map[string]bool{}
+	for _, problem := range problems {
+		if meant, found := strings.CutPrefix(problem.Hint, "did you mean "); found && problem.AtKey {
+			misspelt[append(slices.Clone(problem.Path[:len(problem.Path)-1]), strings.TrimSuffix(meant, "?")).String()] = true
+		}
+	}
+	for _, problem := range problems {
+		if !misspelt[problem.Path.String()] && (!inputs.open() || len(problem.Path) == 0) {
+			c.report(problem)
+		}
+	}
+	return known, !c.partial && !finding.HasErrors(e.findings[first:])
+}
+
+var computed = property.New(property.Computed)
+
+// convert gives a value as the component would receive it. It reports what only
+// the YAML shows; a nil shape, under an unknown key, is left to the entry.
+func (c *inputCheck) convert(v *value, shape *kit.Shape, path kit.Path) property.Value {
+	if shape == nil {
+		return computed
+	}
+	converted, ok := c.convertData(v, shape, path)
+	if !ok {
+		if c.excused == nil {
+			c.excused = map[*value]bool{}
+		}
+		c.excused[v] = true
+		return computed
+	}
+	if v.late && shape.Plain {
+		converted = computed
+	}
+	return converted.WithSecret(v.secret)
+}
+
+func (c *inputCheck) convertData(v *value, shape *kit.Shape, path kit.Path) (property.Value, bool) {
+	switch data := v.data.(type) {
+	case nil:
+		return property.Value{}, true
+	case invalid:
+		return computed, false
+	case unknown:
+		if !fits(data.shape, shape) {
+			return computed, c.mismatch(v, shape, path, "use a value of that type")
+		}
+		return computed, true
+	case *resource:
+		return computed, c.mismatch(v, shape, path, data.outputHint())
+	case []*value:
+		items := make([]property.Value, len(data))
+		for i, item := range data {
+			items[i] = c.convert(item, shape.Elem, append(path, i))
+		}
+		return property.New(property.NewArray(items)), true
+	case *object:
+		return c.convertObject(data, shape, path), true
+	}
+	return c.convertScalar(v, shape, path)
+}
+
+func (c *inputCheck) convertObject(data *object, shape *kit.Shape, path kit.Path) property.Value {
+	fields := make(map[string]property.Value, len(data.entries))
+	for _, entry := range data.entries {
+		part := shape.Elem
+		if field := shape.Field(entry.name); field != nil {
+			part = field.Shape
+			c.checkSource(field, entry.value, append(path, entry.name))
+		}
+		fields[entry.name] = c.convert(entry.value, part, append(path, entry.name))
+	}
+	return property.New(fields)
+}
+
+func (c *inputCheck) convertScalar(v *value, shape *kit.Shape, path kit.Path) (property.Value, bool) {
+	kind, _ := v.kind()
+	want := grammar.JSONType(shape.Kind)
+	switch {
+	case v.secret && kind != shape.Kind && shape.Kind != kit.KindText: // the entry words it without the value
+	case shape.Kind == kit.KindText && kind != kit.KindText && (!v.literal || v.secret):
+		c.input = path.String()
+		v = c.spelled(v, decimal(v.data), c.use(path))
+		c.input = ""
+	case shape.Kind == kit.KindText && kind == kit.KindInteger:
+		c.failInput(v.origin, path, ruleNumberAsText, grammar.Retype(v.node, want), path.String()+" must be text, but YAML reads "+v.typed()+" as a number")
+		return computed, false
+	case kind != shape.Kind && v.literal:
+		return computed, c.mismatch(v, shape, path, grammar.Retype(v.node, want))
+	case kind == kit.KindInteger && !v.secret && len(v.typed()) > 1 && v.typed()[0] == '0' && strings.TrimLeft(v.typed(), "0") != decimal(v.data) && !strings.ContainsAny(v.typed(), ".xob"):
+		c.failInput(v.origin, path, kit.RuleInputValue.Name, "remove the leading zero", "YAML reads "+v.typed()+" as octal, which is "+decimal(v.data))
+		return computed, false
+	}
+	converted, err := property.Any(v.data)
+	return converted, err == nil
+}
+
+// fits reports whether a value of one shape can be right for another.
+func fits(have, want *kit.Shape) bool {
+	switch {
+	case have == nil || want == nil:
+		return true
+	case want.Kind == kit.KindText:
+		return isScalar(have.Kind)
+	}
+	return min(have.Kind, kit.KindMap) == min(want.Kind, kit.KindMap) && fits(have.Elem, want.Elem)
+}
+
+func (c *inputCheck) mismatch(v *value, shape *kit.Shape, path kit.Path, hint string) bool {
+	at := v.origin
+	if _, isResource := v.data.(*resource); isResource {
+		at = c.use(path)
+	}
+	c.failInput(at, path, kit.RuleInputType.Name, hint, path.String()+" must be "+grammar.Noun(grammar.JSONType(shape.Kind))+", not "+v.String())
+	return false
+}
+
+// checkSource holds another resource to what an input needs of it.
+func (c *inputCheck) checkSource(field *kit.Field, v *value, path kit.Path) {
+	output, _ := v.data.(unknown)
+	if field.SourceNeeds == "" || output.of == nil || output.of.typ.Inputs().Field(field.SourceNeeds) == nil || output.of.strayKeys {
+		return
+	}
+	if given := output.of.inputs.field(field.SourceNeeds); given == nil || given.data == false {
+		name := grammar.Clip(output.of.key.Value)
+		c.failInput(v.origin, path, kit.RuleConflictingInputs.Name, "set "+field.SourceNeeds+": true on "+name,
+			path.String()+" names "+name+", which does not have "+field.SourceNeeds)
+		c.relate(c.at(output.of.key), "defined here")
+	} else if there := output.of.target.Region; there != "" && c.region != "" && there != c.region {
+		c.failInput(v.origin, path, kit.RuleConflictingInputs.Name, "name a resource in "+c.region,
+			path.String()+" names "+grammar.Clip(output.of.key.Value)+", which is in "+there+", not in "+c.region)
+		c.relate(c.at(output.of.key), "defined here")
+	}
+}
+
+// use returns where the resource's own properties give an input, as nearly as they do.
+func (c *inputCheck) use(path kit.Path) origin {
+	if c.properties == nil {
+		return origin{}
+	}
+	node := c.properties
+	for _, key := range path {
+		var next *yaml.Node
+		if name, isName := key.(string); isName {
+			next = c.source.child(node, name)
+		} else if items := load.Items(node); key.(int) < len(items) {
+			next = items[key.(int)]
+		}
+		if next == nil {
+			break
+		}
+		node = next
+	}
+	return c.at(node)
+}
+
+// child is load.Get without the search, for mappings with a mistake in each of very many keys.
+func (s *source) child(mapping *yaml.Node, name string) *yaml.Node {
+	if s.children[mapping] == nil {
+		s.children[mapping] = map[string]*yaml.Node{}
+		for key, value := range load.Pairs(mapping) {
+			s.children[mapping][key.Value] = value
+		}
+	}
+	return s.children[mapping][name]
+}
+
+func (c *inputCheck) failInput(at origin, path kit.Path, rule, hint, message string) {
+	c.input = grammar.Clip(path.String())
+	c.fail(at, rule, hint, "%s", message)
+	c.input = ""
+	if use := c.use(path); len(path) > 0 && use.node != nil && use.node.Kind == yaml.ScalarNode && use.node != at.node && c.source.interpolations[use.node] != nil {
+		c.relate(use, "used here")
+	}
+}
+
+func (c *inputCheck) report(problem kit.Problem) {
+	key, v, exact := c.name, c.inputs, true
+	for _, step := range problem.Path {
+		items, _ := v.items()
+		fields, _ := v.data.(*object)
+		if name, isName := step.(string); isName && fields != nil && fields.find(name) != nil {
+			key, v = fields.find(name).key, fields.find(name).value
+		} else if index, isIndex := step.(int); isIndex && index < len(items) {
+			key, v = items[index].origin, items[index]
+		} else {
+			exact = false
+			break
+		}
+	}
+	// Config that has no stack file is unknown here, but will be known to Pulumi.
+	pending := v.open() && !v.has(holdsOutput) && problem.Rule == kit.RuleKnownInput.Name
+	if !problem.AtKey && (c.excused[v] || pending) || !exact && c.partial {
+		return
+	}
+	at := v.origin
+	switch use := c.use(problem.Path); {
+	case problem.AtKey || !exact || len(problem.Path) == 0 || v.data == nil || v.node.Kind != yaml.ScalarNode && !v.open():
+		at = key
+	case v.open() && v.secret && use.node != nil:
+		at = use // nothing is wrong with the secret itself
+	}
+	c.failInput(at, problem.Path, problem.Rule, problem.Hint, problem.Message)
+	if problem.Warning {
+		last := &c.findings[len(c.findings)-1]
+		last.Severity, last.Binding = finding.Warning, false
+	}
+	const mostParts = 5
+	for _, part := range v.parts[:min(len(v.parts), mostParts)] {
+		c.relate(part.origin, "part of it is written here")
+	}
+}

@@ -1,0 +1,109 @@
+package validate
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/secopslog/blueprint/internal/load"
+	"github.com/secopslog/blueprint/internal/settings"
+)
+
+// StandardInput is the path that stands for standard input.
+const StandardInput = "-"
+
+type search struct {
+	Run
+	// seen holds absolute paths, so that a blueprint named twice is checked once.
+	seen map[string]bool
+}
+
+// ForPaths finds the blueprints that a command line names, and the settings that govern them.
+func ForPaths(paths []string, stdin io.Reader, settingsFile string) (Run, error) {
+	s := search{seen: map[string]bool{}}
+	var firstDir, firstRoot string
+	for i, path := range paths {
+		dir, searched, err := s.add(path, stdin)
+		if err != nil {
+			return Run{}, err
+		}
+		root := settings.GitRoot(dir)
+		s.Whole = s.Whole || searched && (root == "" || canonical(root) == canonical(dir))
+		if i == 0 {
+			firstDir, firstRoot = dir, root
+		} else if settingsFile == "" && canonical(root) != canonical(firstRoot) {
+			return Run{}, fmt.Errorf("%s and %s are not in one git repository: validate them apart, or name a file with --settings", paths[0], path)
+		}
+	}
+	var err error
+	s.Settings, err = settings.For(firstDir, settingsFile)
+	return s.Run, err
+}
+
+func canonical(path string) string {
+	if path == "" {
+		return ""
+	}
+	absolute, _ := filepath.Abs(path)
+	if resolved, err := filepath.EvalSymlinks(absolute); err == nil {
+		return resolved
+	}
+	return absolute
+}
+
+// add returns the folder that a path is in, and whether it searched that folder.
+func (s *search) add(path string, stdin io.Reader) (dir string, searched bool, err error) {
+	if path == StandardInput {
+		s.queue(path, func() (*load.Blueprint, error) { return alone("<stdin>", stdin) })
+		return ".", false, nil
+	}
+	info, err := os.Stat(path)
+	if failure := new(fs.PathError); errors.As(err, &failure) {
+		return "", false, fmt.Errorf("cannot read %s: %w", path, failure.Err)
+	}
+	dir, name := filepath.Dir(path), filepath.Base(path)
+	_, isStack := load.StackOf(name)
+	switch {
+	case info.IsDir():
+		return path, true, s.addFolder(path)
+	case name == settings.FileName:
+		return dir, true, s.addFolder(dir)
+	case isStack || load.IsProjectFile(name):
+		s.queue(canonical(dir), func() (*load.Blueprint, error) { return load.Dir(dir) })
+	default:
+		s.queue(canonical(path), func() (*load.Blueprint, error) {
+			file, err := os.Open(path)
+			if err != nil {
+				return nil, err
+			}
+			defer file.Close()
+			return alone(filepath.ToSlash(path), file)
+		})
+	}
+	return dir, false, nil
+}
+
+func (s *search) addFolder(folder string) error {
+	tree, root := load.Folder(folder), canonical(folder)
+	dirs, err := tree.Find(".")
+	for _, dir := range dirs {
+		s.queue(filepath.Join(root, dir), func() (*load.Blueprint, error) { return tree.Load(dir) })
+	}
+	return err
+}
+
+func (s *search) queue(identity string, open func() (*load.Blueprint, error)) {
+	if !s.seen[identity] {
+		s.seen[identity] = true
+		s.Blueprints = append(s.Blueprints, open)
+	}
+}
+
+// alone reads a blueprint that has no folder, and so no stack files.
+func alone(name string, r io.Reader) (*load.Blueprint, error) {
+	file, err := load.Read(name, r)
+	return &load.Blueprint{Dir: ".", Project: file}, err
+}

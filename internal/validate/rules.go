@@ -1,0 +1,192 @@
+package validate
+
+import (
+	"slices"
+
+	"github.com/secopslog/blueprint/components"
+	"github.com/secopslog/blueprint/components/kit"
+	"github.com/secopslog/blueprint/internal/grammar"
+	"github.com/secopslog/blueprint/internal/load"
+	"github.com/secopslog/blueprint/internal/settings"
+)
+
+const (
+	ruleLetterCase         = "letter-case"
+	ruleExpression         = "expression"
+	ruleUnknownReference   = "unknown-reference"
+	ruleUnknownOutput      = "unknown-output"
+	ruleDuplicateName      = "duplicate-name"
+	ruleCycle              = "cycle"
+	ruleNumberAsText       = "number-as-text"
+	rulePulumiType         = "pulumi-type"
+	ruleOption             = "option"
+	ruleProviderVersion    = "provider-version"
+	ruleMissingConfig      = "missing-config"
+	ruleUnknownConfig      = "unknown-config"
+	ruleConfigText         = "config-text"
+	rulePlaintextSecret    = "plaintext-secret"
+	ruleFenceType          = settings.FencePrefix + "type"
+	ruleFenceFunction      = settings.FencePrefix + "function"
+	ruleFenceProject       = settings.FencePrefix + "project"
+	ruleFenceOption        = settings.FencePrefix + "option"
+	ruleFenceConfig        = settings.FencePrefix + "config"
+	ruleFenceFile          = settings.FencePrefix + "file"
+	ruleNameTaken          = "name-taken"
+	ruleAddressOverlap     = "address-overlap"
+	ruleUnknownStackOutput = "unknown-stack-output"
+)
+
+// Rules documents every rule that validation reports, the catalog's included.
+func Rules() []kit.Rule {
+	rules := slices.Concat(ownRules, settings.SharedRules(), kit.CommonRules())
+	for _, entry := range components.Catalog() {
+		for _, rule := range entry.Rules {
+			if !slices.Contains(rules, rule) {
+				rules = append(rules, rule)
+			}
+		}
+	}
+	return rules
+}
+
+var ownRules = []kit.Rule{{
+	Name: load.RuleSyntax,
+	Why:  "The file is not YAML that Pulumi can read.",
+	Fix:  "Indent with spaces, close quotes and brackets, and save the file as UTF-8.",
+}, {
+	Name: load.RuleAlias,
+	Why:  "Pulumi YAML supports neither aliases (*name) nor merging (<<).",
+	Fix:  "Put the value under variables and write ${name}.",
+}, {
+	Name: load.RuleDuplicateKey,
+	Why:  "Of two equal keys one would be lost, or the file refused.",
+	Fix:  "Remove or rename one of them.",
+}, {
+	Name: load.RuleSecondDocument,
+	Why:  "Pulumi reads only the first YAML document of a file, and ignores the rest.",
+	Fix:  "Remove the --- and merge the parts.",
+}, {
+	Name: load.RuleLimit,
+	Why:  "Limits far above real use keep a check fast and small, whatever a file holds.",
+	Fix:  "Split the blueprint, or remove variables that repeat one another.",
+}, {
+	Name: grammar.RuleUnknownKey,
+	Why:  "Pulumi ignores many keys that it does not know, so what they ask for is silently lost.",
+	Fix:  "Correct the key's spelling or its indent, or remove it.",
+}, {
+	Name: grammar.RuleMissingKey,
+	Why:  "Pulumi cannot run the blueprint without this key.",
+	Fix:  "Add it.",
+}, {
+	Name: grammar.RuleWrongType,
+	Why:  "The key or function takes another type of value.",
+	Fix:  "Write the type that the finding names; true and false are the only booleans.",
+}, {
+	Name: grammar.RuleBadValue,
+	Why:  "Pulumi would refuse this value.",
+	Fix:  "Write one of the allowed values, or the form that the finding shows.",
+}, {
+	Name: ruleLetterCase,
+	Why:  "Pulumi matches types and functions in any letter case for now, but editors do not.",
+	Fix:  "Write the name as the finding shows it.",
+}, {
+	Name: ruleExpression,
+	Why:  "The reference or function is malformed, or would not give what it seems to.",
+	Fix:  "Follow the form in the finding. For a literal ${, write $${.",
+}, {
+	Name: ruleUnknownReference,
+	Why:  "A reference names nothing, or a key or item that its value does not have.",
+	Fix:  "Correct the name, or define it under config, variables or resources.",
+}, {
+	Name: ruleUnknownOutput,
+	Why:  "The resource's type has no such output.",
+	Fix:  "Use one that blueprint explain TYPE lists.",
+}, {
+	Name: ruleDuplicateName,
+	Why:  "Config, variables and resources share one set of names, and Pulumi knows a resource by its type and name.",
+	Fix:  "Rename one of the two.",
+}, {
+	Name: ruleCycle,
+	Why:  "Values that need one another have no order in which they can be made.",
+	Fix:  "Remove one of the references that the finding shows.",
+}, {
+	Name: ruleNumberAsText,
+	Why:  "Pulumi holds every number as a float: as text it loses leading and trailing zeros, and from a million on gains an exponent.",
+	Fix:  "Put it in quotes.",
+}, {
+	Name: rulePulumiType,
+	Why:  "Pulumi's own type checker refuses the blueprint, so it would not run.",
+	Fix:  "Write the expression in the form that the finding asks for.",
+}, {
+	Name: ruleOption,
+	Why:  "The resource option would fail, or do nothing on this type.",
+	Fix:  "Correct it or remove it.",
+}, {
+	Name: ruleProviderVersion,
+	Why:  "Stock Pulumi gives an explicit provider without a version the newest plugin, which the components were not built for.",
+	Fix:  "Add the version that the finding shows under options.",
+}, {
+	Name: ruleMissingConfig,
+	Why:  "A config key without a default needs a value in every stack.",
+	Fix:  "Set it with blueprint config set, or give it a default.",
+}, {
+	Name: ruleUnknownConfig,
+	Why:  "Nothing reads this key of the stack file, so the value that it was meant to set is not set.",
+	Fix:  "Correct its spelling, declare it in Pulumi.yaml, or remove it.",
+}, {
+	Name: ruleConfigText,
+	Why:  "Pulumi's YAML host guesses a config value's type from its text, whatever type is declared, and so rewrites text such as 1.10.",
+	Fix:  "Write it with both kinds of quotes, as '\"1.10\"', or move it into a config value of type object.",
+}, {
+	Name: rulePlaintextSecret,
+	Why:  "A key or token in a blueprint can be read by everyone who can read the repository.",
+	Fix:  "Revoke it. Take the new one from the environment, or store it with blueprint config set --secret.",
+}, {
+	Name: ruleFenceType,
+	Why:  "A raw resource has none of the protections that the catalog's components build in.",
+	Fix:  "Use the component that the finding names, or ask the platform team for one.",
+}, {
+	Name: ruleFenceFunction,
+	Why:  "A blueprint may compute with its own values, but not call a provider, read a file or expose a secret.",
+	Fix:  "Pass the value through config, or read it with a StackReference.",
+}, {
+	Name: ruleFenceProject,
+	Why:  "This project setting runs code, brings in a plugin, or makes stock Pulumi run something other than what was checked.",
+	Fix:  "Remove it.",
+}, {
+	Name: ruleFenceOption,
+	Why:  "This resource setting brings in another plugin, or reaches past the catalog.",
+	Fix:  "Remove it.",
+}, {
+	Name: ruleFenceConfig,
+	Why:  "Only a safe subset of provider settings is allowed: none that redirects requests, reads a file or skips a check.",
+	Fix:  "Remove it. Endpoints and credentials come from the environment.",
+}, {
+	Name: ruleFenceFile,
+	Why:  "Pulumi would read this file in place of the blueprint, or load a plugin from it.",
+	Fix:  "Delete or rename the file.",
+}, {
+	Name: ruleNameTaken,
+	Why:  "A name such as a bucket's exists once in all of AWS, so the second stack to use it fails.",
+	Fix:  "Put ${pulumi.stack} in the name, or leave the name out.",
+}, {
+	Name: ruleAddressOverlap,
+	Why:  "Networks whose ranges overlap can never be peered, and a range cannot be changed without replacing the network.",
+	Fix:  "Give each network a range of its own.",
+}, {
+	Name: ruleUnknownStackOutput,
+	Why:  "A StackReference gives nothing, and no error, for an output that the other stack does not have.",
+	Fix:  "Correct the name, or export the output from the other blueprint.",
+}, {
+	Name: settings.RuleAddressPool,
+	Why:  "The platform team's .blueprint.yaml lists the pools from which networks take their ranges.",
+	Fix:  "Use the free range that the finding offers.",
+}, {
+	Name: settings.RuleRequiredVersion,
+	Why:  "The repository's .blueprint.yaml asks for other versions of blueprint, whose catalog may differ from this one.",
+	Fix:  "Install a version in the range.",
+}, {
+	Name: settings.RuleWaiver,
+	Why:  "A waiver that is expired, unused or aimed at the fence only misleads.",
+	Fix:  "Remove it, or correct its rule, resource or date.",
+}}

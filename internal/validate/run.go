@@ -1,0 +1,126 @@
+package validate
+
+import (
+	"maps"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/secopslog/blueprint/components/kit"
+	"github.com/secopslog/blueprint/internal/finding"
+	"github.com/secopslog/blueprint/internal/grammar"
+	"github.com/secopslog/blueprint/internal/load"
+	"github.com/secopslog/blueprint/internal/settings"
+)
+
+// Run is one validation of many blueprints, each with every stack that has a file.
+type Run struct {
+	// Blueprints are loaded as they are needed, and let go once they are checked.
+	Blueprints []func() (*load.Blueprint, error)
+	Settings   settings.Settings
+	// Whole says that Blueprints are all that the settings govern, so that a
+	// waiver which lifts nothing here is unused.
+	Whole bool
+	// OtherRules are those of later stages, which waivers may name too.
+	OtherRules []kit.Rule
+}
+
+// Summary is the outcome of a Run.
+type Summary struct {
+	// Findings are sorted, with waivers applied.
+	Findings []finding.Finding
+	// Files are those that were checked: one for each blueprint and each stack.
+	Files      []string
+	Blueprints int
+}
+
+// Check validates on all cores. Pulumi projects in other languages are passed over.
+func (run Run) Check() (Summary, error) {
+	results := make([]result, len(run.Blueprints))
+	files := make([][]string, len(run.Blueprints))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, open := range run.Blueprints {
+		group.Go(func() error {
+			b, err := open()
+			if err != nil || b.Foreign() {
+				return err
+			}
+			stacks := b.StackNames()
+			if len(stacks) == 0 {
+				stacks = []string{load.DefaultStack}
+			}
+			results[i], files[i] = check(b, stacks, run.Settings), []string{b.Project.Name}
+			for _, stack := range b.Stacks {
+				files[i] = append(files[i], stack.File.Name)
+			}
+			return nil
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return Summary{}, err
+	}
+	summary := Summary{Files: slices.Concat(files...)}
+	for _, checked := range files {
+		summary.Blueprints += min(len(checked), 1)
+	}
+	summary.Findings = run.conclude(results)
+	return summary, nil
+}
+
+func (run Run) conclude(results []result) []finding.Finding {
+	findings := slices.Clone(run.Settings.Findings)
+	var all facts
+	outputs := exports{}
+	for _, r := range results {
+		findings = append(findings, r.findings...)
+		all.merge(r.facts)
+		// Blueprints that share a name are told apart only by their backends.
+		if earlier, seen := outputs[r.project]; seen && (earlier == nil || r.exports == nil) {
+			r.exports = nil
+		} else if seen {
+			maps.Copy(earlier, r.exports)
+			continue
+		}
+		outputs[r.project] = r.exports
+	}
+	findings = append(findings, all.check(outputs, run.Settings.AddressPools)...)
+	now := time.Now()
+	return finding.Tidy(append(run.Settings.Waive(findings, now), run.checkWaivers(findings, outputs, now)...))
+}
+
+func (run Run) checkWaivers(findings []finding.Finding, projects exports, now time.Time) []finding.Finding {
+	if len(run.Settings.Waivers) == 0 {
+		return nil
+	}
+	own := ruleNames(Rules())
+	known := slices.Concat(own, ruleNames(run.OtherRules))
+	var misnamed []finding.Finding
+	for _, w := range run.Settings.Waivers {
+		if !slices.Contains(known, w.Rule) {
+			misnamed = append(misnamed, finding.Finding{
+				Rule: settings.RuleWaiver, Severity: finding.Warning, Place: w.Place,
+				Message: "this waiver is unused: there is no rule " + kit.Quote(w.Rule),
+				Hint:    didYouMean(kit.Nearest(grammar.Clip(w.Rule), known), "name the rule as its finding does"),
+			})
+		}
+	}
+	// A mistake can hide the finding that a waiver is for.
+	blind := slices.ContainsFunc(findings, func(f finding.Finding) bool { return f.Binding })
+	return append(misnamed, run.Settings.CheckWaivers(findings, now, func(w settings.Waiver) bool {
+		project, _, qualified := strings.Cut(w.Resource, "/")
+		_, checked := projects[project]
+		return !blind && slices.Contains(own, w.Rule) && run.Whole && (!qualified || checked || !slices.Contains(ruleNames(settings.SharedRules()), w.Rule))
+	})...)
+}
+
+func ruleNames(rules []kit.Rule) []string {
+	names := make([]string, len(rules))
+	for i, rule := range rules {
+		names[i] = rule.Name
+	}
+	return names
+}

@@ -1,0 +1,108 @@
+package validate
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/pulumi/pulumi-yaml/pkg/pulumiyaml"
+	"github.com/pulumi/pulumi-yaml/pkg/pulumiyaml/ast"
+	"github.com/pulumi/pulumi-yaml/pkg/pulumiyaml/syntax"
+	"gopkg.in/yaml.v3"
+
+	"github.com/secopslog/blueprint/host/program"
+	"github.com/secopslog/blueprint/internal/grammar"
+	"github.com/secopslog/blueprint/internal/load"
+	"github.com/secopslog/blueprint/schemas"
+)
+
+var packages = sync.OnceValue(func() pulumiyaml.PackageLoader { return program.Packages(schemas.Package) })
+
+// typeCheck gives pulumi-yaml's own parser and type checker the last word. They
+// stop at the first mistake of most kinds, so they run once nothing else is wrong.
+func (s *source) typeCheck() {
+	defer func() {
+		if recover() != nil {
+			s.fail(nil, rulePulumiType, "simplify the last expression that you changed", "Pulumi's type checker cannot read this blueprint")
+		}
+	}()
+	template, problems := ast.ParseTemplate(s.file.Text, toSyntax(s.file.Root))
+	if !problems.HasErrors() {
+		s.prepare(template)
+		_, problems, _ = pulumiyaml.PrepareTemplate(template, nil, packages())
+	}
+	for _, problem := range problems {
+		if problem.Severity == hcl.DiagError {
+			s.reportTypeError(problem)
+		}
+	}
+}
+
+func (s *source) prepare(template *ast.TemplateDecl) {
+	// Pulumi types config by each stack's values, which evaluation has checked.
+	template.Config.Entries = nil
+	for _, name := range slices.Sorted(maps.Keys(s.referenced)) {
+		if s.symbols[name] == nil && name != pulumiyaml.PulumiVarName {
+			template.Config.Entries = append(template.Config.Entries, ast.ConfigMapEntry{Key: ast.String(name), Value: &ast.ConfigParamDecl{}})
+		}
+	}
+	// pulumi-yaml's sort starts over for each symbol that nothing needs, which is
+	// quadratic. It visits this setting first, so one that needs them all makes it one pass.
+	everything := ast.MustInterpolate("")
+	for _, sym := range s.order {
+		everything.Parts = append(everything.Parts, ast.Interpolation{
+			Value: &ast.PropertyAccess{Accessors: []ast.PropertyAccessor{&ast.PropertyName{Name: sym.key.Value}}},
+		})
+	}
+	template.Pulumi.RequiredVersion = everything
+}
+
+func (s *source) reportTypeError(problem *syntax.Diagnostic) {
+	var at *yaml.Node
+	if where := problem.Subject; where != nil {
+		at = &yaml.Node{Line: where.Start.Line, Column: where.Start.Column}
+	}
+	hint := cmp.Or(strings.Join(strings.Fields(problem.Detail), " "), "write the value out")
+	if strings.HasPrefix(problem.Summary, "Cannot index") {
+		hint = `write .key, not ["key"], for a resource's output or a key of a mapping that is written out`
+	}
+	s.fail(at, rulePulumiType, grammar.Clip(hint), "Pulumi's type checker refuses this: %s", grammar.Clip(problem.Summary))
+}
+
+type position struct{ node *yaml.Node }
+
+func (p position) Range() *hcl.Range {
+	start := hcl.Pos{Line: p.node.Line, Column: p.node.Column}
+	return &hcl.Range{Start: start, End: start}
+}
+
+// toSyntax hands pulumi-yaml the tree that is already parsed.
+func toSyntax(node *yaml.Node) syntax.Node {
+	at := position{node}
+	switch node.Kind {
+	case yaml.SequenceNode:
+		items := make([]syntax.Node, len(node.Content))
+		for i, item := range node.Content {
+			items[i] = toSyntax(item)
+		}
+		return syntax.ListSyntax(at, items...)
+	case yaml.MappingNode:
+		entries := make([]syntax.ObjectPropertyDef, 0, len(node.Content)/2)
+		for key, value := range load.Pairs(node) {
+			entries = append(entries, syntax.ObjectPropertySyntax(position{key}, syntax.StringSyntax(position{key}, key.Value), toSyntax(value)))
+		}
+		return syntax.ObjectSyntax(at, entries...)
+	}
+	switch scalar := load.Scalar(node).(type) {
+	case bool:
+		return syntax.BooleanSyntax(at, scalar)
+	case float64:
+		return syntax.NumberSyntax(at, scalar)
+	case string:
+		return syntax.StringSyntax(at, scalar)
+	}
+	return syntax.NullSyntax(at)
+}
