@@ -34,13 +34,13 @@ func configDeclaration() *Schema {
 		items = object("What an array holds.", properties, "type")
 	}
 	return object("A declaration, or just the default value.", keys{
-		"type":        oneOf("The type of the value.", ConfigTypes()...),
+		"type":        oneOf("The type of the value.", ConfigTypes()...).advise("use string, integer, boolean, object, or array with items: {type: string}"),
 		"items":       items,
 		"description": text("What the value is for."),
 		"secret":      boolean("Whether stack files must hold the value encrypted."),
 		"default":     anything("The value for stacks that do not set one."),
 		"value":       anything("The value of a provider's setting, such as aws:region, for stacks that do not set one."),
-	}).or("string", "integer", "boolean", "array")
+	}).or("string", "integer", "boolean", "array").advise("write {type: string} or {default: VALUE}")
 }
 
 func resourceOutline() *Schema {

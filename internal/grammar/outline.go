@@ -1,6 +1,7 @@
 package grammar
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -135,9 +136,9 @@ func (w *wording) word(key, node *yaml.Node, schema *Schema, keywords, keys []st
 	}
 	switch {
 	case slices.Contains(keywords, "type"):
-		w.add(at, RuleWrongType, Retype(node, schema.Type[0]), "%s must be %s, not %s", subject, Noun(schema.Type[0]), Describe(node))
+		w.add(at, RuleWrongType, cmp.Or(schema.advice, Retype(node, schema.Type[0])), "%s must be %s, not %s", subject, Noun(schema.Type[0]), Describe(node))
 	case slices.Contains(keywords, "enum"):
-		w.add(at, RuleBadValue, Suggest(node.Value, schema.Enum), "%s cannot be %s", subject, Describe(node))
+		w.add(at, RuleBadValue, cmp.Or(schema.advice, Suggest(node.Value, schema.Enum)), "%s cannot be %s", subject, Describe(node))
 	case slices.Contains(keywords, "pattern"):
 		w.add(at, RuleBadValue, schema.PatternHint, "%s cannot be %s", subject, Describe(node))
 	default:

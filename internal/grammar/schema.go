@@ -38,6 +38,9 @@ type Schema struct {
 	If          *Schema            `json:"if,omitempty"`
 	Then        *Schema            `json:"then,omitempty"`
 	Definitions map[string]*Schema `json:"definitions,omitempty"`
+
+	// advice is the fix for a wrong type or value, where the usual one would mislead.
+	advice string
 }
 
 const draft7 = "http://json-schema.org/draft-07/schema#"
@@ -87,6 +90,11 @@ func object(description string, properties keys, required ...string) *Schema {
 // or lets a value have further types besides its own.
 func (s *Schema) or(types ...string) *Schema {
 	s.Type = append(s.Type, types...)
+	return s
+}
+
+func (s *Schema) advise(advice string) *Schema {
+	s.advice = advice
 	return s
 }
 

@@ -112,5 +112,5 @@ func (f *File) index() {
 		f.lines = append(f.lines, string(text[:end]))
 		text = text[end+size:]
 	}
-	f.hideSecretKeys()
+	f.hideAfter(looksSecret)
 }

@@ -15,7 +15,7 @@ const hiddenText = "[hidden]"
 // secretKeyEndings are the ends of keys whose values are never shown.
 var secretKeyEndings = []string{
 	"accesskey", "accesskeyid", "access_key", "access_key_id", "secretkey", "secret_key", "token",
-	"password", "passphrase", "secure", "fn::secret", "encryptedkey", "encryptionsalt",
+	"password", "passphrase", "secure", "encryptedkey", "encryptionsalt",
 }
 
 // Hide keeps a value out of the source lines of places made or requoted from now on.
@@ -33,12 +33,23 @@ func (f *File) Requote(place *finding.Place) {
 	}
 }
 
-// hideSecretKeys works on text, since a file that does not parse is quoted too.
-func (f *File) hideSecretKeys() {
+// HideKeys is Hide for the value of every key with one of the names, in any namespace.
+func (f *File) HideKeys(names map[string]bool) {
+	if len(names) == 0 {
+		return
+	}
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	f.index()
+	f.hideAfter(func(key string) bool { return names[key] })
+}
+
+// hideAfter works on text, since a file that does not parse is quoted too.
+func (f *File) hideAfter(isSecret func(key string) bool) {
 	for i := range f.lines {
 		line := f.lines[i]
 		for colon := range len(line) {
-			if line[colon] != ':' || !endsInSecretKey(line[:colon]) {
+			if line[colon] != ':' || !isSecret(lastWord(line[:colon])) && !strings.HasSuffix(line[:colon], "fn::secret") {
 				continue
 			}
 			value := strings.TrimLeft(line[colon+1:], " \t")
@@ -52,8 +63,12 @@ func (f *File) hideSecretKeys() {
 	}
 }
 
-func endsInSecretKey(text string) bool {
+func lastWord(text string) string {
 	text = strings.TrimRight(text, `"' `)
+	return text[strings.LastIndexAny(text, "\t \"'{[,:")+1:]
+}
+
+func looksSecret(text string) bool {
 	return slices.ContainsFunc(secretKeyEndings, func(ending string) bool {
 		return len(text) >= len(ending) && strings.EqualFold(text[len(text)-len(ending):], ending)
 	})

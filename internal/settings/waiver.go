@@ -42,9 +42,19 @@ func (w Waiver) names(f finding.Finding) bool {
 // Waive drops the findings that a waiver lifts. Call it before finding.Tidy,
 // while each finding has one stack.
 func (s Settings) Waive(findings []finding.Finding, now time.Time) []finding.Finding {
-	return slices.DeleteFunc(slices.Clone(findings), func(f finding.Finding) bool {
-		return !f.Binding && slices.ContainsFunc(s.Waivers, func(w Waiver) bool { return w.names(f) && !w.Expired(now) })
-	})
+	kept := make([]finding.Finding, 0, len(findings))
+	for _, f := range findings {
+		named := slices.IndexFunc(s.Waivers, func(w Waiver) bool { return w.names(f) })
+		switch {
+		case f.Binding || named < 0:
+		case slices.ContainsFunc(s.Waivers, func(w Waiver) bool { return w.names(f) && !w.Expired(now) }):
+			continue
+		default:
+			f.Related = append(slices.Clip(f.Related), finding.Related{Place: s.Waivers[named].Place, Note: "its waiver expired on " + s.Waivers[named].Expires})
+		}
+		kept = append(kept, f)
+	}
+	return kept
 }
 
 // CheckWaivers reports the waivers that lift none of the findings given to

@@ -49,6 +49,7 @@ func (e *evaluation) readStackFile() (misspelt map[string]bool) {
 		return nil
 	}
 	misspelt = map[string]bool{}
+	file.HideKeys(e.source.secretKeys)
 	explain := func(_ []string, key, value *yaml.Node, unknown *finding.Finding) {
 		name, _ := e.source.configName(key.Value)
 		misspelt[name] = true
@@ -58,7 +59,6 @@ func (e *evaluation) readStackFile() (misspelt map[string]bool) {
 		}
 		if !fenceKey("stack", ruleFenceConfig, key, unknown) && (strings.Contains(key.Value, ":") || e.source.declared[name] != nil) {
 			unknown.Hint = "indent it under config"
-			e.hideIfSecret(name, origin{file, value})
 		}
 	}
 	for _, f := range slices.Concat(file.Findings, grammar.Stack.Check(file, explain)) {
@@ -67,7 +67,9 @@ func (e *evaluation) readStackFile() (misspelt map[string]bool) {
 	for key, node := range load.Pairs(load.Get(file.Root, "config")) {
 		name, wellFormed := e.source.configName(key.Value)
 		at := origin{file, key}
-		e.hideIfSecret(name, origin{file, node})
+		if e.source.secretKeys[name] {
+			file.Hide(node)
+		}
 		switch first := e.config[name]; {
 		case !wellFormed:
 			e.fail(at, grammar.RuleBadValue, configKeyHint, "%s cannot be a config key", kit.Quote(key.Value))
@@ -90,12 +92,6 @@ func (e *evaluation) readStackFile() (misspelt map[string]bool) {
 
 func (s *source) knowsConfig(name string) bool {
 	return s.declared[name] != nil || s.referenced[name] || s.referenced[s.project+":"+name] || s.misplaced[name] || s.project == ""
-}
-
-func (e *evaluation) hideIfSecret(name string, at origin) {
-	if d := e.source.declared[name]; d != nil && d.secret {
-		at.file.Hide(at.node)
-	}
 }
 
 // refuseUndeclared reports a key that nothing reads, and returns the key that was likely meant.
@@ -135,7 +131,7 @@ func (e *evaluation) settle(d *declaration, misspelt bool) {
 	case d.broken || !set && (misspelt || e.stackUnreadable()):
 		s.written = newValue(invalid{}, s.key)
 	case set && d.secret && !s.written.has(holdsSecret|holdsInvalid):
-		s.written = e.fail(s.written.origin, rulePlaintextSecret, "run: "+setCommand(d.name, true), "the secret %s is in plain text", grammar.Clip(d.name))
+		s.written = e.fail(s.written.origin, rulePlaintextSecret, e.setHint(d.name, true), "the secret %s is in plain text", grammar.Clip(d.name))
 	case set:
 		s.written = e.conform(d.name, s.written, shape, true)
 	case fallback != nil:
@@ -149,9 +145,13 @@ func (e *evaluation) settle(d *declaration, misspelt bool) {
 	}
 }
 
+func (e *evaluation) setHint(name string, secret bool) string {
+	return "run: " + setCommand(name, secret) + " --stack " + grammar.Clip(e.stack)
+}
+
 func (e *evaluation) missingConfig(name string, secret bool, wanted origin, note string) *value {
 	section, _ := load.Entry(e.stackFile.Root, "config")
-	broken := e.fail(origin{e.stackFile, section}, ruleMissingConfig, "run: "+setCommand(name, secret)+" --stack "+grammar.Clip(e.stack),
+	broken := e.fail(origin{e.stackFile, section}, ruleMissingConfig, e.setHint(name, secret),
 		"the stack %s has no value for %s", grammar.Clip(e.stack), grammar.Clip(name))
 	e.relate(wanted, note)
 	return broken

@@ -60,6 +60,9 @@ func (s *source) readDeclarations() {
 		if uses := s.scan(d.fallback, nil); len(uses) > 0 && !d.secret {
 			s.warn(uses[0].at, ruleExpression, "compute the value under variables", "Pulumi takes a default as it is written, and resolves no reference in it")
 		}
+		if d.secret {
+			s.secretKeys[name] = true
+		}
 		s.declared[name] = d
 		s.declarations = append(s.declarations, d)
 	}
@@ -73,6 +76,7 @@ func (s *source) readDeclaration(d *declaration, node *yaml.Node) {
 		return nil
 	}
 	d.node, d.fallback, d.secret = node, cmp.Or(given("default"), given("value")), load.Scalar(given("secret")) == true
+	d.broken = given("type") != nil && declaredShape(node) == nil
 	for key := range load.Pairs(node) {
 		d.broken = d.broken || s.refused[key]
 	}

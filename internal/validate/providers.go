@@ -143,7 +143,7 @@ func (e *evaluation) refusePlaintext(t *grammar.Type, setting entry) {
 	if !strings.Contains(setting.key.node.Value, ":") {
 		defer e.relate(setting.key, "used here")
 	} else {
-		hint = "take it from the environment, or run: " + setCommand(setting.key.node.Value, true)
+		hint = "take it from the environment, or " + e.setHint(setting.key.node.Value, true)
 	}
 	e.fail(v.origin, rulePlaintextSecret, hint+"; then revoke the one that was written down", "the %s provider's %s is in plain text", t.Package(), setting.name)
 }

@@ -64,10 +64,19 @@ func (run Run) Check() (Summary, error) {
 		return Summary{}, err
 	}
 	summary := Summary{Files: slices.Concat(files...)}
+	stackless := map[string]bool{}
 	for _, checked := range files {
-		summary.Blueprints += min(len(checked), 1)
+		if len(checked) > 0 {
+			summary.Blueprints++
+			stackless[checked[0]] = len(checked) == 1
+		}
 	}
 	summary.Findings = run.conclude(results)
+	for i, f := range summary.Findings {
+		if stackless[f.File] {
+			summary.Findings[i].Stacks = nil // nobody asked for the default stack
+		}
+	}
 	return summary, nil
 }
 

@@ -37,6 +37,7 @@ type source struct {
 	// declared is keyed as references are: without the project's own namespace.
 	declared     map[string]*declaration
 	declarations []*declaration
+	secretKeys   map[string]bool
 	// referenced holds the first name of every reference.
 	referenced map[string]bool
 	// misplaced holds names written where Pulumi does not look. They are reported
@@ -77,7 +78,7 @@ func analyse(b *load.Blueprint) *source {
 	s := &source{
 		Blueprint: b, file: b.Project, project: b.Name(), findings: slices.Clone(b.Project.Findings),
 		symbols: map[string]*symbol{}, declared: map[string]*declaration{},
-		referenced: map[string]bool{}, misplaced: map[string]bool{},
+		secretKeys: map[string]bool{}, referenced: map[string]bool{}, misplaced: map[string]bool{},
 		interpolations: map[*yaml.Node][]ast.Interpolation{}, refused: map[*yaml.Node]bool{},
 		children: map[*yaml.Node]map[string]*yaml.Node{},
 	}

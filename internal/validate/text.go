@@ -37,8 +37,11 @@ func describeScalar(v *value) string {
 
 // printed returns the text that interpolation makes of a value, if that is what its author meant.
 func (e *evaluation) printed(v *value, access *ast.PropertyAccess, at origin) *value {
+	if v.has(holdsInvalid) {
+		return newValue(invalid{}, at)
+	}
 	switch data := v.data.(type) {
-	case string, invalid:
+	case string:
 		return v
 	case bool, float64:
 		return e.spelled(v, fmt.Sprint(data), at)

@@ -54,10 +54,14 @@ func check(b *load.Blueprint, stacks []string, rules settings.Settings) result {
 	}
 	for _, f := range s.findings {
 		f.Project = s.project
-		if f.Stacks = nil; !f.Binding && len(stacks) == 1 {
-			f.Stacks = stacks // for a waiver that names the stack
+		if f.Binding {
+			r.findings = append(r.findings, f)
+			continue
 		}
-		r.findings = append(r.findings, f)
+		for _, stack := range stacks { // so that a waiver can name one
+			f.Stacks = []string{stack}
+			r.findings = append(r.findings, f)
+		}
 	}
 	if outputs := s.section("outputs"); !s.abandoned && len(s.misplaced) == 0 && !load.Refused(outputs) {
 		r.exports = map[string]bool{}
