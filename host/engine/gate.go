@@ -125,6 +125,18 @@ func (c *checkpoint) beforeDeletes() error {
 	return c.review(changes...)
 }
 
+// beforeForgetting lets a refresh drop only what its preview showed. Reads end in
+// any order, so a veto alone would come too late for the children read before it.
+func (c *checkpoint) beforeForgetting(change Change) error {
+	c.mutex.Lock()
+	_, shown := c.list.find(change.key())
+	c.mutex.Unlock()
+	if err := c.review(change); err != nil || shown {
+		return err
+	}
+	return errors.New("it was there in the preview and cannot be found now, so it stays in the state")
+}
+
 // previewed finds what the preview knew of a resource, under its old or new URN.
 func (c *checkpoint) previewed(urn resource.URN, id resource.ID) (Change, bool) {
 	c.mutex.Lock()
@@ -166,7 +178,7 @@ func (p gatedProvider) Read(ctx context.Context, request plugin.ReadRequest) (pl
 	if !found {
 		return read, nil
 	}
-	return read, p.checkpoint.review(Change{Op: Forget, Old: change.Old}.named())
+	return read, p.checkpoint.beforeForgetting(Change{Op: Forget, Old: change.Old}.named())
 }
 
 func (p gatedProvider) Create(ctx context.Context, request plugin.CreateRequest) (plugin.CreateResponse, error) {

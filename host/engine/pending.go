@@ -53,6 +53,9 @@ func canLeaveTraces(operation pkgresource.Operation) bool {
 // say, and drops those that can have made nothing. An adopted resource takes its
 // values from what was read of it, if it has been read.
 func settlePending(snapshot *deploy.Snapshot, options Options, read []Change) (settled []*Resource, err error) {
+	if err := checkUnambiguous(pendingIn(snapshot), options.Adopt); err != nil {
+		return nil, err
+	}
 	unused := maps.Clone(options.Adopt)
 	var left []pkgresource.Operation
 	for _, operation := range snapshot.PendingOperations {
@@ -80,6 +83,21 @@ func settlePending(snapshot *deploy.Snapshot, options Options, read []Change) (s
 	}
 	snapshot.PendingOperations = left
 	return settled, nil
+}
+
+// checkUnambiguous refuses a name that children of different types share.
+func checkUnambiguous(pending []Pending, adoptions map[string]string) error {
+	first := map[string]string{}
+	for _, step := range pending {
+		if _, named := adoptions[step.Name]; !named || !step.Create {
+			continue
+		}
+		if other, shared := first[step.Name]; shared && other != step.URN {
+			return fmt.Errorf("several pending creates are named %s; adopt each by its URN:\n  %s\n  %s", step.Name, other, step.URN)
+		}
+		first[step.Name] = step.URN
+	}
+	return nil
 }
 
 func adopt(snapshot *deploy.Snapshot, state *pkgresource.State, id string, read []Change) {

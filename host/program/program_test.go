@@ -89,6 +89,12 @@ func TestUntangleKeepsTheMeaning(t *testing.T) {
 	}
 }
 
+func TestUntangleLeavesOptionsUsable(t *testing.T) {
+	run(t, "name: shop\nresources:\n  a: {type: 'secopslog:Thing'}\n  b:\n    type: secopslog:Thing\n    options:\n"+
+		"      replacementTrigger: ['${a.label}-${pulumi.stack}', {'fn::secret': '${a.id}${a.id}'}]\n"+
+		"      aliases: [{name: '${pulumi.project}-${pulumi.stack}'}]\n")("b")
+}
+
 func TestAWSCredentialsAreSecretWithoutThePlugin(t *testing.T) {
 	inputs := run(t, "name: shop\nresources:\n  west:\n    type: pulumi:providers:aws\n"+
 		"    properties: {region: us-west-2, secretKey: s, defaultTags: {tags: {a: b}}}\n")("west")

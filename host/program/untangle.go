@@ -12,33 +12,39 @@ import (
 //
 // In "${a.arn}/${b.name}" the interpreter looks up b only when a resolves, on
 // another goroutine, while its main loop still writes the map that holds b.
-// Each such string becomes a variable that joins strings of one reference each,
-// and those are all looked up by the main loop.
+// Each such string becomes a join of strings with one reference each, and those
+// are all looked up by the main loop.
 func Untangle(template *ast.TemplateDecl) {
-	var tangled []*ast.InterpolateExpr
-	collect := func(expr ast.Expr) {
-		if text, ok := expr.(*ast.InterpolateExpr); ok && references(text) > 1 {
-			tangled = append(tangled, text)
-		}
-	}
-	Walk(template, collect)
-
-	for i, text := range tangled {
-		pieces := make([]ast.Expr, len(text.Parts))
-		for j := range text.Parts {
-			piece := *text // keeps the position, for messages
-			piece.Parts = text.Parts[j : j+1]
-			pieces[j] = &piece
-		}
-		name := fmt.Sprintf(`"interpolation %d"}`, i)
-		template.Variables.Entries = append(template.Variables.Entries, ast.VariablesMapEntry{
-			Key:   ast.String(name),
-			Value: ast.Join(ast.String(""), ast.List(pieces...)),
+	// Most options cannot wait for a variable, so theirs are replaced where they stand.
+	for _, resource := range template.Resources.Entries {
+		walk(reflect.ValueOf(&resource.Value.Options), func(slot reflect.Value) {
+			if text, ok := slot.Interface().(*ast.InterpolateExpr); ok && references(text) > 1 && slot.CanSet() {
+				slot.Set(reflect.ValueOf(joinOf(text)))
+			}
 		})
-		text.Parts = []ast.Interpolation{{Value: &ast.PropertyAccess{
-			Accessors: []ast.PropertyAccessor{&ast.PropertyName{Name: name}},
-		}}}
 	}
+	// Elsewhere the type checker must find the same node again, so it stays and names a variable.
+	var variables []ast.VariablesMapEntry
+	Walk(template, func(expr ast.Expr) {
+		if text, ok := expr.(*ast.InterpolateExpr); ok && references(text) > 1 {
+			name := fmt.Sprintf("${string %d}", len(variables))
+			variables = append(variables, ast.VariablesMapEntry{Key: ast.String(name), Value: joinOf(text)})
+			text.Parts = []ast.Interpolation{{Value: &ast.PropertyAccess{
+				Accessors: []ast.PropertyAccessor{&ast.PropertyName{Name: name}},
+			}}}
+		}
+	})
+	template.Variables.Entries = append(template.Variables.Entries, variables...)
+}
+
+func joinOf(text *ast.InterpolateExpr) ast.Expr {
+	pieces := make([]ast.Expr, len(text.Parts))
+	for i := range text.Parts {
+		piece := *text // keeps the position, for messages
+		piece.Parts = text.Parts[i : i+1]
+		pieces[i] = &piece
+	}
+	return ast.Join(ast.String(""), ast.List(pieces...))
 }
 
 func references(text *ast.InterpolateExpr) int {
@@ -54,16 +60,16 @@ func references(text *ast.InterpolateExpr) int {
 // Walk visits every expression in a template's variables, resources and outputs.
 func Walk(template *ast.TemplateDecl, visit func(ast.Expr)) {
 	for _, section := range []any{template.Variables, template.Resources, template.Outputs} {
-		walk(reflect.ValueOf(section), visit)
+		walk(reflect.ValueOf(section), func(slot reflect.Value) { visit(slot.Interface().(ast.Expr)) })
 	}
 }
 
 // walk uses reflection so that it misses no function or resource option.
-func walk(node reflect.Value, visit func(ast.Expr)) {
+func walk(node reflect.Value, visit func(slot reflect.Value)) {
 	switch node.Kind() {
 	case reflect.Interface:
-		if expr, ok := node.Interface().(ast.Expr); ok {
-			visit(expr)
+		if _, ok := node.Interface().(ast.Expr); ok {
+			visit(node)
 		}
 		walk(node.Elem(), visit)
 	case reflect.Pointer:

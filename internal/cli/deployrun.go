@@ -234,7 +234,7 @@ func (d *deployment) apply(preview *engine.Preview, title string) error {
 		d.out.Outputs("  ", outputs, false)
 		d.printf("\n")
 	}
-	d.printf("Done in %s: %s\n", time.Since(started).Round(100*time.Millisecond), display.Done(result.Changes))
+	d.printf("Done: %s%s\n", display.Done(result.Changes), display.Elapsed(started))
 	if d.sandbox {
 		d.printf("This was the sandbox: nothing real was made or changed.\n")
 	}

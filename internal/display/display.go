@@ -38,6 +38,9 @@ type wording struct {
 	planned, doing, done string
 }
 
+// rename counts the resources that only get another name in the state.
+const rename engine.Op = "rename"
+
 // wordings are in the order of a summary.
 var wordings = []wording{
 	{engine.Drift, "!", report.Yellow, "drifted", "", "drifted"},
@@ -47,6 +50,7 @@ var wordings = []wording{
 	{engine.Update, "~", report.Yellow, "to update", "updating", "updated"},
 	{engine.Replace, "±", report.Red, "to replace", "", "replaced"},
 	{engine.Delete, "-", report.Red, "to delete", "deleting", "deleted"},
+	{rename, " ", report.Dim, "to rename", "", "renamed"},
 	{engine.Read, " ", report.Dim, "", "reading", "read"},
 	{engine.Same, " ", report.Dim, "unchanged", "", "unchanged"},
 }
@@ -73,7 +77,11 @@ func Done(changes []engine.Change) string {
 func tally(changes []engine.Change, word func(wording) string) string {
 	counts := map[engine.Op]int{}
 	for _, change := range changes {
-		if change.Type != engine.StackType {
+		switch {
+		case change.Type == engine.StackType:
+		case change.Op == engine.Same && isRenamed(change):
+			counts[rename]++
+		default:
 			counts[change.Op]++
 		}
 	}

@@ -104,11 +104,15 @@ func (p *Progress) Stop() int {
 }
 
 func (s runningStep) describe(verb string) string {
-	text := fmt.Sprintf("%-8s %s", verb, report.Escape(s.Name))
-	if elapsed := time.Since(s.started).Round(time.Second); elapsed > 0 {
-		text += fmt.Sprintf(" (%s)", elapsed)
+	return fmt.Sprintf("%-8s %s %s%s", verb, report.Escape(s.Name), shortType(s.Type), Elapsed(s.started))
+}
+
+// Elapsed gives " (1m5s)", or nothing for less than a second.
+func Elapsed(since time.Time) string {
+	if elapsed := time.Since(since).Truncate(time.Second); elapsed > 0 {
+		return fmt.Sprintf(" (%s)", elapsed)
 	}
-	return text
+	return ""
 }
 
 func (p *Progress) remind() {
@@ -121,11 +125,10 @@ func (p *Progress) remind() {
 }
 
 func (p *Progress) heading() string {
-	elapsed := time.Since(p.started).Round(time.Second)
 	if p.finished == 0 {
-		return fmt.Sprintf("%s (%s)", p.title, elapsed)
+		return p.title + Elapsed(p.started)
 	}
-	return fmt.Sprintf("%s: %d done (%s)", p.title, p.finished, elapsed)
+	return fmt.Sprintf("%s: %d done%s", p.title, p.finished, Elapsed(p.started))
 }
 
 func (p *Progress) redraw() {

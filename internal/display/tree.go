@@ -72,6 +72,9 @@ func layOut(changes []engine.Change) []row {
 		if !Differs(change) && (!ancestors[change.URN] || change.Type == engine.StackType) {
 			continue
 		}
+		if change.Op == engine.Same && isRenamed(change) && renamed[change.Old.Parent] == change.Parent && !ancestors[change.URN] {
+			continue // it only follows its component
+		}
 		parent := cmp.Or(renamed[change.Parent], change.Parent)
 		if _, listed := parents[parent]; !listed {
 			parent = ""

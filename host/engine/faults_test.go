@@ -1,0 +1,94 @@
+package engine
+
+import (
+	"context"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+const namedBucket = "files, properties: {bucketName: shop-files}"
+
+func TestInterruptLetsTheStepUnderWayFinish(t *testing.T) {
+	r, source := newRig(t), buckets(namedBucket)
+	stack := r.open(source)
+	preview := r.preview(stack, Up, Options{})
+	ctx, interrupt := context.WithCancel(t.Context())
+	r.aws.onCreate = func(string) {
+		interrupt()
+		time.Sleep(100 * time.Millisecond) // stay under way while the engine stops
+	}
+
+	_, err := stack.Apply(ctx, preview, nil)
+
+	require.ErrorIs(t, err, ErrInterrupted)
+	r.aws.onCreate = nil
+	assert.Contains(t, r.aws.takeCalls(), "create files-bucket")
+	r.run(source, Up, Options{})
+	assert.NotContains(t, r.aws.takeCalls(), "create files-bucket")
+	r.requireSettled(source)
+}
+
+func TestACreateThatIsCutOffStaysPending(t *testing.T) {
+	for name, cutOff := range map[string]func(r *rig, interrupt func(), abandon chan struct{}){
+		"the provider dies":  func(r *rig, _ func(), _ chan struct{}) { go r.aws.server.Stop() },
+		"a second interrupt": func(_ *rig, interrupt func(), abandon chan struct{}) { interrupt(); close(abandon) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			r, source := newRig(t), buckets(namedBucket)
+			stack, abandon := r.open(source), make(chan struct{})
+			preview := r.preview(stack, Up, Options{Abandon: abandon})
+			ctx, interrupt := context.WithCancel(t.Context())
+			defer interrupt()
+			r.aws.onCreate = func(string) {
+				cutOff(r, interrupt, abandon)
+				<-t.Context().Done()
+			}
+
+			_, err := stack.Apply(ctx, preview, nil)
+
+			require.Error(t, err)
+			r.startAWS()
+			pending, err := r.open(source).Pending(t.Context())
+			require.NoError(t, err)
+			require.Len(t, pending, 1)
+			assert.Equal(t, "files-bucket", pending[0].Name)
+			testSettling(r, source)
+		})
+	}
+}
+
+func testSettling(r *rig, source string) {
+	r.aws.gone["elsewhere"] = true
+	_, err := r.open(source).Preview(r.Context(), Refresh, Options{Adopt: map[string]string{"files-bucket": "elsewhere"}})
+	require.ErrorContains(r, err, `with the id "elsewhere"`)
+	_, err = r.open(source).Preview(r.Context(), Refresh, Options{Adopt: map[string]string{"logs-bucket": "x"}})
+	require.ErrorContains(r, err, "no create of it is pending")
+	cutOff := readFile(r.T, r.checkpointPath())
+
+	r.run(source, Refresh, Options{Adopt: map[string]string{"files-bucket": "shop-files"}})
+	r.run(source, Up, Options{})
+	assert.NotContains(r, r.aws.takeCalls(), "create files-bucket")
+	r.requireSettled(source)
+
+	r.writeState(cutOff)
+	r.run(source, Refresh, Options{ClearPending: true})
+	r.run(source, Up, Options{})
+	assert.Contains(r, r.aws.takeCalls(), "create files-bucket")
+	r.requireSettled(source)
+}
+
+func TestTheLockIsHeldFromBeforeThePreview(t *testing.T) {
+	r, source := newRig(t), buckets("files")
+	first, second := r.open(source), r.open(source)
+	require.NoError(t, first.Lock(t.Context()))
+	preview := r.preview(first, Up, Options{})
+
+	require.ErrorAs(t, second.Lock(t.Context()), new(RefusedError))
+
+	_, err := first.Apply(t.Context(), preview, nil)
+	require.NoError(t, err)
+	require.NoError(t, second.Lock(t.Context()))
+}

@@ -1,0 +1,91 @@
+package engine
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/secopslog/blueprint/components/kit"
+)
+
+func (r *rig) writeState(checkpoint string) {
+	require.NoError(r, os.MkdirAll(filepath.Dir(r.checkpointPath()), 0o700))
+	require.NoError(r, os.WriteFile(r.checkpointPath(), []byte(checkpoint), 0o600))
+}
+
+func (r *rig) editState(from, to string) {
+	var compact bytes.Buffer
+	require.NoError(r, json.Compact(&compact, []byte(readFile(r.T, r.checkpointPath()))))
+	require.Contains(r, compact.String(), from)
+	r.writeState(strings.ReplaceAll(compact.String(), from, to))
+}
+
+// Each testdata/deployed/*.json is the checkpoint of a stack that a release made.
+// A change here would be a change to people's stacks: add a file for a new
+// release, with NEW_FIXTURE=1, and never rewrite one.
+func TestStoredStateShowsNoChanges(t *testing.T) {
+	source := readFile(t, "testdata/deployed/blueprint.yaml")
+	if os.Getenv("NEW_FIXTURE") != "" {
+		r := newRig(t)
+		r.run(source, Up, Options{})
+		require.NoError(t, os.WriteFile("testdata/deployed/"+kit.Version+".json", []byte(readFile(t, r.checkpointPath())), 0o600))
+	}
+	fixtures, err := filepath.Glob("testdata/deployed/*.json")
+	require.NoError(t, err)
+	require.NotEmpty(t, fixtures)
+	for _, fixture := range fixtures {
+		t.Run(filepath.Base(fixture), func(t *testing.T) {
+			r := newRig(t)
+			stack := r.open(source)
+			r.writeState(readFile(t, fixture))
+
+			r.requireSettled(source)
+			outputs, err := stack.Outputs(t.Context(), true)
+			require.NoError(t, err)
+			assert.Equal(t, "not-a-real-token", outputs.Get("token").AsString())
+		})
+	}
+}
+
+func TestStateFromANewerCatalogIsRefused(t *testing.T) {
+	r, source := newRig(t), buckets("files")
+	r.run(source, Up, Options{})
+	r.editState(`"catalogVersion":"`+kit.Version+`"`, `"catalogVersion":"99.0.0"`)
+
+	for _, operation := range []Operation{Up, Refresh, Destroy} {
+		_, err := r.open(source).Preview(t.Context(), operation, Options{})
+		require.ErrorAs(t, err, new(RefusedError))
+		assert.ErrorContains(t, err, "Upgrade blueprint to 99.0.0")
+	}
+}
+
+// Run with -race: see program.Untangle.
+func TestStringsWithSeveralReferencesDoNotRace(t *testing.T) {
+	entries := []string{"first", "second"}
+	for i := range 12 {
+		entries = append(entries, fmt.Sprintf(`b%d, properties: {tags: {from: "${first.arn}/${second.bucketName}"}}`, i))
+	}
+	source := buckets(entries...) + "variables:\n"
+	for i := range 200 {
+		source += fmt.Sprintf("  v%d: ${first.arn}/${second.bucketName}\n", i)
+	}
+	source += "outputs: {last: '${v199}'}\n"
+	stack, err := Open(t.Context(), Program{Dir: t.TempDir(), Project: []byte(source), Stack: "dev"}, OpenOptions{Sandbox: true})
+	require.NoError(t, err)
+
+	for range 2 { // the second time, outputs resolve at once
+		preview, err := stack.Preview(t.Context(), Up, Options{Gate: keepBucket})
+		require.NoError(t, err, "%v", preview.Diagnostics)
+		result, err := stack.Apply(t.Context(), preview, nil)
+		require.NoError(t, err, "%v", result.Diagnostics)
+		_, outputs := result.Outputs()
+		assert.Regexp(t, `^arn:aws:s3:::first-.*/second-`, outputs.Get("last").AsString())
+	}
+}
