@@ -9,6 +9,7 @@ import (
 
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/host/engine"
+	"github.com/secopslog/blueprint/internal/report"
 )
 
 // Loss is one change that needs consent.
@@ -89,7 +90,7 @@ func (v Verdict) UnmatchedError() error {
 type Refusal struct{ Verdict }
 
 func (r *Refusal) Error() string {
-	return "stopped a change that needs " + r.Flags()
+	return "stopped a change that needs " + report.Escape(r.Flags())
 }
 
 // Gate applies the guard to a run, before and during its update.

@@ -1,6 +1,9 @@
 package guard
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
 	"github.com/secopslog/blueprint/components"
@@ -107,22 +110,33 @@ func (t *tree) harm(change *engine.Change) string {
 // subjectStays reports whether the resource that a setting applies to exists before the run and after
 // it. That is the sibling whose id is among the setting's inputs, or else any that holds something.
 func (t *tree) subjectStays(setting *engine.Change) bool {
-	anyStays, named, namedStays := false, false, false
+	stays, named := map[string]bool{}, ""
 	for _, sibling := range t.families[t.owner(setting).URN] {
-		facts := components.ResourceType(sibling.Type)
-		if facts == nil || facts.Holds == "" || sibling.Op == engine.Drift {
+		if facts := components.ResourceType(sibling.Type); facts == nil || facts.Holds == "" {
 			continue
 		}
-		stays := sibling.Op == engine.Same || sibling.Op == engine.Update || sibling.Op == engine.Import
-		anyStays = anyStays || stays
+		// A resource with two changes, such as a drift and a replacement, stays only if it outlives both.
+		earlier, listed := stays[sibling.URN]
+		stays[sibling.URN] = t.survives(sibling) && (earlier || !listed)
 		if refersTo(setting.Old, sibling.Old) {
-			named, namedStays = true, namedStays || stays
+			named = sibling.URN
 		}
 	}
-	if named {
-		return namedStays
+	if named != "" {
+		return stays[named]
 	}
-	return anyStays
+	return slices.Contains(slices.Collect(maps.Values(stays)), true)
+}
+
+func (t *tree) survives(change *engine.Change) bool {
+	switch change.Op {
+	case engine.Create, engine.Forget, engine.Replace:
+		return false
+	case engine.Delete: // A retained one lives on, and an old copy leaves its successor.
+		return change.Old.RetainOnDelete || t.byURN[change.URN].New != nil
+	default:
+		return true
+	}
 }
 
 func refersTo(setting, subject *engine.Resource) bool {
