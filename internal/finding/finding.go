@@ -52,6 +52,15 @@ type Finding struct {
 	Binding bool `json:"-"`
 }
 
+// Most is how many findings one blueprint gets before its check stops.
+const Most = 20_000
+
+// Append is append for a list that a file could make huge: past Most findings,
+// it keeps only the latest.
+func Append(findings []Finding, f Finding) []Finding {
+	return append(findings[:min(len(findings), Most)], f)
+}
+
 // Count returns how many findings have the severity.
 func Count(findings []Finding, severity Severity) int {
 	count := 0

@@ -94,7 +94,6 @@ type wording struct {
 	explain  Explainer
 	failed   map[string][]string // JSON pointer -> keywords that failed there
 	findings []finding.Finding
-	named    int // unknown keys so far
 }
 
 func (w *wording) collect(failure *jsonschema.ValidationError) {
@@ -147,22 +146,21 @@ func (w *wording) word(key, node *yaml.Node, schema *Schema, keywords, keys []st
 }
 
 func (w *wording) wordKeys(parent, node *yaml.Node, schema *Schema, subject string, keys []string) {
-	const mostSuggestions = 10_000
 	known := slices.Sorted(maps.Keys(schema.Properties))
 	misspelt := map[string]bool{}
 	for key, value := range load.Pairs(node) {
 		if schema.child(key.Value) != nil {
 			continue
 		}
-		unknown := w.file.Error(key, RuleUnknownKey, "remove it", "unknown key %s in %s", kit.Quote(key.Value), subject)
-		if w.named++; w.named <= mostSuggestions {
-			misspelt[kit.Nearest(Clip(key.Value), known)] = true
-			unknown.Hint = Suggest(key.Value, known)
-			if w.explain != nil {
-				w.explain(keys, key, value, &unknown)
-			}
+		if len(w.findings) > finding.Most {
+			return
 		}
-		w.findings = append(w.findings, unknown)
+		unknown := w.file.Error(key, RuleUnknownKey, Suggest(key.Value, known), "unknown key %s in %s", kit.Quote(key.Value), subject)
+		misspelt[kit.Nearest(Clip(key.Value), known)] = true
+		if w.explain != nil {
+			w.explain(keys, key, value, &unknown)
+		}
+		w.findings = finding.Append(w.findings, unknown)
 	}
 	if parent == nil {
 		parent = node
@@ -176,5 +174,5 @@ func (w *wording) wordKeys(parent, node *yaml.Node, schema *Schema, subject stri
 }
 
 func (w *wording) add(node *yaml.Node, rule, hint, format string, args ...any) {
-	w.findings = append(w.findings, w.file.Error(node, rule, hint, format, args...))
+	w.findings = finding.Append(w.findings, w.file.Error(node, rule, hint, format, args...))
 }

@@ -103,7 +103,7 @@ func (f *File) parse() {
 func isEmpty(node *yaml.Node) bool { return node.Kind == yaml.ScalarNode && node.Tag == "!!null" }
 
 func (f *File) refuse(node *yaml.Node, rule, hint, format string, args ...any) {
-	f.Findings = append(f.Findings, f.Error(node, rule, hint, format, args...))
+	f.Findings = finding.Append(f.Findings, f.Error(node, rule, hint, format, args...))
 }
 
 // inspect reports what Pulumi would reject or misread, and takes it out of the
@@ -153,7 +153,7 @@ func (f *File) inspectKeys(mapping *yaml.Node) {
 		case first != nil:
 			duplicate := f.Error(key, RuleDuplicateKey, "remove or rename one of them", "the key %q is written twice", key.Value)
 			duplicate.Related = []finding.Related{{Place: f.At(first), Note: "first written here"}}
-			f.Findings = append(f.Findings, duplicate)
+			f.Findings = finding.Append(f.Findings, duplicate)
 		default:
 			if !isText {
 				f.refuse(key, RuleSyntax, fmt.Sprintf("write %q", key.Value), "the key %s is not text", strings.TrimSpace(key.Value))

@@ -125,7 +125,7 @@ func (f *File) tabFindings() []finding.Finding {
 	for i, line := range f.lines {
 		tab := strings.IndexByte(line[:indentOf(line)], '\t')
 		if tab >= 0 && !afterTab {
-			findings = append(findings, errorAt(f.place(i+1, tab+1, 1), RuleSyntax, "indent with spaces", "YAML does not allow a tab as indent"))
+			findings = finding.Append(findings, errorAt(f.place(i+1, tab+1, 1), RuleSyntax, "indent with spaces", "YAML does not allow a tab as indent"))
 		}
 		afterTab = tab >= 0
 	}

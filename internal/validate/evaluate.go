@@ -74,7 +74,10 @@ func (e *evaluation) fail(at origin, rule, hint, format string, args ...any) *va
 	return newValue(invalid{}, at)
 }
 
-func (e *evaluation) add(f finding.Finding) { e.findings = append(e.findings, e.stamp(f)) }
+func (e *evaluation) add(f finding.Finding) {
+	e.findings = finding.Append(e.findings, e.stamp(f))
+	e.source.abandoned = e.source.abandoned || len(e.findings) > finding.Most
+}
 
 // stamp says in a finding what is being evaluated.
 func (e *evaluation) stamp(f finding.Finding) finding.Finding {

@@ -97,7 +97,7 @@ func (s *source) explainTopKey(key, value *yaml.Node, unknown *finding.Finding) 
 }
 
 func (s *source) explainResourceKey(resource string, key, value *yaml.Node, unknown *finding.Finding) {
-	t := grammar.Lookup(load.Text(load.Get(s.file.Root, "resources", resource, "type")))
+	t := grammar.Lookup(load.Text(load.Get(s.child(s.section("resources"), resource), "type")))
 	switch {
 	case fenceKey("resource", ruleFenceOption, key, unknown):
 	case t != nil && t.Inputs().Field(key.Value) != nil:

@@ -39,7 +39,10 @@ func (e *evaluation) checkInputs(t *grammar.Type, target kit.Target, inputs *val
 	if inputs.open() {
 		c.inputs, c.partial = newValue(&object{}, at.name), true
 	} else {
-		known = c.convert(inputs, t.Inputs(), nil).AsMap()
+		known = c.convertObject(inputs.data.(*object), t.Inputs(), nil).AsMap()
+	}
+	if e.source.abandoned {
+		return known, false
 	}
 	problems := t.Check(target, known)
 	misspelt := map[string]bool{}
@@ -48,7 +51,7 @@ func (e *evaluation) checkInputs(t *grammar.Type, target kit.Target, inputs *val
 			misspelt[append(slices.Clone(problem.Path[:len(problem.Path)-1]), strings.TrimSuffix(meant, "?")).String()] = true
 		}
 	}
-	for _, problem := range problems {
+	for _, problem := range problems[:min(len(problems), finding.Most+1)] {
 		if !misspelt[problem.Path.String()] && (!inputs.open() || len(problem.Path) == 0) {
 			c.report(problem)
 		}
@@ -63,6 +66,9 @@ var computed = property.New(property.Computed)
 func (c *inputCheck) convert(v *value, shape *kit.Shape, path kit.Path) property.Value {
 	if shape == nil {
 		return computed
+	}
+	if c.source.abandoned {
+		return property.Value{}
 	}
 	converted, ok := c.convertData(v, shape, path)
 	if !ok {

@@ -87,6 +87,9 @@ func analyse(b *load.Blueprint) *source {
 		return s
 	}
 	s.findings = append(s.findings, grammar.Blueprint.Check(s.file, s.explainKey)...)
+	if s.abandoned = len(s.findings) > finding.Most; s.abandoned {
+		return s
+	}
 	s.checkHeader()
 	s.readDeclarations()
 	var all []*symbol
@@ -199,7 +202,7 @@ func (s *source) define(sym *symbol) bool {
 }
 
 func (s *source) fail(node *yaml.Node, rule, hint, format string, args ...any) {
-	s.findings = append(s.findings, s.file.Error(node, rule, hint, format, args...))
+	s.findings = finding.Append(s.findings, s.file.Error(node, rule, hint, format, args...))
 }
 
 func (s *source) warn(node *yaml.Node, rule, hint, format string, args ...any) {

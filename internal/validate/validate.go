@@ -63,6 +63,10 @@ func check(b *load.Blueprint, stacks []string, rules settings.Settings) result {
 			r.findings = append(r.findings, f)
 		}
 	}
+	if len(s.findings) > finding.Most || len(r.findings) > finding.Most && s.abandoned {
+		stopped := s.file.Error(nil, load.RuleLimit, "mend these, and validate again", "the check stopped after %d findings", finding.Most)
+		r.findings = append(r.findings[:finding.Most], stopped)
+	}
 	if outputs := s.section("outputs"); !s.abandoned && len(s.misplaced) == 0 && !load.Refused(outputs) {
 		r.exports = map[string]bool{}
 		for key := range load.Pairs(outputs) {
