@@ -1,0 +1,217 @@
+// Package kittest runs components against a stand-in for Pulumi's engine that records what they register.
+package kittest
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/plugin"
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"google.golang.org/grpc"
+	"google.golang.org/protobuf/types/known/emptypb"
+	"google.golang.org/protobuf/types/known/structpb"
+
+	"github.com/secopslog/blueprint/components/kit"
+	"github.com/secopslog/blueprint/components/region"
+)
+
+// Where the recorded resources pretend to be.
+const (
+	Project = "project"
+	Stack   = "stack"
+	Region  = "us-east-1"
+	Account = "123456789012"
+)
+
+// Resource is one registration.
+type Resource struct {
+	*pulumirpc.RegisterResourceRequest
+	URN             resource.URN
+	ID              string
+	Inputs, Outputs property.Map
+}
+
+// Engine answers a component as Pulumi's engine and AWS would, from the facts in its entry.
+type Engine struct {
+	pulumirpc.UnimplementedResourceMonitorServer
+	Address string
+	// Zones are what the zone lookup answers.
+	Zones []string
+	// Preview leaves ids and computed outputs unknown.
+	Preview bool
+
+	entry     *kit.Entry
+	mu        sync.Mutex
+	resources []*Resource
+	invokes   []*pulumirpc.ResourceInvokeRequest
+}
+
+// Start serves a new Engine on loopback until the test ends.
+func Start(t testing.TB, entry *kit.Entry) *Engine {
+	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	engine := &Engine{Address: listener.Addr().String(), Zones: region.Zones(Region), entry: entry}
+	server := grpc.NewServer()
+	pulumirpc.RegisterResourceMonitorServer(server, engine)
+	go server.Serve(listener) //nolint:errcheck // It ends with Stop.
+	t.Cleanup(server.Stop)
+	return engine
+}
+
+// Run forgets what was recorded and runs a Go program.
+func (e *Engine) Run(program pulumi.RunFunc) error {
+	e.mu.Lock()
+	e.resources, e.invokes = nil, nil
+	e.mu.Unlock()
+	ctx, err := pulumi.NewContext(context.Background(), pulumi.RunInfo{Project: Project, Stack: Stack, MonitorAddr: e.Address, DryRun: e.Preview})
+	if err != nil {
+		return err
+	}
+	defer ctx.Close()
+	return pulumi.RunWithContext(ctx, program)
+}
+
+// Resources returns the registrations in the order in which they came, without the stack's own.
+func (e *Engine) Resources() []*Resource {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return slices.DeleteFunc(slices.Clone(e.resources), func(r *Resource) bool { return r.Type == string(resource.RootStackType) })
+}
+
+// Named returns the first resource with this name, or nil.
+func (e *Engine) Named(name string) *Resource {
+	for _, r := range e.Resources() {
+		if r.Name == name {
+			return r
+		}
+	}
+	return nil
+}
+
+// Invokes returns the calls to the AWS provider.
+func (e *Engine) Invokes() []*pulumirpc.ResourceInvokeRequest {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return slices.Clone(e.invokes)
+}
+
+// SupportsFeature implements pulumirpc.ResourceMonitorServer.
+func (*Engine) SupportsFeature(_ context.Context, req *pulumirpc.SupportsFeatureRequest) (*pulumirpc.SupportsFeatureResponse, error) {
+	return &pulumirpc.SupportsFeatureResponse{HasSupport: slices.Contains([]string{"secrets", "aliasSpecs", "deletedWith"}, req.Id)}, nil
+}
+
+// SignalAndWaitForShutdown implements pulumirpc.ResourceMonitorServer.
+func (*Engine) SignalAndWaitForShutdown(context.Context, *emptypb.Empty) (*emptypb.Empty, error) {
+	return &emptypb.Empty{}, nil
+}
+
+// RegisterResource implements pulumirpc.ResourceMonitorServer.
+func (e *Engine) RegisterResource(_ context.Context, req *pulumirpc.RegisterResourceRequest) (*pulumirpc.RegisterResourceResponse, error) {
+	parent := resource.URN(req.Parent)
+	if parent != "" && parent.QualifiedType() == resource.RootStackType {
+		parent = ""
+	}
+	r := &Resource{RegisterResourceRequest: req, URN: resource.CreateURN(req.Name, req.Type, parent, Project, Stack), Inputs: decode(req.Object)}
+	if req.Custom {
+		r.ID, r.Outputs = e.simulate(r)
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.resources = append(e.resources, r)
+	return &pulumirpc.RegisterResourceResponse{Urn: string(r.URN), Id: r.ID, Object: Encode(r.Outputs)}, nil
+}
+
+// FirstName is the name that the resource had before it was renamed, or else its name.
+func (r *Resource) FirstName() string {
+	for _, alias := range r.Aliases {
+		if name := alias.GetSpec().GetName(); name != "" {
+			return name
+		}
+	}
+	return r.Name
+}
+
+func (e *Engine) simulate(r *Resource) (id string, outputs property.Map) {
+	facts := e.entry.Type(r.Type)
+	switch {
+	case e.Preview:
+		return "", r.Inputs
+	case facts == nil || facts.Simulate == nil:
+		return r.Name + "-id", r.Inputs
+	}
+	s := kit.Simulation{Partition: "aws", Region: Region, Account: Account, Seed: r.Type + r.FirstName(), Inputs: r.Inputs}
+	if auto := facts.AutoName; auto != nil && r.Inputs.Get(auto.Property).IsNull() {
+		s.Inputs = s.Inputs.Set(auto.Property, property.New(auto.Name(r.FirstName(), s.Hex(7))))
+	}
+	id, computed := facts.Simulate(s)
+	all := s.Inputs.AsMap()
+	for name, value := range computed {
+		all[name] = property.New(value)
+	}
+	return id, property.NewMap(all)
+}
+
+// RegisterResourceOutputs implements pulumirpc.ResourceMonitorServer.
+func (e *Engine) RegisterResourceOutputs(_ context.Context, req *pulumirpc.RegisterResourceOutputsRequest) (*emptypb.Empty, error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	for _, r := range e.resources {
+		if string(r.URN) == req.Urn {
+			r.Outputs = decode(req.Outputs)
+		}
+	}
+	return &emptypb.Empty{}, nil
+}
+
+// Invoke implements pulumirpc.ResourceMonitorServer.
+func (e *Engine) Invoke(_ context.Context, req *pulumirpc.ResourceInvokeRequest) (*pulumirpc.ResourceInvokeResponse, error) {
+	var answer map[string]any
+	switch req.Tok[strings.LastIndex(req.Tok, ":")+1:] {
+	case "getResource": // The SDK looks up an explicit provider.
+		answer = map[string]any{"urn": kit.Text(decode(req.Args), "urn"), "id": "provider-id", "state": map[string]any{}}
+	case "getRegion":
+		answer = map[string]any{"name": Region}
+	case "getPartition":
+		answer = map[string]any{"partition": "aws"}
+	case "getCallerIdentity":
+		answer = map[string]any{"accountId": Account}
+	case "getAvailabilityZones":
+		answer = map[string]any{"names": e.Zones}
+	default:
+		return nil, fmt.Errorf("kittest does not know the function %s", req.Tok)
+	}
+	if strings.HasPrefix(req.Tok, "aws:") {
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		e.invokes = append(e.invokes, req)
+	}
+	return &pulumirpc.ResourceInvokeResponse{Return: Encode(Values(answer))}, nil
+}
+
+var wire = plugin.MarshalOptions{KeepSecrets: true, KeepUnknowns: true, KeepOutputValues: true}
+
+func decode(s *structpb.Struct) property.Map {
+	return resource.FromResourcePropertyMap(must(plugin.UnmarshalProperties(s, wire)))
+}
+
+// Encode is the wire form of values.
+func Encode(m property.Map) *structpb.Struct {
+	return must(plugin.MarshalProperties(resource.ToResourcePropertyMap(m), wire))
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}

@@ -1,0 +1,156 @@
+package securebucket_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/secopslog/blueprint/components/kit"
+	"github.com/secopslog/blueprint/components/kit/kittest"
+	"github.com/secopslog/blueprint/components/securebucket"
+)
+
+const key = "arn:aws:kms:us-east-1:123456789012:key/1234abcd-12ab-34cd-56ef-1234567890ab"
+
+func TestChecks(t *testing.T) {
+	manyReaders := strings.Repeat("'arn:aws:iam::123456789012:role/a-rather-long-name',", 400)
+	kittest.CheckCases(t, securebucket.Entry, []kittest.Case{
+		{Inputs: `{}`},
+		{Inputs: `{bucketName: <unknown>, kmsKeyArn: <unknown>, lifecycle: <unknown>, readers: <unknown>}`},
+		{Inputs: `{bucketName: acme.reports-1}`, Target: &kit.Target{Name: "Not_Used"}},
+		{Inputs: `{}`, Target: &kit.Target{Name: "CamelCase" + strings.Repeat("x", 39)}},
+		{Inputs: `{}`, Target: &kit.Target{Name: strings.Repeat("x", 49)}, Want: "shorten the resource's name to 48"},
+		{Inputs: `{}`, Target: &kit.Target{Name: "My_Logs"}, Want: `generated-name: the name "My_Logs"`},
+		{Inputs: `{}`, Target: &kit.Target{Name: "xn-"}, Want: "reserved xn--"},
+		{Inputs: `{bucketName: My_Logs}`, Want: "write my-logs"},
+		{Inputs: `{bucketName: ab}`, Want: "has 2 characters"},
+		{Inputs: `{bucketName: a..b}`, Want: "two dots"},
+		{Inputs: `{bucketName: logs-}`, Want: "start and end"},
+		{Inputs: `{bucketName: 192.168.5.4}`, Want: "IP address"},
+		{Inputs: `{bucketName: plan-an}`, Want: "reserved -an"},
+		{Inputs: `{bucketName: <secret>hunter2}`, Want: "secret-in-name: bucketName holds a secret"},
+
+		{Inputs: `{kmsKeyArn: "` + key + `"}`},
+		{Inputs: `{kmsKeyArn: alias/mine}`, Want: "kms-key: kmsKeyArn \"alias/mine\" is not the ARN"},
+		{Inputs: `{kmsKeyArn: "` + key + `"}`, Target: &kit.Target{Region: "eu-west-1"}, Want: "is in us-east-1, but the bucket is in eu-west-1"},
+		{Inputs: `{kmsKeyArn: "` + strings.Replace(key, "us-east-1", "cn-north-1", 1) + `"}`, Target: &kit.Target{}, Want: "arn:aws-cn"},
+
+		{Inputs: `{lifecycle: {transitions: [{afterDays: 94, storageClass: DEEP_ARCHIVE}, {afterDays: 4, storageClass: GLACIER_IR}], expireAfterDays: 95}}`},
+		{Inputs: `{lifecycle: {transitions: [{afterDays: 4, storageClass: GLACIER_IR}, {afterDays: 93, storageClass: GLACIER}]}}`, Want: "at least 90 days"},
+		{Inputs: `{lifecycle: {transitions: [{afterDays: 30, storageClass: ONEZONE_IA}, {afterDays: 99, storageClass: GLACIER_IR}]}}`, Want: "cannot follow"},
+		{Inputs: `{lifecycle: {transitions: [{afterDays: 30, storageClass: GLACIER}], expireAfterDays: 30}}`, Want: "expireAfterDays 30 is not after"},
+		{Inputs: `{lifecycle: {transitions: [{afterDays: 7, storageClass: STANDARD_IA}]}}`, Want: "warning lifecycle"},
+		{Inputs: `{lifecycle: {oldVersionDays: 0}}`, Want: "use 1 to 36500"},
+
+		{Inputs: `{readers: ["arn:aws:iam::123456789012:root", "arn:aws:iam::123456789012:role/team/app"]}`},
+		{Inputs: `{readers: ["*"]}`, Want: "wildcard"},
+		{Inputs: `{writers: ["arn:aws:iam::123456789012:role/app-?"]}`, Want: "wildcard"},
+		{Inputs: `{writers: ["123456789012"]}`, Want: "is not the ARN"},
+		{Inputs: `{writers: ["arn:aws-cn:iam::123456789012:root"]}`, Want: "another partition"},
+		{Inputs: `{readers: [` + manyReaders + `]}`, Want: "20 KB"},
+
+		{Inputs: `{receivesAccessLogs: true, kmsKeyArn: <unknown>}`, Want: "cannot be combined with kmsKeyArn"},
+		{Inputs: `{receivesAccessLogs: true, objectLock: {mode: GOVERNANCE, days: 1}}`, Want: "cannot be combined with objectLock"},
+		{Inputs: `{receivesAccessLogs: true, accessLogs: {bucket: other}}`, Want: "warning access-logs"},
+		{Inputs: `{bucketName: same, accessLogs: {bucket: same}}`, Want: "is this bucket"},
+		{Inputs: `{accessLogs: <unknown>}`, Want: "known-input"},
+		{Inputs: `{forceDestroy: true, objectLock: {mode: COMPLIANCE, days: 1}}`, Want: "conflicting-inputs"},
+		{Inputs: `{cors: [{allowedOrigins: ["https://*.*.com"], allowedMethods: [GET]}]}`, Want: "too many wildcards"},
+		{Inputs: `{cors: [{allowedOrigins: ["*"], allowedMethods: [get]}]}`, Want: "did you mean GET?"},
+	})
+}
+
+func create(args func(*pulumi.Context) securebucket.Args) pulumi.RunFunc {
+	return func(ctx *pulumi.Context) error {
+		_, err := securebucket.New(ctx, "data", args(ctx))
+		return err
+	}
+}
+
+// made is the output of another resource.
+func made(ctx *pulumi.Context, value string) pulumi.StringOutput {
+	var source struct {
+		pulumi.CustomResourceState
+		Value pulumi.StringOutput `pulumi:"value"`
+	}
+	if err := ctx.RegisterResource("test:index:Source", "source", pulumi.Map{"value": pulumi.String(value)}, &source); err != nil {
+		panic(err)
+	}
+	return source.Value
+}
+
+func TestKeyOfAnotherRegionIsRefusedBeforeTheBucketIsMade(t *testing.T) {
+	engine := kittest.Start(t, securebucket.Entry)
+	err := engine.Run(create(func(*pulumi.Context) securebucket.Args {
+		return securebucket.Args{KmsKeyArn: pulumi.String(strings.Replace(key, "us-east-1", "eu-west-1", 1))}
+	}))
+	require.ErrorContains(t, err, "the bucket is in us-east-1")
+	assert.Nil(t, engine.Named("data-bucket"))
+}
+
+func TestAFailedDestroyKeepsProtectionsAndKey(t *testing.T) {
+	engine := kittest.Start(t, securebucket.Entry)
+	require.NoError(t, engine.Run(create(func(ctx *pulumi.Context) securebucket.Args {
+		return securebucket.Args{KmsKeyArn: made(ctx, key)}
+	})))
+
+	bucket := engine.Named("data-bucket")
+	assert.Contains(t, bucket.Dependencies, string(engine.Named("source").URN))
+	previous := bucket
+	for _, child := range engine.Resources() {
+		if child.Parent == bucket.Parent && child != bucket {
+			assert.Equal(t, string(bucket.URN), child.DeletedWith, child.Name)
+			assert.Contains(t, child.Dependencies, string(previous.URN), "%s could race with the setting before it", child.Name)
+			previous = child
+		}
+	}
+	assert.Equal(t, "data-lifecycle", previous.Name)
+}
+
+func TestNameWaitsForProtectionYetIsKnownInAPreview(t *testing.T) {
+	engine := kittest.Start(t, securebucket.Entry)
+	engine.Preview = true
+	require.NoError(t, engine.Run(func(ctx *pulumi.Context) error {
+		bucket, err := securebucket.New(ctx, "data", securebucket.Args{BucketName: pulumi.String("acme")})
+		if err != nil {
+			return err
+		}
+		return ctx.RegisterResource("test:index:User", "user", pulumi.Map{"bucket": bucket.BucketName}, &pulumi.CustomResourceState{})
+	}))
+	user := engine.Named("user")
+	assert.Equal(t, "acme", kit.Text(user.Inputs, "bucket"))
+	assert.Contains(t, user.Dependencies, string(engine.Named("data-lifecycle").URN))
+}
+
+func TestHarm(t *testing.T) {
+	const lock = "{rule: {defaultRetention: {mode: %s, days: %d}}}"
+	for _, c := range []struct{ token, old, next, want string }{
+		{"BucketV2", `{}`, `{forceDestroy: true}`, ""},
+		{"BucketV2", `{forceDestroy: false}`, `{forceDestroy: true}`, "erase"},
+		{"BucketV2", `{forceDestroy: false}`, `{forceDestroy: <unknown>}`, "erase"},
+		{"BucketV2", `{forceDestroy: true}`, `{forceDestroy: true}`, ""},
+		{"Lifecycle", `{rules: [{id: a}]}`, `{rules: [{id: a}, {expiration: {days: 9}}]}`, "objects older than 9 days"},
+		{"Lifecycle", `{rules: [{expiration: {days: 9}}]}`, `{rules: [{expiration: {days: 8}}]}`, "older than 8"},
+		{"Lifecycle", `{rules: [{expiration: {days: 9}}]}`, `{rules: [{expiration: {days: 10}}]}`, ""},
+		{"Lifecycle", `{rules: [{expiration: {days: 9}, status: Disabled}]}`, `{rules: [{expiration: {days: 9}}]}`, "older than 9"},
+		{"Lifecycle", `{rules: [{expiration: {days: 9}}]}`, `{rules: <unknown>}`, "may expire"},
+		{"Lifecycle", `{}`, `{rules: [{noncurrentVersionExpiration: {noncurrentDays: 1}}]}`, "old versions"},
+		{"ObjectLock", `{}`, fmt.Sprintf(lock, "GOVERNANCE", 9), ""},
+		{"ObjectLock", fmt.Sprintf(lock, "GOVERNANCE", 9), fmt.Sprintf(lock, "COMPLIANCE", 9), "undo"},
+		{"ObjectLock", fmt.Sprintf(lock, "COMPLIANCE", 9), fmt.Sprintf(lock, "COMPLIANCE", 10), "longer"},
+		{"ObjectLock", fmt.Sprintf(lock, "COMPLIANCE", 9), fmt.Sprintf(lock, "COMPLIANCE", 8), ""},
+	} {
+		var got string
+		for _, facts := range securebucket.Entry.Types {
+			if strings.Contains(facts.Token, c.token) {
+				got = facts.Harm(kittest.YAML(c.old), kittest.YAML(c.next))
+			}
+		}
+		assert.Equal(t, c.want == "", got == "", "%v: %q", c, got)
+		assert.Contains(t, got, c.want, c)
+	}
+}
