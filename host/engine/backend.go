@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"github.com/pulumi/pulumi/pkg/v3/backend"
 	"github.com/pulumi/pulumi/pkg/v3/backend/diy"
 	cmdbackend "github.com/pulumi/pulumi/pkg/v3/cmd/pulumi/backend"
+	"github.com/pulumi/pulumi/pkg/v3/resource/deploy"
 	pkgworkspace "github.com/pulumi/pulumi/pkg/v3/workspace"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
@@ -115,6 +117,18 @@ func (b *backendStore) load(ctx context.Context) (*apitype.UntypedDeployment, er
 		return nil, err
 	}
 	return b.backend.ExportDeployment(ctx, stored)
+}
+
+func (b *backendStore) snapshot(ctx context.Context) (*deploy.Snapshot, error) {
+	stored, err := b.backend.GetStack(ctx, b.reference)
+	if err != nil || stored == nil {
+		return &deploy.Snapshot{}, err
+	}
+	snapshot, err := stored.Snapshot(ctx, b)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the stack's state: %w", err)
+	}
+	return cmp.Or(snapshot, &deploy.Snapshot{}), nil
 }
 
 func (b *backendStore) save(ctx context.Context, state *apitype.UntypedDeployment) error {

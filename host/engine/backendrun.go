@@ -16,6 +16,7 @@ import (
 	"github.com/pulumi/pulumi/pkg/v3/secrets"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/diag/colors"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/util/rpcutil"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/grpc"
@@ -26,25 +27,45 @@ import (
 const diyOrganization = "organization"
 
 func (b *backendStore) preview(ctx context.Context, r *run, snapshot *deploy.Snapshot) error {
-	_, isDIY := b.backend.(diy.Backend)
-	// Pulumi Cloud records previews and adds its organization's policies. It knows
-	// nothing of an adoption until that is saved.
-	if !isDIY && len(r.options.Adopt) == 0 {
+	if _, isDIY := b.backend.(diy.Backend); isDIY {
+		return b.previewInMemory(ctx, r, snapshot)
+	}
+	stored, err := b.backend.GetStack(ctx, b.reference)
+	if err != nil {
+		return err
+	}
+	// Pulumi Cloud records previews and adds its organization's policies, but
+	// knows of neither a stack nor an adoption until it is saved.
+	if stored != nil && len(r.options.Adopt) == 0 {
 		return b.throughBackend(ctx, r)
 	}
+	if stored != nil {
+		if _, err := b.managerFor(ctx, stored); err != nil {
+			return err
+		}
+	}
+	return b.previewInMemory(ctx, r, snapshot)
+}
+
+func (b *backendStore) previewInMemory(ctx context.Context, r *run, snapshot *deploy.Snapshot) error {
 	keys := b.configCrypter()
 	settings, err := b.definition.config(ctx, keys)
 	if err != nil {
 		return err
 	}
 	target := &deploy.Target{
-		Name: b.definition.name, Organization: diyOrganization, Config: settings, Decrypter: keys, Snapshot: snapshot,
+		Name: b.definition.name, Organization: tokens.Name(b.organization()), Config: settings, Decrypter: keys, Snapshot: snapshot,
 	}
 	_, err = r.inMemory(ctx, target, backend.NewBackendClient(b.backend, b))
 	if keyErr := b.verify(); keyErr != nil {
 		return keyErr
 	}
 	return err
+}
+
+func (b *backendStore) organization() string {
+	organization, _, _ := strings.Cut(b.reference.FullyQualifiedName().String(), "/")
+	return organization
 }
 
 func (b *backendStore) apply(ctx context.Context, r *run) error {
@@ -88,8 +109,7 @@ func (b *backendStore) operation(ctx context.Context, r *run, manager secrets.Ma
 	if err != nil {
 		return backend.UpdateOperation{}, err
 	}
-	organization, _, _ := strings.Cut(b.reference.FullyQualifiedName().String(), "/")
-	options, err := r.engineOptions(organization, settings, keys)
+	options, err := r.engineOptions(b.organization(), settings, keys)
 	return backend.UpdateOperation{
 		Proj:               b.definition.project,
 		Root:               b.definition.root,

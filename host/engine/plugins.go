@@ -73,9 +73,10 @@ func (h *pluginHost) loadProvider(ctx *plugin.Context, wanted workspace.PluginDe
 	case h.run.offline:
 		return nil, fmt.Errorf("the sandbox has no stand-in for the %s provider", wanted.Name)
 	case wanted.Name == "aws" && wanted.Version == nil:
-		return h.pinnedAWS(ctx, wanted, e)
+		// The pin stays out of the state, where stock Pulumi would see a change.
+		wanted.Version = new(semver.MustParse(kit.AWSVersion))
 	}
-	return h.Host.Provider(ctx, wanted, e)
+	return h.launch(ctx, wanted, e)
 }
 
 func (h *pluginHost) catalog(ctx *plugin.Context) (plugin.Provider, error) {
@@ -88,7 +89,11 @@ func (h *pluginHost) catalog(ctx *plugin.Context) (plugin.Provider, error) {
 		return nil, err
 	}
 	connection := inProcess{&pulumirpc.ResourceProvider_ServiceDesc, server}
-	return plugin.NewProviderWithClient(ctx, pulumirpc.NewResourceProviderClient(connection), false), nil
+	catalog := plugin.NewProviderWithClient(ctx, pulumirpc.NewResourceProviderClient(connection), false)
+	if h.run.wrapCatalog != nil {
+		return h.run.wrapCatalog(catalog), nil
+	}
+	return catalog, nil
 }
 
 func (h *pluginHost) engineClient() (client *provider.HostClient, err error) {
@@ -100,19 +105,19 @@ func (h *pluginHost) engineClient() (client *provider.HostClient, err error) {
 	return h.client, err
 }
 
-// pinnedAWS gives a provider with no version the one that the components were
-// built with. The version stays out of the state, where stock Pulumi would see a change.
-func (h *pluginHost) pinnedAWS(ctx *plugin.Context, wanted workspace.PluginDescriptor, e env.Env) (plugin.Provider, error) {
-	wanted.Version = new(semver.MustParse(kit.AWSVersion))
+// launch starts a provider's plugin, and installs it first if it is missing. Left
+// to the engine, that would install the latest version in place of a pinned one.
+func (h *pluginHost) launch(ctx *plugin.Context, wanted workspace.PluginDescriptor, e env.Env) (plugin.Provider, error) {
 	loaded, err := h.Host.Provider(ctx, wanted, e)
-	if !errors.As(err, new(*workspace.MissingError)) {
+	if !errors.As(err, new(*workspace.MissingError)) || env.DisableAutomaticPluginAcquisition.Value() {
 		return loaded, err
 	}
-	// Given a MissingError, the engine would install the latest version instead.
-	if env.DisableAutomaticPluginAcquisition.Value() {
-		return nil, errors.New(err.Error())
+	if notify := h.run.options.Notify; notify != nil {
+		notify(fmt.Sprintf("Downloading the plugin %s, which is needed only once.", wanted))
 	}
-	if err := installPlugin(ctx, wanted); err != nil {
+	quiet := func(diag.Severity, string) {}
+	_, err = pkgworkspace.InstallPlugin(ctx.Request(), wanted, quiet, schema.NewLoaderServerFromContext, ctx.CloudCredentialEnv)
+	if err != nil {
 		return nil, err
 	}
 	return h.Host.Provider(ctx, wanted, e)
@@ -149,12 +154,6 @@ func (h *pluginHost) Close() error {
 		_ = h.client.Close() // nothing is in flight, and a second Close only complains
 	}
 	return h.Host.Close()
-}
-
-func installPlugin(ctx *plugin.Context, wanted workspace.PluginDescriptor) error {
-	log := func(severity diag.Severity, message string) { ctx.Host.Log(severity, "", message, 0) }
-	_, err := pkgworkspace.InstallPlugin(ctx.Request(), wanted, log, schema.NewLoaderServerFromContext, ctx.CloudCredentialEnv)
-	return err
 }
 
 // introduceStack does for an analyzer what Pulumi does when it launches one.

@@ -45,6 +45,8 @@ func loadDefinition(p Program) (d *definition, err error) {
 	if d.project, err = workspace.LoadProjectBytes(p.Project, projectFile, encoding.YAML); err != nil {
 		return nil, err
 	}
+	// Refresh and destroy do not validate, and must not run programs that a blueprint names.
+	d.project.Plugins, d.project.Packages, d.project.Main = nil, nil, ""
 	d.settings, err = workspace.LoadProjectStackBytes(nil, d.project, p.StackFile, d.stackPath(), encoding.YAML)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read %s: %w", d.stackPath(), err)
@@ -54,6 +56,10 @@ func loadDefinition(p Program) (d *definition, err error) {
 
 func (d *definition) stackPath() string {
 	return filepath.Join(d.Dir, "Pulumi."+d.Stack+".yaml")
+}
+
+func (d *definition) alwaysRefreshes() bool {
+	return d.project.Options != nil && d.project.Options.Refresh == "always"
 }
 
 // config returns the stack's settings with the project's defaults filled in.

@@ -162,7 +162,8 @@ func (r *recorder) addDiagnostic(event pulumiengine.DiagEventPayload) {
 		return
 	}
 	diagnostic := Diagnostic{URN: string(event.URN), Error: event.Severity == diag.Error, Message: plain(event.Message)}
-	relevant := event.Severity == diag.Error || event.Severity == diag.Warning || event.Severity == diag.Infoerr
+	relevant := event.Severity == diag.Error || event.Severity == diag.Warning || event.Severity == diag.Infoerr ||
+		strings.HasPrefix(diagnostic.Message, "eliding undecryptable secrets") // a StackReference's are then null
 	if relevant && !event.Ephemeral && diagnostic.Message != "" && !slices.Contains(r.diagnostics, diagnostic) {
 		r.diagnostics = append(r.diagnostics, diagnostic)
 	}

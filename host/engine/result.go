@@ -26,6 +26,10 @@ type Options struct {
 	ClearPending bool
 	// Gate is asked during Apply. Judging the preview is left to the caller.
 	Gate Gate
+	// Notify is told of a long wait that is not a step.
+	Notify func(message string)
+	// LookOnly makes a preview quicker, and one that cannot be applied.
+	LookOnly bool
 	// Abandon ends a cancelled run at once, without waiting for the provider.
 	Abandon <-chan struct{}
 }

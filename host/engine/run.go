@@ -32,8 +32,9 @@ type run struct {
 	definition    *definition
 	options       Options
 	targets       deploy.UrnTargets
-	ignoreProtect bool        // for plans, which report protection themselves
-	checkpoint    *checkpoint // nil in a preview
+	ignoreProtect bool                                  // for plans, which report protection themselves
+	checkpoint    *checkpoint                           // nil in a preview
+	wrapCatalog   func(plugin.Provider) plugin.Provider // for plans, which watch what components are given
 	progress      func(Step)
 	onStart       func() error // called once the state is locked and loaded
 
@@ -47,7 +48,7 @@ func (r *run) engineOptions(organization string, settings config.Map, decrypter 
 	}, settings, decrypter)
 	options := pulumiengine.UpdateOptions{
 		Parallel:             parallelism(),
-		Refresh:              r.options.Refresh,
+		Refresh:              r.options.Refresh || r.definition.alwaysRefreshes() && !r.offline,
 		IgnoreProtect:        r.ignoreProtect,
 		Targets:              r.targets,
 		Autonamer:            autonamer,

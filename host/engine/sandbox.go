@@ -1,7 +1,9 @@
 package engine
 
 import (
+	"cmp"
 	"context"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -103,6 +105,10 @@ func (s sandboxStore) list(ctx context.Context) ([]Summary, error) {
 	return summaries, nil
 }
 
+func (s sandboxStore) snapshot(ctx context.Context) (*deploy.Snapshot, error) {
+	return s.snapshotAt(ctx, s.path())
+}
+
 func (s sandboxStore) snapshotAt(ctx context.Context, path string) (*deploy.Snapshot, error) {
 	state, err := readSandboxState(path)
 	if err != nil {
@@ -117,7 +123,7 @@ func (s sandboxStore) preview(ctx context.Context, r *run, snapshot *deploy.Snap
 }
 
 func (s sandboxStore) apply(ctx context.Context, r *run) error {
-	before, err := s.snapshotAt(ctx, s.path())
+	before, err := s.snapshot(ctx)
 	if err != nil {
 		return err
 	}
@@ -195,17 +201,21 @@ func (d *definition) offlineConfig(ctx context.Context) (config.Map, error) {
 func (d *definition) standInFor(key config.Key) standIn {
 	switch declared := d.project.Config[key.Name()]; {
 	case declared.Type != nil && *declared.Type == "integer":
-		return "1"
+		return standIn{fixed: "1"}
 	case declared.Type != nil && *declared.Type == "boolean":
-		return "false"
+		return standIn{fixed: "false"}
 	}
-	return standIn(kit.StandIn("secret " + key.Name()))
+	return standIn{key: key.Name()}
 }
 
-// standIn "decrypts" every secret to the same text.
-type standIn string
+// standIn "decrypts" a secret to a text that changes when its ciphertext does,
+// or to a fixed value where the type allows no text.
+type standIn struct{ key, fixed string }
 
-func (s standIn) DecryptValue(context.Context, string) (string, error) { return string(s), nil }
+func (s standIn) DecryptValue(_ context.Context, ciphertext string) (string, error) {
+	digest := sha256.Sum256([]byte(ciphertext))
+	return cmp.Or(s.fixed, kit.StandIn(fmt.Sprintf("secret %s %x", s.key, digest[:3]))), nil
+}
 
 func (s standIn) BatchDecrypt(ctx context.Context, ciphertexts []string) ([]string, error) {
 	return config.DefaultBatchDecrypt(ctx, s, ciphertexts)

@@ -31,6 +31,8 @@ type store interface {
 	list(ctx context.Context) ([]Summary, error)
 	// load returns nil if the stack does not exist.
 	load(ctx context.Context) (*apitype.UntypedDeployment, error)
+	// snapshot is a quicker load and decode.
+	snapshot(ctx context.Context) (*deploy.Snapshot, error)
 	save(ctx context.Context, state *apitype.UntypedDeployment) error
 	lock(ctx context.Context) error
 	unlock(ctx context.Context)
@@ -97,8 +99,8 @@ func (s *Stack) BreakLock(ctx context.Context) error {
 // Preview is what a run would do, and the state that it was worked out from.
 type Preview struct {
 	*Result
-	// New is true if the stack does not exist yet.
-	New bool
+	// Empty is true if the stack has no resources yet, or does not exist.
+	Empty bool
 	// Pending lists the steps that an earlier run began and never saw the end of.
 	Pending []Pending
 	// Settled lists the pending creates that are adopted, with an ID, or cleared.
@@ -117,15 +119,16 @@ type Preview struct {
 func (s *Stack) Preview(ctx context.Context, operation Operation, options Options) (*Preview, error) {
 	p := &Preview{Result: &Result{}, operation: operation, options: options}
 	var err error
-	if operation == Up {
+	switch {
+	case options.LookOnly:
+	case operation == Up:
 		p.state, err = s.store.load(ctx)
-	} else {
+	default:
 		p.state, err = s.existingState(ctx)
 	}
 	if err != nil {
 		return p, err
 	}
-	p.New = p.state == nil
 	if len(options.Targets) > 0 {
 		if p.targets, err = s.resolveTargets(ctx, *p); err != nil {
 			return p, err
@@ -135,10 +138,11 @@ func (s *Stack) Preview(ctx context.Context, operation Operation, options Option
 }
 
 func (s *Stack) preview(ctx context.Context, p *Preview) error {
-	snapshot, err := decode(ctx, p.state, s.store)
+	snapshot, err := s.startingPoint(ctx, p)
 	if err != nil {
 		return err
 	}
+	p.Empty = len(snapshot.Resources) == 0
 	if err := checkCatalogVersion(snapshot); err != nil {
 		return err
 	}
@@ -154,6 +158,13 @@ func (s *Stack) preview(ctx context.Context, p *Preview) error {
 	err = s.store.preview(ctx, r, snapshot)
 	p.Result = r.result()
 	return errors.Join(err, checkAdoptions(p))
+}
+
+func (s *Stack) startingPoint(ctx context.Context, p *Preview) (*deploy.Snapshot, error) {
+	if p.options.LookOnly {
+		return s.store.snapshot(ctx)
+	}
+	return decode(ctx, p.state, s.store)
 }
 
 func (s *Stack) newRun(p *Preview) *run {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -55,6 +56,10 @@ func (d *deployment) registerAllowDestroy(cmd *cobra.Command) {
 func (d *deployment) runE(body func() error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) (err error) {
 		d.cmd, d.out, d.warned = cmd, display.New(cmd.OutOrStdout()), map[engine.Diagnostic]bool{}
+		d.options.Notify = d.note
+		if os.Getenv("GOGC") == "" {
+			debug.SetGCPercent(300) // every checkpoint serializes the whole state, and throws that away
+		}
 		defer d.catchSignals()()
 		if d.chosen, err = d.choose(cmd, args); err != nil {
 			return err
@@ -81,9 +86,7 @@ func (d *deployment) catchSignals() (release func()) {
 		if <-signals == nil {
 			return
 		}
-		if progress := d.progress.Load(); progress != nil {
-			progress.Note("Stopping once the steps under way have ended. Interrupt again to stop now.")
-		}
+		d.note("Stopping once the steps under way have ended. Interrupt again to stop now.")
 		cancel()
 		if <-signals != nil {
 			signal.Stop(signals)
@@ -93,6 +96,13 @@ func (d *deployment) catchSignals() (release func()) {
 	return func() {
 		signal.Stop(signals)
 		close(signals)
+	}
+}
+
+// note prints a line if a run is under way.
+func (d *deployment) note(message string) {
+	if progress := d.progress.Load(); progress != nil {
+		progress.Note(report.Escape(message))
 	}
 }
 
@@ -146,8 +156,8 @@ func (d *deployment) preview(operation engine.Operation) (*engine.Preview, error
 	if err != nil {
 		return nil, explainFailure("the preview", preview.Result, err, "Nothing was changed.")
 	}
-	if preview.New && !d.sandbox {
-		d.printf("This stack is new to that backend.\n\n")
+	if preview.Empty && operation == engine.Up && !d.sandbox {
+		d.printf("That backend holds no resources of this stack yet.\n\n")
 	}
 	if d.out.Tree(preview.Changes, d.diff) {
 		d.printf("\n")

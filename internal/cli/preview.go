@@ -30,6 +30,7 @@ func (d *deployment) runPreview(expectNoChanges bool) error {
 	if err := d.start(); err != nil {
 		return err
 	}
+	d.options.LookOnly = true
 	preview, err := d.preview(engine.Up)
 	if err != nil {
 		return err

@@ -104,7 +104,7 @@ func (p *Progress) Stop() int {
 }
 
 func (s runningStep) describe(verb string) string {
-	return fmt.Sprintf("%-8s %s %s%s", verb, report.Escape(s.Name), shortType(s.Type), Elapsed(s.started))
+	return fmt.Sprintf("%-8s %s %s%s", verb, report.Escape(s.Name), ShortType(s.Type), Elapsed(s.started))
 }
 
 // Elapsed gives " (1m5s)", or nothing for less than a second.

@@ -22,6 +22,20 @@ type row struct {
 // Tree prints the resources that change under their components, and with diff
 // their old and new values. It reports whether there were any.
 func (p Printer) Tree(changes []engine.Change, diff bool) bool {
+	return p.TreeWith(changes, func(change engine.Change) []string {
+		var lines []string
+		if note := Note(change); note != "" {
+			lines = append(lines, p.style.Paint(wordingOf(change.Op).colour, report.Escape(note)))
+		}
+		if diff {
+			lines = append(lines, p.differenceLines(valuesOf(change))...)
+		}
+		return lines
+	})
+}
+
+// TreeWith is Tree with the caller's own lines, already escaped, under each resource.
+func (p Printer) TreeWith(changes []engine.Change, details func(engine.Change) []string) bool {
 	rows := layOut(changes)
 	width := 0
 	for _, r := range rows {
@@ -31,12 +45,9 @@ func (p Printer) Tree(changes []engine.Change, diff bool) bool {
 	}
 	for _, r := range rows {
 		w := wordingOf(r.Op)
-		p.line("%s %-*s  %s", p.style.Paint(w.colour, w.symbol), width, r.label, p.style.Paint(report.Dim, shortType(r.Type)))
-		if note := noteOn(r.Change); note != "" {
-			p.line("  %s  %s", r.indent, p.style.Paint(w.colour, report.Escape(note)))
-		}
-		if diff {
-			p.diff("  "+r.indent+"  ", r.Change)
+		p.line("%s %-*s  %s", p.style.Paint(w.colour, w.symbol), width, r.label, p.style.Paint(report.Dim, ShortType(r.Type)))
+		for _, detail := range details(r.Change) {
+			p.line("  %s  %s", r.indent, detail)
 		}
 	}
 	return len(rows) > 0
@@ -105,15 +116,16 @@ func appendRows(rows []row, children map[string][]engine.Change, parent, indent 
 	return rows
 }
 
-// shortType gives "BucketV2" for aws:s3/bucketV2:BucketV2.
-func shortType(token string) string {
+// ShortType gives "BucketV2" for aws:s3/bucketV2:BucketV2.
+func ShortType(token string) string {
 	if provider, found := strings.CutPrefix(token, "pulumi:providers:"); found {
 		return report.Escape(provider) + " provider"
 	}
 	return report.Escape(token[strings.LastIndex(token, ":")+1:])
 }
 
-func noteOn(change engine.Change) string {
+// Note says in a few words why a resource changes, or is empty. It is not escaped.
+func Note(change engine.Change) string {
 	reasons := strings.Join(change.Reasons, ", ")
 	switch {
 	case change.Op == engine.Forget:

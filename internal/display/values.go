@@ -83,44 +83,74 @@ func spell(value property.Value, reveal bool) string {
 	return report.Escape(strings.TrimSpace(encoded.String()))
 }
 
-func (p Printer) diff(indent string, change engine.Change) {
-	var before, after property.Map
+// valuesOf returns the two sides of a change that are worth comparing.
+func valuesOf(change engine.Change) (before, after property.Map) {
+	switch change.Op {
+	case engine.Same:
+		return before, after
+	case engine.Drift:
+		return change.Old.Outputs, change.New.Outputs
+	default:
+	}
 	if change.Old != nil {
 		before = change.Old.Inputs
 	}
 	if change.New != nil {
 		after = change.New.Inputs
 	}
-	if change.Op == engine.Drift {
-		before, after = change.Old.Outputs, change.New.Outputs
-	}
-	if change.Op != engine.Same {
-		p.Difference(indent, before, after)
-	}
+	return before, after
 }
 
-// Difference prints, by path, the values that are added, changed or removed.
-func (p Printer) Difference(indent string, before, after property.Map) {
+// Difference is one value that is added, changed or removed. Old and New are
+// escaped, with secrets masked, and empty where the value is absent.
+type Difference struct{ Path, Old, New string }
+
+// Differences compares two sets of values, scalar by scalar, in the order of their paths.
+func Differences(before, after property.Map) []Difference {
 	old, current := map[string]property.Value{}, map[string]property.Value{}
 	leaves(old, "", property.New(before))
 	leaves(current, "", property.New(after))
 	paths := slices.AppendSeq(slices.Collect(maps.Keys(old)), maps.Keys(current))
 	slices.Sort(paths)
+	var differences []Difference
 	for _, path := range slices.Compact(paths) {
-		was, had := old[path]
-		is, has := current[path]
 		// What is a secret on one side must not be shown from the other.
 		hidden := isUnderSecret(old, path) || isUnderSecret(current, path)
-		was, is = was.WithSecret(hidden), is.WithSecret(hidden)
-		switch name := report.Escape(path); {
-		case !had:
-			p.line("%s%s %s: %s", indent, p.style.Paint(report.Green, "+"), name, spell(is, false))
-		case !has:
-			p.line("%s%s %s: %s", indent, p.style.Paint(report.Red, "-"), name, spell(was, false))
-		case !was.Equals(is):
-			p.line("%s%s %s: %s => %s", indent, p.style.Paint(report.Yellow, "~"), name, spell(was, false), spell(is, false))
+		was, is := old[path].WithSecret(hidden), current[path].WithSecret(hidden)
+		if was.Equals(is) {
+			continue
 		}
+		difference := Difference{Path: report.Escape(path)}
+		if !was.IsNull() {
+			difference.Old = spell(was, false)
+		}
+		if !is.IsNull() {
+			difference.New = spell(is, false)
+		}
+		differences = append(differences, difference)
 	}
+	return differences
+}
+
+// Difference prints the values that are added, changed or removed.
+func (p Printer) Difference(indent string, before, after property.Map) {
+	for _, line := range p.differenceLines(before, after) {
+		p.line("%s%s", indent, line)
+	}
+}
+
+func (p Printer) differenceLines(before, after property.Map) []string {
+	var lines []string
+	for _, d := range Differences(before, after) {
+		symbol, values := p.style.Paint(report.Yellow, "~"), d.Old+" => "+d.New
+		if d.Old == "" {
+			symbol, values = p.style.Paint(report.Green, "+"), d.New
+		} else if d.New == "" {
+			symbol, values = p.style.Paint(report.Red, "-"), d.Old
+		}
+		lines = append(lines, symbol+" "+d.Path+": "+values)
+	}
+	return lines
 }
 
 func isUnderSecret(values map[string]property.Value, path string) bool {
