@@ -89,3 +89,9 @@ func TestStringsWithSeveralReferencesDoNotRace(t *testing.T) {
 		assert.Regexp(t, `^arn:aws:s3:::first-.*/second-`, outputs.Get("last").AsString())
 	}
 }
+
+func TestStateHoldsNoSourcePathsOfThisProgram(t *testing.T) {
+	r := newRig(t)
+	r.run(buckets("files"), Up, Options{})
+	assert.NotContains(t, readFile(t, r.checkpointPath()), ".go#")
+}
