@@ -55,8 +55,8 @@ func (s *source) evaluate(stack string, rules settings.Settings) *evaluation {
 	for _, sym := range s.order {
 		if sym.isResource {
 			e.values[sym] = newValue(e.register(sym), e.at(sym.key))
-		} else {
-			e.values[sym] = e.eval(sym.node)
+		} else if e.values[sym] = e.eval(sym.node); sym.cyclic {
+			e.values[sym] = newValue(invalid{}, e.at(sym.node))
 		}
 	}
 	e.checkAliases()

@@ -246,7 +246,7 @@ func (c *inputCheck) report(problem kit.Problem) {
 	switch use := c.use(problem.Path); {
 	case problem.AtKey || !exact || len(problem.Path) == 0 || v.data == nil || v.node.Kind != yaml.ScalarNode && !v.open():
 		at = key
-	case v.open() && v.secret && use.node != nil:
+	case v.secret && (v.open() || v.fromConfig) && use.node != nil:
 		at = use // nothing is wrong with the secret itself
 	}
 	c.failInput(at, problem.Path, problem.Rule, problem.Hint, problem.Message)

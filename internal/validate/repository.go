@@ -30,12 +30,16 @@ func (c claim) finding(rule, hint, format string, args ...any) finding.Finding {
 	return f
 }
 
-func (c claim) owner() string {
+// owner names the claim's resource as seen from another claim.
+func (c claim) owner(from claim) string {
+	if c.at.Project == from.at.Project && c.at.Stacks[0] == from.at.Stacks[0] {
+		return grammar.Clip(c.at.Resource)
+	}
 	return grammar.Clip(c.at.Project + "/" + c.at.Stacks[0] + "/" + c.at.Resource)
 }
 
 func (c claim) related() []finding.Related {
-	return []finding.Related{{Place: c.at.Place, Note: "taken here by " + c.owner()}}
+	return []finding.Related{{Place: c.at.Place, Note: "also taken here"}}
 }
 
 func checkNames(names []claim) []finding.Finding {
@@ -51,7 +55,7 @@ func checkNames(names []claim) []finding.Finding {
 		if other.at.Place == name.at.Place && other.at.Resource == name.at.Resource {
 			hint = "put ${pulumi.stack} in the name, or leave " + name.at.Input + " out to have one made up"
 		}
-		f := name.finding(ruleNameTaken, hint, "%s %s is also used by %s", name.at.Input, kit.Quote(name.text), other.owner())
+		f := name.finding(ruleNameTaken, hint, "%s %s is also used by %s", name.at.Input, kit.Quote(name.text), other.owner(name))
 		f.Related = other.related()
 		findings = append(findings, f)
 	}
@@ -105,7 +109,7 @@ func checkRanges(ranges []claim, pools []netip.Prefix) []finding.Finding {
 		if len(pools) > 0 {
 			hint = free.offer(c.prefix.Bits())
 		}
-		f := c.finding(ruleAddressOverlap, hint, "%s overlaps %s of %s", c.prefix, outer.prefix, outer.owner())
+		f := c.finding(ruleAddressOverlap, hint, "%s overlaps %s of %s", c.prefix, outer.prefix, outer.owner(c))
 		f.Related = outer.related()
 		findings = append(findings, f)
 	}

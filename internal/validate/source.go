@@ -137,6 +137,18 @@ func (s *source) checkHeader() {
 		s.fail(s.section("runtime"), ruleFenceProject, "write runtime: yaml", "a blueprint's runtime is yaml, not %s", kit.Quote(runtime))
 	}
 	s.literal(s.section("description"))
+	texts := []*yaml.Node{load.Get(s.section("backend"), "url")}
+	for _, name := range []string{"name", "description", "author", "website", "license"} {
+		texts = append(texts, s.section(name))
+	}
+	for _, declaration := range load.Pairs(s.section("config")) {
+		texts = append(texts, load.Get(declaration, "description"))
+	}
+	for _, node := range texts {
+		if node != nil && node.Tag == "!!timestamp" {
+			s.fail(node, grammar.RuleWrongType, grammar.Retype(node, "string"), "Pulumi would read %s as a time, not as text", node.Value)
+		}
+	}
 }
 
 func (s *source) readResource(key, node *yaml.Node) *symbol {

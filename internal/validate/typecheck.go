@@ -21,12 +21,14 @@ import (
 
 var packages = sync.OnceValue(func() pulumiyaml.PackageLoader { return program.Packages(schemas.Package) })
 
+const typeCheckerCrashed = "Pulumi's type checker cannot read this blueprint"
+
 // typeCheck gives pulumi-yaml's own parser and type checker the last word. They
 // stop at the first mistake of most kinds, so they run once nothing else is wrong.
 func (s *source) typeCheck() {
 	defer func() {
 		if recover() != nil {
-			s.fail(nil, rulePulumiType, "simplify the last expression that you changed", "Pulumi's type checker cannot read this blueprint")
+			s.fail(nil, rulePulumiType, "simplify the last expression that you changed", typeCheckerCrashed)
 		}
 	}()
 	template, problems := ast.ParseTemplate(s.file.Text, toSyntax(s.file.Root))
