@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"reflect"
 	"slices"
 	"sync"
 
@@ -51,16 +52,19 @@ func bindCatalog(source []byte) (schema.PackageReference, error) {
 // the plugin and its very large schema. The provider checks the values itself.
 func bindAWSProvider() (schema.PackageReference, error) {
 	credentials := []string{"accessKey", "secretKey", "token"}
-	settings := map[string]schema.PropertySpec{}
+	settings, outputs := map[string]schema.PropertySpec{}, map[string]schema.PropertySpec{}
 	for field := range (aws.ProviderArgs{}).ElementType().Fields() {
 		name := field.Tag.Get("pulumi")
 		settings[name] = schema.PropertySpec{
 			TypeSpec: schema.TypeSpec{Ref: "pulumi.json#/Any"},
 			Secret:   slices.Contains(credentials, name),
 		}
+		if field.Type == reflect.TypeFor[*string]() { // a provider has only text outputs
+			outputs[name] = schema.PropertySpec{TypeSpec: schema.TypeSpec{Type: "string"}, Secret: settings[name].Secret}
+		}
 	}
 	provider := schema.ResourceSpec{InputProperties: settings}
-	provider.Properties = settings
+	provider.Properties = outputs
 	bound, err := schema.ImportSpec(schema.PackageSpec{Name: "aws", Provider: &provider},
 		nil, schema.NewNullLoader(), schema.ValidationOptions{})
 	if err != nil {

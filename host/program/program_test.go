@@ -97,7 +97,7 @@ func TestUntangleLeavesOptionsUsable(t *testing.T) {
 
 func TestAWSCredentialsAreSecretWithoutThePlugin(t *testing.T) {
 	inputs := run(t, "name: shop\nresources:\n  west:\n    type: pulumi:providers:aws\n"+
-		"    properties: {region: us-west-2, secretKey: s, defaultTags: {tags: {a: b}}}\n")("west")
+		"    properties: {region: us-west-2, secretKey: s, defaultTags: {tags: {a: b}}}\noutputs: {region: '${west.region}'}\n")("west")
 	assert.True(t, inputs["secretKey"].IsSecret())
 	assert.Equal(t, "us-west-2", inputs["region"].StringValue())
 }
