@@ -4,6 +4,7 @@ package components
 import (
 	"sync"
 
+	"github.com/secopslog/blueprint/components/encryptionkey"
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/components/securebucket"
 	"github.com/secopslog/blueprint/components/securitygroup"
@@ -14,6 +15,7 @@ var catalog = []*kit.Entry{
 	securebucket.Entry,
 	vpc.Entry,
 	securitygroup.Entry,
+	encryptionkey.Entry,
 }
 
 // Catalog lists the entries.

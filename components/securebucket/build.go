@@ -31,6 +31,9 @@ func build(b *kit.Builder, args Args, self *SecureBucket) error {
 		}
 		bucketOptions = append(bucketOptions, outlivedBy(args.KmsKeyArn))
 	}
+	if args.AccessLogs != nil {
+		bucketOptions = append(bucketOptions, outlivedBy(args.AccessLogs.Bucket))
+	}
 	bucket := kit.Child(b, "bucket", s3.NewBucketV2, &s3.BucketV2Args{
 		Bucket:       args.BucketName,
 		ForceDestroy: args.ForceDestroy,
@@ -57,10 +60,10 @@ func build(b *kit.Builder, args Args, self *SecureBucket) error {
 	return nil
 }
 
-// outlivedBy makes the bucket itself depend on whatever made its key, so that the key
-// is deleted only after the bucket is gone.
-func outlivedBy(keyArn pulumi.StringInput) pulumi.ResourceOption {
-	sameDependencies := keyArn.ToStringOutput().ApplyT(func(string) []pulumi.Resource { return nil })
+// outlivedBy makes the bucket itself depend on whatever made its key or log target,
+// so that those are deleted only after the bucket is gone.
+func outlivedBy(used pulumi.StringInput) pulumi.ResourceOption {
+	sameDependencies := used.ToStringOutput().ApplyT(func(string) []pulumi.Resource { return nil })
 	return pulumi.DependsOnInputs(sameDependencies.(pulumi.ResourceArrayOutput))
 }
 

@@ -1,0 +1,3 @@
+config:
+  aws:region: us-east-1
+  data-lake:keepDays: 180

@@ -1,0 +1,103 @@
+// Package encryptionkey is a rotating KMS key with an alias.
+package encryptionkey
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws/kms"
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+
+	"github.com/secopslog/blueprint/components/kit"
+)
+
+// Args are an EncryptionKey's inputs.
+type Args struct {
+	Alias       pulumi.StringInput    `pulumi:"alias,optional" input:"identifier,min=1,max=250" doc:"The alias, without alias/ in front. By default it is project/stack/name, as they were when the key was made."`
+	Description pulumi.StringInput    `pulumi:"description,optional" input:"max=8192" doc:"What the key is for."`
+	Tags        pulumi.StringMapInput `pulumi:"tags,optional" doc:"Tags for the key."`
+}
+
+// EncryptionKey is a deployed key.
+type EncryptionKey struct {
+	pulumi.ResourceState
+	kit.Stamp
+
+	Arn       pulumi.StringOutput `pulumi:"arn" doc:"The key's ARN, for a SecureBucket's kmsKeyArn."`
+	KeyID     pulumi.StringOutput `pulumi:"keyId" doc:"The key's id."`
+	AliasName pulumi.StringOutput `pulumi:"aliasName" doc:"The alias, with alias/ in front."`
+}
+
+var component = kit.NewComponent(kit.Definition{
+	Token:   "secopslog:index:EncryptionKey",
+	Summary: "A KMS key that rotates yearly, with an alias. A deleted key can be restored for 30 days. IAM policies in its account decide who may use it.",
+	Example: `key:
+  type: secopslog:index:EncryptionKey
+records:
+  type: secopslog:index:SecureBucket
+  properties:
+    kmsKeyArn: ${key.arn}
+`,
+	Types:       types,
+	CheckInputs: check,
+}, build)
+
+// Entry is the catalog's entry.
+var Entry = component.Entry
+
+// New creates an EncryptionKey in a Go program.
+func New(ctx *pulumi.Context, name string, args Args, opts ...pulumi.ResourceOption) (*EncryptionKey, error) {
+	return component.New(ctx, name, args, opts...)
+}
+
+const (
+	deletionWindowDays = 30
+	aliasPunctuation   = "/_-"
+	// longestName leaves room in an alias for the longest project and stack names.
+	longestName = 48
+)
+
+func check(in kit.Value, target kit.Target) {
+	kit.CheckTags(in.Field("tags"), target)
+	alias := in.Field("alias")
+	kit.CheckCharacters(alias, aliasPunctuation)
+	switch text, _ := alias.Text(); {
+	case strings.HasPrefix(text, "alias/"):
+		alias.Fail(kit.RuleInputValue, "starts with alias/, which is added for you", "leave it out")
+	case strings.HasPrefix(text, "aws/"):
+		alias.Fail(kit.RuleInputValue, "starts with aws/, which AWS reserves", "choose another start")
+	case !alias.Given() && len(target.Name) > longestName:
+		in.FailName("the name "+kit.Quote(target.Name)+" is too long to make an alias from",
+			fmt.Sprintf("shorten it to %d characters, or give alias", longestName))
+	}
+}
+
+func build(b *kit.Builder, args Args, self *EncryptionKey) error {
+	key := kit.Child(b, "key", kms.NewKey, &kms.KeyArgs{
+		Description:          args.Description,
+		EnableKeyRotation:    pulumi.Bool(true),
+		DeletionWindowInDays: pulumi.Int(deletionWindowDays),
+		Tags:                 args.Tags,
+	})
+	var options []pulumi.ResourceOption
+	if args.Alias == nil {
+		args.Alias = pulumi.String(defaultAlias(b.Context.Project(), b.Context.Stack(), b.Name))
+		options = append(options, pulumi.IgnoreChanges([]string{"name"})) // Its users must survive a rename.
+	}
+	alias := kit.Child(b, "alias", kms.NewAlias, &kms.AliasArgs{Name: pulumi.Sprintf("alias/%s", args.Alias), TargetKeyId: key.KeyId}, options...)
+
+	self.Arn, self.KeyID, self.AliasName = key.Arn, key.KeyId, alias.Name
+	return nil
+}
+
+func defaultAlias(project, stack, name string) string {
+	if project == "aws" { // AWS reserves aws/.
+		project = "aws_"
+	}
+	return strings.Map(func(r rune) rune {
+		if _, stray := kit.Stray(string(r), aliasPunctuation); stray {
+			return '_'
+		}
+		return r
+	}, project+"/"+stack+"/"+name)
+}

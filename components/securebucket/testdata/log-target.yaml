@@ -1,0 +1,3 @@
+type: secopslog:index:SecureBucket
+properties:
+  receivesAccessLogs: true

@@ -1,0 +1,3 @@
+type: secopslog:index:SecurityGroup
+properties:
+  vpcId: vpc-0123456789abcdef0

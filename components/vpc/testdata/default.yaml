@@ -1,0 +1,3 @@
+type: secopslog:index:Vpc
+properties:
+  cidrBlock: 10.0.0.0/16

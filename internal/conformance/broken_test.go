@@ -1,0 +1,105 @@
+package conformance
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws"
+	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws/ec2"
+	p "github.com/pulumi/pulumi-go-provider"
+	"github.com/pulumi/pulumi-go-provider/infer"
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+	"github.com/stretchr/testify/assert"
+
+	"github.com/secopslog/blueprint/components/kit"
+	"github.com/secopslog/blueprint/components/kit/kittest"
+)
+
+type gatewayArgs struct {
+	Tags pulumi.StringMapInput `pulumi:"tags,optional" doc:"Tags."`
+}
+
+type gateway struct {
+	pulumi.ResourceState
+	kit.Stamp
+	GatewayID pulumi.StringOutput `pulumi:"gatewayId" doc:"The id."`
+}
+
+// handMade does by hand what the kit does, and so can get each part wrong.
+type handMade struct{ flaw string }
+
+func (h *handMade) Annotate(a infer.Annotator) { a.SetToken("index", "Gateway") }
+
+func (h *handMade) Construct(ctx *pulumi.Context, name, token string, args gatewayArgs, callers pulumi.ResourceOption) (*gateway, error) {
+	self := &gateway{Stamp: kit.Stamp{CatalogVersion: kit.Version}}
+	childName, childOptions, invokeOptions := name+"-igw", pulumi.ResourceOption(pulumi.Parent(self)), pulumi.InvokeOption(pulumi.Parent(self))
+	switch h.flaw {
+	case "options":
+		callers = pulumi.Composite()
+	case "child parent":
+		childOptions = pulumi.Composite()
+	case "invoke parent":
+		invokeOptions = pulumi.CompositeInvoke()
+	case "child name":
+		childName = "igw"
+	case "tags":
+		args.Tags = nil
+	case "stamp":
+		self.Stamp = kit.Stamp{}
+	}
+	if err := ctx.RegisterComponentResource(token, name, self, callers); err != nil {
+		return nil, err
+	}
+	if _, err := aws.GetRegion(ctx, nil, invokeOptions); err != nil {
+		return nil, err
+	}
+	child, err := ec2.NewInternetGateway(ctx, childName, &ec2.InternetGatewayArgs{Tags: args.Tags}, childOptions)
+	if err == nil && h.flaw != "outputs" {
+		self.GatewayID = child.ID().ToStringOutput()
+	}
+	return self, err
+}
+
+func brokenEntry(flaw string) (*kit.Entry, []testCase) {
+	entry := &kit.Entry{
+		Definition: kit.Definition{Token: "secopslog:index:Gateway", Summary: "A gateway.", Example: "-", Types: []kit.ResourceType{
+			{Token: "aws:ec2/internetGateway:InternetGateway", Taggable: true, Simulate: kit.SimulateEC2("igw", "internet-gateway")},
+		}},
+		Inputs: kit.ShapeOf[gatewayArgs](), Outputs: kit.ShapeOf[gateway](), Component: infer.Component(&handMade{flaw}),
+	}
+	cases := []testCase{{inputs: kittest.YAML("tags: {a: b}")}}
+	switch flaw {
+	case "token":
+		entry.Token, cases = "secopslog:network:Gateway", nil
+	case "description":
+		entry.Inputs().Fields[0].Description = ""
+	case "undeclared type":
+		entry.Types = nil
+	case "unused input":
+		cases = []testCase{{}}
+	}
+	return entry, cases
+}
+
+func TestEachCheckCatchesItsFlaw(t *testing.T) {
+	for flaw, want := range map[string]string{
+		"none":            "",
+		"options":         "the caller's options are dropped",
+		"child parent":    "it-igw does not have the component as its parent",
+		"invoke parent":   "getRegion has no parent",
+		"child name":      "two instances collide",
+		"tags":            "the tags miss it-igw",
+		"outputs":         "the output gatewayId is not registered",
+		"stamp":           "not registered with a kit.Stamp",
+		"token":           "outside secopslog:index",
+		"description":     "the input tags has no description",
+		"undeclared type": "does not declare",
+		"unused input":    "no case gives the input tags",
+	} {
+		entry, cases := brokenEntry(flaw)
+		serve := p.RawServer(kit.Package, kit.Version, infer.Provider(infer.Options{Components: []infer.InferredComponent{entry.Component}}))
+		found := strings.Join(faultsOf(t, serve, entry, cases), "\n")
+		assert.Contains(t, found, want, flaw)
+		assert.Equal(t, want == "", found == "", "%s: %s", flaw, found)
+	}
+}

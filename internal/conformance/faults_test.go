@@ -1,0 +1,85 @@
+package conformance
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+
+	"github.com/secopslog/blueprint/components/kit"
+	"github.com/secopslog/blueprint/components/kit/kittest"
+)
+
+type faults []string
+
+func (f *faults) unless(holds bool, format string, args ...any) {
+	if !holds {
+		*f = append(*f, fmt.Sprintf(format, args...))
+	}
+}
+
+// declared checks what any entry says about itself.
+func (f *faults) declared(entry *kit.Entry) {
+	f.unless(entry.Token == kit.Package+":index:"+entry.Name(), "the token %s is outside %s:index", entry.Token, kit.Package)
+	f.unless(entry.Summary != "" && entry.Example != "", "the entry needs a Summary and an Example")
+	f.described("input ", entry.Inputs())
+	f.described("output ", entry.Outputs())
+}
+
+func (f *faults) described(path string, shape *kit.Shape) {
+	for shape.Elem != nil {
+		shape = shape.Elem
+	}
+	for _, field := range shape.Fields {
+		f.unless(field.Description != "", "the %s%s has no description", path, field.Name)
+		f.described(path+field.Name+".", field.Shape)
+	}
+}
+
+// built checks one instance that constructMarked made.
+func (f *faults) built(entry *kit.Entry, engine *kittest.Engine) {
+	self := engine.Named(instance)
+	aliased := slices.ContainsFunc(self.Aliases, func(a *pulumirpc.Alias) bool { return a.GetUrn() == formerURN })
+	f.unless(self.Parent == parentURN && aliased && self.GetProtect() && self.GetRetainOnDelete() && slices.Contains(self.Dependencies, earlierURN),
+		"the caller's options are dropped")
+	f.unless(kit.Text(self.Outputs, kit.VersionOutput) == kit.Version, "the outputs are not registered with a kit.Stamp")
+
+	for _, child := range children(engine) {
+		facts := entry.Type(child.Type)
+		f.unless(child.Parent == string(self.URN), "%s does not have the component as its parent", child.Name)
+		f.unless(child.Provider == providerRef, "%s does not use the caller's provider", child.Name)
+		f.unless(strings.HasPrefix(child.Name, instance+"-"), "the name %s does not start with the component's, so two instances collide", child.Name)
+		f.unless(facts != nil && facts.Simulate != nil, "%s is of a type that the entry does not declare in full: %s", child.Name, child.Type)
+		f.unless(facts == nil || !facts.Taggable || kit.Text(child.Inputs, "tags", markerTag) != "", "the tags miss %s", child.Name)
+	}
+	for _, invoke := range engine.Invokes() {
+		f.unless(invoke.Provider == providerRef, "the call of %s has no parent, so it misses the caller's provider", invoke.Tok)
+	}
+}
+
+// covered checks that the cases together show every input, type and output at work.
+func (f *faults) covered(entry *kit.Entry, cases []testCase, engines []*kittest.Engine) {
+	for _, input := range entry.Inputs().FieldNames() {
+		f.unless(slices.ContainsFunc(cases, func(c testCase) bool { return !c.inputs.Get(input).IsNull() }), "no case gives the input %s", input)
+	}
+	for _, facts := range entry.Types {
+		f.unless(slices.ContainsFunc(engines, func(e *kittest.Engine) bool {
+			return slices.ContainsFunc(children(e), func(child *kittest.Resource) bool { return child.Type == facts.Token })
+		}), "no case makes the declared type %s", facts.Token)
+	}
+	for _, output := range entry.Outputs().FieldNames() {
+		f.unless(slices.ContainsFunc(engines, func(e *kittest.Engine) bool { return hasContent(e.Named(instance).Outputs.Get(output)) }),
+			"the output %s is not registered with a value in any case", output)
+	}
+}
+
+func hasContent(v property.Value) bool {
+	empty := v.IsNull() || v.IsString() && v.AsString() == "" || v.IsArray() && v.AsArray().Len() == 0 || v.IsMap() && v.AsMap().Len() == 0
+	return !empty
+}
+
+func children(engine *kittest.Engine) []*kittest.Resource {
+	return slices.DeleteFunc(engine.Resources(), func(r *kittest.Resource) bool { return r.Name == instance && !r.Custom })
+}

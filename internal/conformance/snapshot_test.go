@@ -1,0 +1,153 @@
+package conformance
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/pulumi/pulumi/pkg/v3/resource/plugin"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/secopslog/blueprint/components/kit"
+	"github.com/secopslog/blueprint/components/kit/kittest"
+	"github.com/secopslog/blueprint/host/sandbox"
+)
+
+// recorded is a resource in a snapshot.
+type recorded struct {
+	Name                string         `json:"name"`
+	Type                string         `json:"type"`
+	Parent              string         `json:"parent,omitempty"`
+	Inputs              map[string]any `json:"inputs,omitempty"`
+	Outputs             map[string]any `json:"outputs,omitempty"`
+	Aliases             []string       `json:"aliases,omitempty"`
+	DependsOn           []string       `json:"dependsOn,omitempty"`
+	DeletedWith         string         `json:"deletedWith,omitempty"`
+	DeleteBeforeReplace bool           `json:"deleteBeforeReplace,omitempty"`
+	ReplaceOnChanges    []string       `json:"replaceOnChanges,omitempty"`
+	IgnoreChanges       []string       `json:"ignoreChanges,omitempty"`
+	Protect             bool           `json:"protect,omitempty"`
+	RetainOnDelete      bool           `json:"retainOnDelete,omitempty"`
+}
+
+func (r recorded) String() string { return r.Name + " (" + r.Type + ")" }
+
+func snapshotOf(engine *kittest.Engine) []recorded {
+	name := func(urn string) string { return urn[strings.LastIndex(urn, ":")+1:] }
+	var snapshot []recorded
+	for _, r := range engine.Resources() {
+		entry := recorded{
+			Name: r.Name, Type: r.Type, Parent: name(r.Parent), Inputs: r.Object.AsMap(), DeletedWith: name(r.DeletedWith),
+			DeleteBeforeReplace: r.DeleteBeforeReplace, ReplaceOnChanges: r.ReplaceOnChanges, IgnoreChanges: r.IgnoreChanges,
+			Protect: r.GetProtect(), RetainOnDelete: r.GetRetainOnDelete(),
+		}
+		if !r.Custom {
+			entry.Outputs = kittest.Encode(r.Outputs.Delete(kit.VersionOutput)).AsMap()
+		}
+		for _, alias := range r.Aliases {
+			entry.Aliases = append(entry.Aliases, cmp.Or(alias.GetSpec().GetName(), alias.GetSpec().GetType()))
+		}
+		for _, dependency := range r.Dependencies {
+			entry.DependsOn = append(entry.DependsOn, name(dependency))
+		}
+		slices.Sort(entry.DependsOn)
+		snapshot = append(snapshot, entry)
+	}
+	slices.SortFunc(snapshot, func(a, b recorded) int { return cmp.Compare(a.String(), b.String()) })
+	return snapshot
+}
+
+func checkSnapshot(t *testing.T, path string, now []recorded) {
+	text, err := json.MarshalIndent(now, "", "  ")
+	require.NoError(t, err)
+	text = append(text, '\n')
+	golden, err := os.ReadFile(path)
+	var before []recorded
+	if !errors.Is(err, fs.ErrNotExist) {
+		require.NoError(t, errors.Join(err, json.Unmarshal(golden, &before)))
+	}
+
+	effects := effectsOnLiveStacks(t, before, now)
+	switch update := os.Getenv("UPDATE"); {
+	case string(golden) == string(text):
+	case len(effects.renamed) > 0:
+		t.Errorf("%s: these children look renamed, which deletes what they made. Give each b.Renamed(its old suffix):\n  %s",
+			path, strings.Join(effects.renamed, "\n  "))
+	case len(effects.destroyed) > 0 && update != "destructive":
+		t.Errorf("%s: on live stacks this change would\n  %s\nIf that is meant, accept it with UPDATE=destructive and say so in the changelog.",
+			path, strings.Join(effects.destroyed, "\n  "))
+	case update != "":
+		require.NoError(t, os.WriteFile(path, text, 0o644))
+	default:
+		assert.Equal(t, string(golden), string(text), "%s changed. Nothing would be replaced or deleted; UPDATE=1 accepts it.", path)
+	}
+}
+
+type effects struct{ renamed, destroyed []string }
+
+func effectsOnLiveStacks(t *testing.T, before, now []recorded) (found effects) {
+	continues := func(next, old recorded) bool {
+		return (next.Name == old.Name || slices.Contains(next.Aliases, old.Name)) && (next.Type == old.Type || slices.Contains(next.Aliases, old.Type))
+	}
+	for _, old := range before {
+		kept := slices.IndexFunc(now, func(next recorded) bool { return continues(next, old) })
+		lookalike := slices.IndexFunc(now, func(next recorded) bool {
+			return next.Type == old.Type && !slices.ContainsFunc(before, func(other recorded) bool { return continues(next, other) })
+		})
+		switch {
+		case kept >= 0:
+			if inputs := replacingInputs(t, old, now[kept]); len(inputs) > 0 {
+				found.destroyed = append(found.destroyed, fmt.Sprintf("replace %s because of %s", old, strings.Join(inputs, ", ")))
+			}
+		case lookalike >= 0:
+			found.renamed = append(found.renamed, fmt.Sprintf("%s is now %s", old, now[lookalike].Name))
+		default:
+			found.destroyed = append(found.destroyed, fmt.Sprintf("delete %s", old))
+		}
+	}
+	return found
+}
+
+func replacingInputs(t *testing.T, old, next recorded) []string {
+	diff, err := sandbox.New(sandbox.Account{}).Diff(t.Context(), plugin.DiffRequest{
+		URN:       resource.NewURN(kittest.Stack, kittest.Project, "", tokens.Type(next.Type), next.Name),
+		OldInputs: kittest.Values(old.Inputs), NewInputs: kittest.Values(next.Inputs),
+	})
+	require.NoError(t, err)
+	var inputs []string
+	for _, key := range diff.ChangedKeys {
+		if slices.Contains(diff.ReplaceKeys, key) || slices.Contains(next.ReplaceOnChanges, string(key)) {
+			inputs = append(inputs, string(key))
+		}
+	}
+	return inputs
+}
+
+func TestASnapshotChangeIsExplained(t *testing.T) {
+	const subnet, policy = "aws:ec2/subnet:Subnet", "aws:s3/bucketPolicy:BucketPolicy"
+	before := []recorded{{Name: "it-a", Type: subnet, Inputs: map[string]any{"cidrBlock": "10.0.0.0/24"}}, {Name: "it-policy", Type: policy}}
+	for name, c := range map[string]struct {
+		now  []recorded
+		want effects
+	}{
+		"in place": {now: []recorded{{Name: "it-a", Type: subnet, Inputs: map[string]any{"cidrBlock": "10.0.0.0/24", "mapPublicIpOnLaunch": true}}, before[1]}},
+		"replaced": {
+			[]recorded{{Name: "it-a", Type: subnet, Inputs: map[string]any{"cidrBlock": "10.0.1.0/24"}}, before[1]},
+			effects{destroyed: []string{"replace it-a (" + subnet + ") because of cidrBlock"}},
+		},
+		"deleted": {before[:1], effects{destroyed: []string{"delete it-policy (" + policy + ")"}}},
+		"renamed": {[]recorded{before[0], {Name: "it-tls", Type: policy}}, effects{renamed: []string{"it-policy (" + policy + ") is now it-tls"}}},
+		"aliased": {now: []recorded{before[0], {Name: "it-tls", Type: policy, Aliases: []string{"it-policy"}}}},
+	} {
+		assert.Equal(t, c.want, effectsOnLiveStacks(t, before, c.now), name)
+	}
+}
