@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"net/http"
 	"strings"
 	"time"
 
 	"github.com/pulumi/pulumi/pkg/v3/backend"
 	"github.com/pulumi/pulumi/pkg/v3/backend/backenderr"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
 )
 
 // locker is a backend whose lock can be taken ahead of a run. Pulumi Cloud is not one.
@@ -68,6 +70,9 @@ func (b *backendStore) explainLock(err error) error {
 func lockHolders(err error) []string {
 	if conflict, ok := errors.AsType[backenderr.ConflictingUpdateError](err); ok {
 		return []string{conflict.Err.Error()}
+	}
+	if response, ok := errors.AsType[*apitype.ErrorResponse](err); ok && response.Code == http.StatusConflict {
+		return []string{response.Message}
 	}
 	if err == nil || !strings.Contains(err.Error(), "the stack is currently locked") {
 		return nil

@@ -90,9 +90,10 @@ func (f *fakeAWS) Read(ctx context.Context, request plugin.ReadRequest) (plugin.
 // rig is a blueprint with a file backend and a fake AWS.
 type rig struct {
 	*testing.T
-	aws      *fakeAWS
-	dir      string
-	stateDir string
+	aws       *fakeAWS
+	dir       string
+	stateDir  string
+	qualifier string
 }
 
 func newRig(t *testing.T) *rig {
@@ -145,7 +146,7 @@ func buckets(entries ...string) string {
 
 func (r *rig) open(source string) *Stack {
 	stackFile := readFile(r.T, filepath.Join(r.dir, "Pulumi.dev.yaml"))
-	stack, err := Open(r.Context(), Program{r.dir, []byte(source), "dev", []byte(stackFile)}, OpenOptions{})
+	stack, err := Open(r.Context(), Program{r.dir, []byte(source), "dev", []byte(stackFile)}, OpenOptions{Qualifier: r.qualifier})
 	require.NoError(r, err)
 	return stack
 }

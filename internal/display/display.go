@@ -50,9 +50,16 @@ var wordings = []wording{
 	{engine.Update, "~", report.Yellow, "to update", "updating", "updated"},
 	{engine.Replace, "±", report.Red, "to replace", "", "replaced"},
 	{engine.Delete, "-", report.Red, "to delete", "deleting", "deleted"},
-	{rename, " ", report.Dim, "to rename", "", "renamed"},
+	{rename, ">", report.Cyan, "to rename", "", "renamed"},
 	{engine.Read, " ", report.Dim, "", "reading", "read"},
-	{engine.Same, " ", report.Dim, "unchanged", "", "unchanged"},
+	{engine.Same, "·", report.Dim, "unchanged", "", "unchanged"},
+}
+
+func shownOp(change engine.Change) engine.Op {
+	if change.Op == engine.Same && isRenamed(change) {
+		return rename
+	}
+	return change.Op
 }
 
 func wordingOf(op engine.Op) wording {
@@ -77,12 +84,8 @@ func Done(changes []engine.Change) string {
 func tally(changes []engine.Change, word func(wording) string) string {
 	counts := map[engine.Op]int{}
 	for _, change := range changes {
-		switch {
-		case change.Type == engine.StackType:
-		case change.Op == engine.Same && isRenamed(change):
-			counts[rename]++
-		default:
-			counts[change.Op]++
+		if change.Type != engine.StackType {
+			counts[shownOp(change)]++
 		}
 	}
 	var parts []string

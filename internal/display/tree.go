@@ -44,7 +44,7 @@ func (p Printer) TreeWith(changes []engine.Change, details func(engine.Change) [
 		}
 	}
 	for _, r := range rows {
-		w := wordingOf(r.Op)
+		w := wordingOf(shownOp(r.Change))
 		p.line("%s %-*s  %s", p.style.Paint(w.colour, w.symbol), width, r.label, p.style.Paint(report.Dim, ShortType(r.Type)))
 		for _, detail := range details(r.Change) {
 			p.line("  %s  %s", r.indent, detail)
