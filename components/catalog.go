@@ -6,9 +6,11 @@ import (
 
 	"github.com/secopslog/blueprint/components/encryptionkey"
 	"github.com/secopslog/blueprint/components/kit"
+	"github.com/secopslog/blueprint/components/random"
 	"github.com/secopslog/blueprint/components/securebucket"
 	"github.com/secopslog/blueprint/components/securitygroup"
 	"github.com/secopslog/blueprint/components/vpc"
+	"github.com/secopslog/blueprint/components/workstation"
 )
 
 var catalog = []*kit.Entry{
@@ -16,6 +18,8 @@ var catalog = []*kit.Entry{
 	vpc.Entry,
 	securitygroup.Entry,
 	encryptionkey.Entry,
+	random.Entry,
+	workstation.Entry,
 }
 
 // Catalog lists the entries.

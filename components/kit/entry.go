@@ -54,12 +54,6 @@ type Entry struct {
 	Resource  infer.InferredResource
 }
 
-// NewResource declares a custom resource with inputs I and state O, implemented by controller.
-// The controller's Annotate method must call SetToken with the definition's module and name.
-func NewResource[I, O any, R infer.CustomResource[I, O]](def Definition, controller R) *Entry {
-	return &Entry{Definition: def, Inputs: ShapeOf[I](), Outputs: ShapeOf[O](), Resource: infer.Resource[R, I, O](controller)}
-}
-
 // IsComponent tells a component, which has children, from a custom resource.
 func (e *Entry) IsComponent() bool { return e.Component != nil }
 

@@ -33,6 +33,7 @@ type Vpc struct {
 	VpcID                   pulumi.StringOutput      `pulumi:"vpcId" doc:"The VPC's id."`
 	CidrBlock               pulumi.StringOutput      `pulumi:"cidrBlock" doc:"The VPC's IPv4 range."`
 	AvailabilityZones       pulumi.StringArrayOutput `pulumi:"availabilityZones" doc:"The zones in use, sorted. Every list by zone has this order."`
+	FlowLogs                pulumi.StringOutput      `pulumi:"flowLogs" doc:"Which traffic is logged: reject, all or off."`
 	InternetGatewayID       pulumi.StringOutput      `pulumi:"internetGatewayId" doc:"The internet gateway's id."`
 	NatGatewayIDs           pulumi.StringArrayOutput `pulumi:"natGatewayIds" doc:"The ids of the NAT gateways: none, one, or one per zone."`
 	NatPublicIPs            pulumi.StringArrayOutput `pulumi:"natPublicIps" doc:"The public addresses of the NAT gateways."`
@@ -59,7 +60,7 @@ var component = kit.NewComponent(kit.Definition{
     enableNat: true
 `,
 	Instead: []string{
-		vpcType, subnetType, natType,
+		vpcType, subnetType, natType, "aws:ec2/defaultVpc:DefaultVpc", "aws:ec2/defaultSubnet:DefaultSubnet",
 		"aws-native:ec2:Vpc", "aws-native:ec2:Subnet", "aws-native:ec2:NatGateway",
 	},
 	Types:          types,

@@ -4,6 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
+
+	"github.com/secopslog/blueprint/internal/report"
 )
 
 // errFindings ends a command whose report already says what is wrong.
@@ -23,7 +26,13 @@ func exitStatus(err error, stderr io.Writer) int {
 	case errors.Is(err, errFindings):
 		return 1
 	}
-	fmt.Fprintln(stderr, "error:", err)
+	// An error may quote a blueprint, whose text must not reach a terminal or a CI runner as a command.
+	for i, line := range strings.Split(err.Error(), "\n") {
+		if i == 0 {
+			line = "error: " + line
+		}
+		fmt.Fprintln(stderr, report.Escape(line))
+	}
 	if errors.As(err, new(refusal)) {
 		return 1
 	}

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/secopslog/blueprint/internal/grammar"
 	"github.com/secopslog/blueprint/internal/packageschema"
 )
 
@@ -32,5 +33,9 @@ func write(root string) error {
 // files returns the generated files by their path in the repository.
 func files() (map[string][]byte, error) {
 	pulumiPackage, err := packageschema.Generate()
-	return map[string][]byte{"schemas/secopslog.json": pulumiPackage}, err
+	generated := map[string][]byte{"schemas/secopslog.json": pulumiPackage}
+	for name, content := range grammar.Schemas() {
+		generated["schemas/"+name] = content
+	}
+	return generated, err
 }

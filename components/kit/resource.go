@@ -1,0 +1,82 @@
+package kit
+
+import (
+	"context"
+	"slices"
+
+	p "github.com/pulumi/pulumi-go-provider"
+	"github.com/pulumi/pulumi-go-provider/infer"
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
+)
+
+// NewResource declares a custom resource with inputs I and state O, implemented by controller.
+// The controller's Annotate method must call SetToken with the definition's module and name.
+// Defaults come from I's tags, and what replaces the resource from its own ResourceType.
+func NewResource[I, O any, R infer.CustomResource[I, O]](def Definition, controller R) *Entry {
+	entry := &Entry{Definition: def, Inputs: ShapeOf[I](), Outputs: ShapeOf[O]()}
+	entry.Resource = declared{infer.Resource[R, I, O](controller), entry}
+	return entry
+}
+
+// declared makes a custom resource follow its entry.
+type declared struct {
+	infer.InferredResource
+	entry *Entry
+}
+
+// Check fills in the defaults, so that spelling one out later changes nothing.
+func (r declared) Check(ctx context.Context, req p.CheckRequest) (p.CheckResponse, error) {
+	for _, field := range r.entry.Inputs().Fields {
+		if field.Default == nil || !req.Inputs.Get(field.Name).IsNull() {
+			continue
+		}
+		value, err := property.Any(field.Default)
+		if err != nil {
+			return p.CheckResponse{}, err
+		}
+		req.Inputs = req.Inputs.Set(field.Name, value)
+	}
+	return r.InferredResource.Check(ctx, req)
+}
+
+// Diff compares values alone. Infer's own replaces a resource whose input merely became secret,
+// and shows a controller's Diff an unknown value as an empty one.
+func (r declared) Diff(_ context.Context, req p.DiffRequest) (p.DiffResponse, error) {
+	changes := map[string]p.PropertyDiff{}
+	for _, name := range r.entry.Inputs().FieldNames() {
+		if same(req.OldInputs.Get(name), req.Inputs.Get(name)) {
+			continue
+		}
+		changes[name] = p.PropertyDiff{Kind: p.Update, InputDiff: true}
+		if slices.Contains(r.entry.Type(r.entry.Token).ReplacedBy, name) {
+			changes[name] = p.PropertyDiff{Kind: p.UpdateReplace, InputDiff: true}
+		}
+	}
+	return p.DiffResponse{HasChanges: len(changes) > 0, DetailedDiff: changes}, nil
+}
+
+func same(old, next property.Value) bool {
+	return !next.HasComputed() && bare(old).Equals(bare(next))
+}
+
+// bare drops secrecy and dependencies, and takes an empty list or map for an absent one.
+func bare(v property.Value) property.Value {
+	switch {
+	case v.IsArray() && v.AsArray().Len() > 0:
+		items := v.AsArray().AsSlice()
+		for i, item := range items {
+			items[i] = bare(item)
+		}
+		return property.New(items)
+	case v.IsMap() && v.AsMap().Len() > 0:
+		entries := v.AsMap().AsMap()
+		for key, entry := range entries {
+			entries[key] = bare(entry)
+		}
+		return property.New(entries)
+	case v.IsArray() || v.IsMap():
+		return property.Value{}
+	default:
+		return v.WithSecret(false).WithDependencies(nil)
+	}
+}
