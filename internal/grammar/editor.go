@@ -3,6 +3,7 @@ package grammar
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/secopslog/blueprint/components/kit"
 )
@@ -22,7 +23,9 @@ func blueprintForEditors() *Schema {
 	schema := blueprintOutline()
 	schema.Definitions = keys{
 		"reference": matching(`\$\{`, "Write a value of the right type, or a reference: ${name}.", ""),
-		"function":  {Type: jsonType{"object"}, MinKeys: new(1), MaxKeys: new(1), Keys: oneOf("", Functions()...)},
+		// A pattern, because an editor would offer an enum's names in place of the inputs.
+		"function": {Type: jsonType{"object"}, MinKeys: new(1), MaxKeys: new(1), Keys: matching(
+			"^("+strings.Join(Functions(), "|")+")$", "Use one of "+strings.Join(Functions(), ", ")+".", "")},
 	}
 	runtime := schema.Properties["runtime"]
 	schema.Properties["runtime"] = &Schema{Description: runtime.Description, AnyOf: []*Schema{
