@@ -81,7 +81,7 @@ func checkBlock(v kit.Value) (netip.Prefix, bool) {
 // checkNames reports the resource's name once, however many AWS names it would break.
 func checkNames(in kit.Value, target kit.Target) {
 	mode, _ := in.Field("flowLogs").Text()
-	if mode != "off" && !(roleName.Check(in, target, flowLogsSuffix) && logGroupName.Check(in, target, flowLogsSuffix)) {
+	if mode != "off" && (!roleName.Check(in, target, roleSuffix) || !logGroupName.Check(in, target, logGroupSuffix)) {
 		return
 	}
 	if len(in.Field("interfaceEndpoints").Items()) > 0 {

@@ -12,7 +12,8 @@ import (
 )
 
 const (
-	flowLogsSuffix = "flow-logs"
+	logGroupSuffix = "flow-logs-group"
+	roleSuffix     = "flow-logs-role"
 	flowLogDays    = 365
 )
 
@@ -20,29 +21,29 @@ func (n *network) flowLogs() {
 	if n.args.FlowLogs == "off" {
 		return
 	}
-	group := kit.Child(n.Builder, flowLogsSuffix, cloudwatch.NewLogGroup, &cloudwatch.LogGroupArgs{
+	group := kit.Child(n.Builder, logGroupSuffix, cloudwatch.NewLogGroup, &cloudwatch.LogGroupArgs{
 		RetentionInDays: pulumi.Int(flowLogDays),
 		Tags:            n.args.Tags,
 	})
-	role := kit.Child(n.Builder, flowLogsSuffix, iam.NewRole, &iam.RoleArgs{
+	role := kit.Child(n.Builder, roleSuffix, iam.NewRole, &iam.RoleArgs{
 		AssumeRolePolicy: pulumi.All(n.vpc.Arn, n.vpc.OwnerId).ApplyT(func(known []any) (string, error) {
 			return trustPolicy(known[0].(string), known[1].(string))
 		}),
 		Tags: n.args.Tags,
 	})
-	policy := kit.Child(n.Builder, flowLogsSuffix, iam.NewRolePolicy, &iam.RolePolicyArgs{
+	policy := kit.Child(n.Builder, "flow-logs-policy", iam.NewRolePolicy, &iam.RolePolicyArgs{
 		Role:   role.ID(),
 		Name:   pulumi.String("write-flow-logs"),
 		Policy: group.Arn.ApplyT(deliveryPolicy),
 	})
 	// AWS refuses a second flow log that equals the first.
-	kit.Child(n.Builder, flowLogsSuffix, ec2.NewFlowLog, &ec2.FlowLogArgs{
+	kit.Child(n.Builder, "flow-logs", ec2.NewFlowLog, &ec2.FlowLogArgs{
 		VpcId:              n.vpc.ID(),
 		TrafficType:        pulumi.String(strings.ToUpper(n.args.FlowLogs)),
 		LogDestinationType: pulumi.String("cloud-watch-logs"),
 		LogDestination:     group.Arn,
 		IamRoleArn:         role.Arn,
-		Tags:               n.tags(flowLogsSuffix),
+		Tags:               n.tags("flow-logs"),
 	}, kit.DependsOn(policy), pulumi.DeleteBeforeReplace(true))
 }
 

@@ -54,7 +54,7 @@ func TestChecks(t *testing.T) {
 		{Inputs: `{cidrBlock: 10.0.0.0/16, haNat: true}`, Want: "add enableNat: true"},
 		{Inputs: `{cidrBlock: 10.0.0.0/16, interfaceEndpoints: [ECR API]}`, Want: "not the name of a service"},
 		{Inputs: `{cidrBlock: 10.0.0.0/16, tags: {Tier: a}, publicSubnetTags: {tier: b}}`, Want: "differs only in case"},
-		{Inputs: `{cidrBlock: 10.0.0.0/16}`, Target: &kit.Target{Name: strings.Repeat("n", 47)}, Want: "shorten the resource's name to 46"},
+		{Inputs: `{cidrBlock: 10.0.0.0/16}`, Target: &kit.Target{Name: strings.Repeat("n", 42)}, Want: "shorten the resource's name to 41"},
 		{Inputs: `{cidrBlock: 10.0.0.0/16}`, Target: &kit.Target{Name: "my net"}, Want: "holds ' '"},
 		{Inputs: `{cidrBlock: 10.0.0.0/16, flowLogs: "off"}`, Target: &kit.Target{Name: "my net"}},
 		{Inputs: `{cidrBlock: 10.0.0.0/16, interfaceEndpoints: [ssm]}`, Target: &kit.Target{Name: "sg"}, Want: "starts with sg-"},

@@ -27,9 +27,9 @@ func exitStatus(err error, stderr io.Writer) int {
 		return 1
 	}
 	// An error may quote a blueprint, whose text must not reach a terminal or a CI runner as a command.
-	for i, line := range strings.Split(err.Error(), "\n") {
-		if i == 0 {
-			line = "error: " + line
+	for line := range strings.SplitSeq("error: "+err.Error(), "\n") {
+		if strings.HasPrefix(strings.TrimSpace(line), "::") {
+			line = "|" + line
 		}
 		fmt.Fprintln(stderr, report.Escape(line))
 	}

@@ -3,6 +3,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"slices"
 
@@ -21,13 +22,20 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 
 func newRootCommand() *cobra.Command {
 	root := &cobra.Command{
-		Use:           "blueprint",
-		Short:         "Validate, plan and deploy Pulumi YAML blueprints",
+		Use:   "blueprint",
+		Short: "Validate, plan and deploy Pulumi YAML blueprints",
+		Example: `  blueprint new shop && cd shop
+  blueprint validate
+  blueprint up --sandbox --stack dev`,
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
 	root.AddCommand(slices.Concat(
 		validateCommands(), planCommands(), deployCommands(), auditCommands(), explainCommands(),
 	)...)
+	root.AddCommand(newVersionCommand())
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w\nSee %s --help", err, cmd.CommandPath())
+	})
 	return root
 }

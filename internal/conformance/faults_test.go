@@ -48,6 +48,7 @@ func (f *faults) built(entry *kit.Entry, engine *kittest.Engine) {
 
 	for _, child := range children(engine) {
 		facts := entry.Type(child.Type)
+		f.unless(engine.Named(child.Name) == child, "two children are called %s, so a user cannot name one of them", child.Name)
 		f.unless(child.Parent == string(self.URN), "%s does not have the component as its parent", child.Name)
 		f.unless(child.Provider == providerRef, "%s does not use the caller's provider", child.Name)
 		f.unless(strings.HasPrefix(child.Name, instance+"-"), "the name %s does not start with the component's, so two instances collide", child.Name)

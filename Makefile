@@ -1,0 +1,32 @@
+TOOLS := $(or $(BLUEPRINT_TOOLS),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/blueprint-tools)
+LINT_VERSION := 2.12.2
+LINT := $(TOOLS)/golangci-lint-$(LINT_VERSION)/bin/golangci-lint
+# Every module that holds Go code of ours.
+MODULES := . tests/e2e tests/tools/aws
+
+.PHONY: build test race lint e2e generate
+
+build:
+	go build -o bin/ ./cmd/...
+
+test:
+	go test ./...
+
+# The packages that run goroutines of their own, or inside Pulumi's.
+race:
+	go test -race ./components/... ./host/... ./internal/validate/...
+
+lint: $(LINT)
+	for module in $(MODULES); do \
+	  (cd $$module && go vet ./... && $(LINT) run --config $(CURDIR)/.golangci.yml ./...) || exit; \
+	done
+
+e2e:
+	tests/e2e/run
+
+generate:
+	go generate ./...
+
+$(LINT):
+	micromamba create --quiet --yes --prefix $(TOOLS)/golangci-lint-$(LINT_VERSION) \
+	  --override-channels --channel conda-forge golangci-lint=$(LINT_VERSION)
