@@ -1,0 +1,132 @@
+// Package analyzer serves the policies to Pulumi's engine, embedded or stock.
+package analyzer
+
+import (
+	"context"
+	"sync"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/urn"
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
+	"github.com/pulumi/pulumi/sdk/v3/go/propertyrpc"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"google.golang.org/protobuf/types/known/structpb"
+
+	"github.com/secopslog/blueprint/components/kit"
+	"github.com/secopslog/blueprint/internal/finding"
+	"github.com/secopslog/blueprint/internal/policy"
+	"github.com/secopslog/blueprint/internal/report"
+	"github.com/secopslog/blueprint/internal/settings"
+)
+
+type server struct {
+	pulumirpc.UnimplementedAnalyzerServer
+
+	mutex    sync.Mutex
+	options  policy.Options
+	levels   map[string]pulumirpc.EnforcementLevel
+	preview  bool
+	stack    *policy.Stack
+	reported map[policy.Cause]bool
+}
+
+// New returns the policy pack for one run. Policy config may replace the settings.
+func New(rules settings.Settings) pulumirpc.AnalyzerServer {
+	s := &server{levels: defaultLevels(), reported: map[policy.Cause]bool{}}
+	s.use(rules)
+	return s
+}
+
+func (s *server) use(rules settings.Settings) {
+	s.options = policy.Options{Settings: rules}
+	s.stack = policy.NewStack(nil, s.options)
+}
+
+func (s *server) ConfigureStack(_ context.Context, req *pulumirpc.AnalyzerStackConfigureRequest) (*pulumirpc.AnalyzerStackConfigureResponse, error) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.preview = req.GetDryRun()
+	return &pulumirpc.AnalyzerStackConfigureResponse{}, nil
+}
+
+// Remediate changes nothing. The engine asks for every resource.
+func (*server) Remediate(context.Context, *pulumirpc.AnalyzeRequest) (*pulumirpc.RemediateResponse, error) {
+	return &pulumirpc.RemediateResponse{}, nil
+}
+
+// Analyze judges a resource's inputs before it is made, and remembers them.
+func (s *server) Analyze(_ context.Context, req *pulumirpc.AnalyzeRequest) (*pulumirpc.AnalyzeResponse, error) {
+	inputs, err := propertyrpc.Unmarshal(req.GetProperties())
+	if err != nil {
+		return nil, err
+	}
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	parent := req.GetOptions().GetParent()
+	// A resource that is only read is never shown to a policy, but can be a parent.
+	if urn.URN(parent).IsValid() && !s.stack.Has(parent) {
+		s.stack.Add(policy.Resource{URN: parent, Type: string(urn.URN(parent).Type()), Bystander: true})
+	}
+	node := s.stack.Add(policy.Resource{
+		URN: req.GetUrn(), Type: req.GetType(), Parent: parent,
+		Inputs: policy.Known(inputs), Provider: onDemand(req.GetProvider().GetProperties()),
+	})
+	// Outside a preview it is the repeated finding that stops the next resource.
+	return s.respond(s.stack.CheckEarly(node), !s.preview), nil
+}
+
+// AnalyzeStack judges what only the whole stack shows. The outputs tell which resource an id belongs to.
+func (s *server) AnalyzeStack(ctx context.Context, req *pulumirpc.AnalyzeStackRequest) (*pulumirpc.AnalyzeResponse, error) {
+	if ctx.Err() != nil { // An interrupted run has registered only a part of its stack.
+		return &pulumirpc.AnalyzeResponse{}, nil //nolint:nilerr // the interruption is the engine's to report
+	}
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	// The engine's list is in no order, and which of two came first decides a finding.
+	var resources []policy.Resource
+	positions := map[string]int{}
+	for _, node := range s.stack.Nodes {
+		if i, again := positions[node.URN]; again {
+			resources[i] = node.Resource
+			continue
+		}
+		positions[node.URN], resources = len(resources), append(resources, node.Resource)
+	}
+	for _, r := range req.GetResources() {
+		if i, registered := positions[r.GetUrn()]; registered {
+			resources[i].Outputs = onDemand(r.GetProperties())
+			continue
+		}
+		// A targeted run or a destroy keeps resources that the program never registered.
+		resources = append(resources, policy.Resource{
+			URN: r.GetUrn(), Type: r.GetType(), Parent: r.GetParent(), Outputs: onDemand(r.GetProperties()), Bystander: true,
+		})
+	}
+	s.stack = policy.NewStack(resources, s.options)
+	return s.respond(s.stack.Check(), false), nil
+}
+
+// onDemand gives no values for what it cannot decode, and the rules take no values as unknown.
+func onDemand(values *structpb.Struct) func() property.Map {
+	return sync.OnceValue(func() property.Map {
+		decoded, _ := propertyrpc.Unmarshal(values)
+		return decoded
+	})
+}
+
+func (s *server) respond(findings []finding.Finding, repeatMandatory bool) *pulumirpc.AnalyzeResponse {
+	response := &pulumirpc.AnalyzeResponse{}
+	for _, f := range findings {
+		level, cause := s.levels[f.Rule], s.stack.CauseOf(f)
+		repeat := repeatMandatory && level != pulumirpc.EnforcementLevel_ADVISORY
+		if level == pulumirpc.EnforcementLevel_DISABLED || s.reported[cause] && !repeat {
+			continue
+		}
+		s.reported[cause] = true
+		response.Diagnostics = append(response.Diagnostics, &pulumirpc.AnalyzeDiagnostic{
+			PolicyName: f.Rule, PolicyPackName: kit.Package, PolicyPackVersion: kit.Version,
+			EnforcementLevel: level, Urn: f.URN,
+			Message: report.Escape(f.Message) + "\n" + report.Escape(f.Hint),
+		})
+	}
+	return response
+}

@@ -1,0 +1,116 @@
+// Package audit judges a stack's recorded state by the policies.
+package audit
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
+
+	"github.com/secopslog/blueprint/internal/export"
+	"github.com/secopslog/blueprint/internal/finding"
+	"github.com/secopslog/blueprint/internal/policy"
+	"github.com/secopslog/blueprint/internal/report"
+	"github.com/secopslog/blueprint/internal/settings"
+)
+
+// Audit is the verdict on one state.
+type Audit struct {
+	Findings []finding.Finding
+	Share    Share
+
+	stack *policy.Stack
+	// managed holds the URNs that Share counts.
+	managed map[string]bool
+}
+
+// Share counts the resources that a stack manages: not components, providers or what it only reads.
+type Share struct {
+	Total int `json:"total"`
+	// Paved came through the catalog.
+	Paved int `json:"paved"`
+}
+
+// Run judges a state. Its findings point at file, which stands for the state in reports.
+func Run(state *export.State, rules settings.Settings, file string) *Audit {
+	a := &Audit{managed: make(map[string]bool, len(state.Resources))}
+	options := policy.Options{Settings: rules, Recorded: true}
+	unfinished := func(r *export.Resource, step string) {
+		options.Unfinished = append(options.Unfinished, policy.Unfinished{Resource: identify(r), Step: step})
+	}
+	for i := range state.Pending {
+		unfinished(&state.Pending[i].Resource, state.Pending[i].Type)
+	}
+	providers := providersIn(state)
+	resources := make([]policy.Resource, 0, len(state.Resources))
+	for i := range state.Resources {
+		switch r := &state.Resources[i]; {
+		case r.Delete:
+			unfinished(r, "deleting an old copy of")
+		case r.PendingReplacement:
+			unfinished(r, "replacing")
+		default:
+			judged := identify(r)
+			judged.Outputs, judged.Provider, judged.Bystander = recordedValues(r), providers[r.ProviderURN()], r.External
+			resources = append(resources, judged)
+			a.managed[r.URN] = r.Custom && !r.External
+		}
+	}
+
+	a.stack = policy.NewStack(resources, options)
+	findings := a.stack.Check()
+	for i := range findings {
+		if findings[i].File == "" {
+			findings[i].File = file
+		}
+	}
+	a.Findings = finding.Tidy(append(findings, rules.Findings...))
+	for _, n := range a.stack.Nodes {
+		if a.counts(n) {
+			a.Share.Total++
+			if isPaved(n) {
+				a.Share.Paved++
+			}
+		}
+	}
+	return a
+}
+
+func identify(r *export.Resource) policy.Resource {
+	return policy.Resource{URN: r.URN, Type: r.Type, Parent: r.Parent, ID: r.ID}
+}
+
+// recordedValues are the outputs, in which a refresh records drift, or the inputs of what has none.
+func recordedValues(r *export.Resource) func() property.Map {
+	return func() property.Map {
+		if outputs := r.Outputs.Decode(); outputs.Len() > 0 {
+			return outputs
+		}
+		return r.Inputs.Decode()
+	}
+}
+
+func providersIn(state *export.State) map[string]func() property.Map {
+	providers := map[string]func() property.Map{}
+	for i := range state.Resources {
+		if r := &state.Resources[i]; strings.HasPrefix(r.Type, policy.ProviderPrefix) && !r.Delete {
+			providers[r.URN] = sync.OnceValue(r.Inputs.Decode)
+		}
+	}
+	return providers
+}
+
+func (a *Audit) counts(n *policy.Node) bool { return a.managed[n.URN] && !n.IsPlumbing() }
+
+func isPaved(n *policy.Node) bool { return n.Entry != nil || n.Declared() }
+
+// Summary gives the share and the tally in one line.
+func (a *Audit) Summary() string {
+	if a.Share.Total == 0 {
+		return fmt.Sprintf("The stack manages no resources: %s.", report.Tally(a.Findings))
+	}
+	// Rounding down keeps 100% for a stack that has nothing off the road.
+	return fmt.Sprintf("%d of %s (%d%%) came through the catalog: %s.",
+		a.Share.Paved, report.Plural(a.Share.Total, "resource"), 100*a.Share.Paved/a.Share.Total, report.Tally(a.Findings))
+}

@@ -1,0 +1,121 @@
+package export
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/sig"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/urn"
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
+)
+
+// State is the part of a deployment that says what exists.
+type State struct {
+	Resources []Resource     `json:"resources"`
+	Pending   []Operation    `json:"pending_operations"`
+	Manifest  jsontext.Value `json:"manifest"`
+	Others    jsontext.Value `json:",embed"`
+}
+
+// Operation is a step that was under way when the state was saved.
+type Operation struct {
+	// Type is creating, updating, deleting, reading or importing.
+	Type     string   `json:"type"`
+	Resource Resource `json:"resource"`
+}
+
+// Resource is one resource as the state records it.
+type Resource struct {
+	URN    string `json:"urn"`
+	Type   string `json:"type"`
+	ID     string `json:"id"`
+	Parent string `json:"parent"`
+	// Provider is a URN and an id; see ProviderURN.
+	Provider string `json:"provider"`
+	Custom   bool   `json:"custom"`
+	// External marks what the program reads but does not manage.
+	External bool `json:"external"`
+	// Delete marks an old copy that a replacement has yet to remove.
+	Delete bool `json:"delete"`
+	// PendingReplacement marks what was removed and has yet to be made again.
+	PendingReplacement bool       `json:"pendingReplacement"`
+	Inputs             Properties `json:"inputs"`
+	Outputs            Properties `json:"outputs"`
+}
+
+// ProviderURN is empty for a resource without a provider.
+func (r *Resource) ProviderURN() string {
+	return r.Provider[:max(0, strings.LastIndex(r.Provider, urn.NameDelimiter))]
+}
+
+func (s *State) check() error {
+	if s.Manifest == nil && s.Resources == nil && len(s.Others) > 0 {
+		return errForeign
+	}
+	for i := range s.Resources {
+		if !s.Resources[i].isValid() {
+			return fmt.Errorf("is damaged: resource %d has no valid URN and type", i+1)
+		}
+	}
+	for i := range s.Pending {
+		if !s.Pending[i].Resource.isValid() {
+			return fmt.Errorf("is damaged: pending operation %d has no valid URN and type", i+1)
+		}
+	}
+	return nil
+}
+
+func (r *Resource) isValid() bool { return r.Type != "" && urn.URN(r.URN).IsValid() }
+
+// Properties are inputs or outputs, still as JSON: most are never looked at.
+type Properties struct{ jsontext.Value }
+
+// Decode returns the values. A secret that is still encrypted is secret and unknown.
+func (p Properties) Decode() property.Map {
+	if decoded := decode(p.Value); decoded.IsMap() {
+		return decoded.AsMap()
+	}
+	return property.Map{}
+}
+
+func decode(text []byte) property.Value {
+	var plain any
+	if json.Unmarshal(text, &plain, lenient) != nil {
+		return property.New(property.Computed)
+	}
+	return valueOf(plain)
+}
+
+func valueOf(plain any) property.Value {
+	switch plain := plain.(type) {
+	case bool:
+		return property.New(plain)
+	case float64:
+		return property.New(plain)
+	case string:
+		if plain == sig.UnknownStringValue {
+			return property.New(property.Computed)
+		}
+		return property.New(plain)
+	case []any:
+		items := make([]property.Value, len(plain))
+		for i, item := range plain {
+			items[i] = valueOf(item)
+		}
+		return property.New(items)
+	case map[string]any:
+		if plain[sig.Key] == sig.Secret {
+			plaintext, _ := plain["plaintext"].(string)
+			return decode([]byte(plaintext)).WithSecret(true)
+		}
+		fields := make(map[string]property.Value, len(plain))
+		for key, field := range plain {
+			fields[key] = valueOf(field)
+		}
+		return property.New(fields)
+	default:
+		return property.Value{}
+	}
+}
