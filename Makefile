@@ -2,7 +2,7 @@ TOOLS := $(or $(BLUEPRINT_TOOLS),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/blueprin
 LINT_VERSION := 2.12.2
 LINT := $(TOOLS)/golangci-lint-$(LINT_VERSION)/bin/golangci-lint
 # Every module that holds Go code of ours.
-MODULES := . tests/e2e tests/tools/aws
+MODULES := . tests/e2e tests/editor tests/tools/aws
 
 .PHONY: build test race lint e2e generate
 
@@ -23,6 +23,7 @@ lint: $(LINT)
 
 e2e:
 	tests/e2e/run
+	tests/editor/run
 
 generate:
 	go generate ./...

@@ -4,6 +4,8 @@ package components
 import (
 	"sync"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
+
 	"github.com/secopslog/blueprint/components/encryptionkey"
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/components/random"
@@ -47,6 +49,11 @@ var resourceTypes = sync.OnceValue(func() map[string]*kit.ResourceType {
 	}
 	return types
 })
+
+// CheckSettings returns what is wrong with the provider's configuration.
+func CheckSettings(settings property.Value, offline bool) []kit.Problem {
+	return kit.CheckSettings(catalog, Settings(), settings, offline)
+}
 
 // Settings is the provider's configuration: the settings of every entry together.
 var Settings = sync.OnceValue(func() *kit.Shape {

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -24,7 +25,7 @@ func withCheckedInputs(inner p.Provider) p.Provider {
 		if err != nil {
 			return p.ConstructResponse{}, err
 		}
-		req.Inputs = entry.Inputs().Leaves(inputs).AsMap()
+		req.Inputs = entry.Inputs().Leaves(inputs, cmp.Or(req.Parent, req.Urn)).AsMap()
 		return inner.Construct(ctx, req)
 	}
 	outer.Check = func(ctx context.Context, req p.CheckRequest) (p.CheckResponse, error) {

@@ -28,7 +28,7 @@ func withSettings(inner p.Provider) p.Provider {
 	return outer
 }
 
-func checkSettings(_ context.Context, req p.CheckRequest) (p.CheckResponse, error) {
+func checkSettings(ctx context.Context, req p.CheckRequest) (p.CheckResponse, error) {
 	shape := components.Settings()
 	inputs := shape.Scalars(property.New(req.Inputs)).AsMap()
 	own := map[string]property.Value{} // The engine adds keys of its own.
@@ -38,7 +38,7 @@ func checkSettings(_ context.Context, req p.CheckRequest) (p.CheckResponse, erro
 			inputs = inputs.Set(field.Name, own[field.Name])
 		}
 	}
-	return p.CheckResponse{Inputs: inputs, Failures: checkFailures(shape.Check(property.New(own)))}, nil
+	return p.CheckResponse{Inputs: inputs, Failures: checkFailures(components.CheckSettings(property.New(own), kit.IsOffline(ctx)))}, nil
 }
 
 // diffSettings never asks for a replacement: that would replace every resource of the provider

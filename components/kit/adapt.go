@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 )
 
@@ -29,13 +30,18 @@ func (s *Shape) mapParts(v property.Value, replace func(*Shape, property.Value) 
 	})
 }
 
-// Leaves moves secrecy, dependencies and unknownness down from the parts that Go holds as structs,
-// slices and maps to the pulumi.Input values inside them. The value must have passed Check.
-func (s *Shape) Leaves(v property.Value) property.Value {
-	if !s.holdsInputs {
-		if s.Plain {
-			return v.WithDependencies(nil)
-		}
+// Leaves prepares a value that passed Check for Pulumi's decoding into Go args. It moves secrecy,
+// dependencies and unknownness down from what Go holds as structs, slices and maps to the inputs inside.
+// An unknown value that depends on nothing is given the fallback, or it would be decoded as text.
+func (s *Shape) Leaves(v property.Value, fallback resource.URN) property.Value {
+	partlyKnown := !v.IsComputed() && v.HasComputed()
+	switch {
+	case s.holdsInputs || partlyKnown:
+	case s.Plain:
+		return v.WithDependencies(nil)
+	case v.IsComputed() && len(v.Dependencies()) == 0:
+		return v.WithDependencies([]resource.URN{fallback})
+	default:
 		return v
 	}
 	whole := v
@@ -48,7 +54,7 @@ func (s *Shape) Leaves(v property.Value) property.Value {
 		}
 		return s.part(key).Leaves(element.
 			WithSecret(whole.Secret() || element.Secret()).
-			WithDependencies(slices.Concat(whole.Dependencies(), element.Dependencies())))
+			WithDependencies(slices.Concat(whole.Dependencies(), element.Dependencies())), fallback)
 	})
 }
 

@@ -40,6 +40,17 @@ func (e *Entry) Foresee(target Target, inputs property.Map) map[string]property.
 	return e.ForeseeOutputs(e.Inputs().read(property.New(inputs), target), target)
 }
 
+// CheckSettings returns what is wrong with the provider settings of entries, whose shape is given.
+func CheckSettings(entries []*Entry, shape *Shape, settings property.Value, offline bool) []Problem {
+	in := shape.read(settings, Target{Offline: offline})
+	for _, entry := range entries {
+		if entry.CheckSettings != nil {
+			entry.CheckSettings(in)
+		}
+	}
+	return *in.problems
+}
+
 // Check returns where a value departs from the shape.
 func (s *Shape) Check(raw property.Value) []Problem { return *s.read(raw, Target{}).problems }
 

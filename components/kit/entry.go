@@ -41,6 +41,8 @@ type Definition struct {
 	ForeseeOutputs func(in Value, target Target) map[string]property.Value
 	// Settings is the provider configuration that the entry reads: ShapeOf[T]().
 	Settings func() *Shape
+	// CheckSettings is CheckInputs for the Settings.
+	CheckSettings func(settings Value)
 }
 
 // Entry is one type of the catalog.

@@ -106,13 +106,13 @@ func TestLeavesCarryWhatTheWholeHad(t *testing.T) {
 	given := kittest.YAML(`{count: 3, part: {size: 1}}`)
 	given = given.Set("count", given.Get("count").WithDependencies(from)).Set("part", given.Get("part").WithDependencies(from).WithSecret(true))
 
-	got := component.Inputs().Leaves(property.New(given)).AsMap()
+	got := component.Inputs().Leaves(property.New(given), "").AsMap()
 	assert.Empty(t, got.Get("count").Dependencies())
 	assert.False(t, got.Get("part").Secret())
 	assert.True(t, kit.At(got, "part", "size").Secret())
 	assert.Equal(t, from, kit.At(got, "part", "size").Dependencies())
 
-	got = component.Inputs().Leaves(property.New(kittest.YAML(`{part: <unknown>}`))).AsMap()
+	got = component.Inputs().Leaves(property.New(kittest.YAML(`{part: <unknown>}`)), from[0]).AsMap()
 	assert.True(t, got.Get("part").AsMap().Get("size").IsComputed())
 }
 

@@ -17,7 +17,7 @@ func catalogServer(client *provider.HostClient) (pulumirpc.ResourceProviderServe
 	return host.NewServer(client, host.Options{})
 }
 
-func faultsOf(t *testing.T, serve newServer, entry *kit.Entry, cases []testCase) faults {
+func faultsOf(t *testing.T, serve kittest.NewServer, entry *kit.Entry, cases []testCase) faults {
 	var found faults
 	found.declared(entry)
 	var engines []*kittest.Engine

@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
-	"github.com/pulumi/pulumi/sdk/v3/go/pulumi/provider"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"github.com/stretchr/testify/require"
 
@@ -49,26 +48,14 @@ func casesOf(t *testing.T, entry *kit.Entry) []testCase {
 	return cases
 }
 
-type newServer = func(*provider.HostClient) (pulumirpc.ResourceProviderServer, error)
-
-// construct makes one instance as Pulumi does for a program in any language.
-func construct(t *testing.T, serve newServer, entry *kit.Entry, inputs property.Map, req *pulumirpc.ConstructRequest) *kittest.Engine {
+func construct(t *testing.T, serve kittest.NewServer, entry *kit.Entry, inputs property.Map, req *pulumirpc.ConstructRequest) *kittest.Engine {
 	engine := kittest.Start(t, entry)
-	client, err := provider.NewHostClient(engine.Address)
-	require.NoError(t, err)
-	defer client.Close()
-	server, err := serve(client)
-	require.NoError(t, err)
-
-	req.Project, req.Stack, req.MonitorEndpoint, req.AcceptsOutputValues = kittest.Project, kittest.Stack, engine.Address, true
-	req.Type, req.Name, req.Inputs = entry.Token, instance, kittest.Encode(inputs)
-	_, err = server.Construct(t.Context(), req)
-	require.NoError(t, err)
+	require.NoError(t, engine.Construct(t, serve, instance, inputs, req))
 	return engine
 }
 
 // constructMarked makes an instance with options and a tag that can be traced to its children.
-func constructMarked(t *testing.T, serve newServer, entry *kit.Entry, inputs property.Map) *kittest.Engine {
+func constructMarked(t *testing.T, serve kittest.NewServer, entry *kit.Entry, inputs property.Map) *kittest.Engine {
 	if entry.Inputs().Field("tags") != nil {
 		inputs = inputs.Set("tags", property.New(map[string]property.Value{markerTag: property.New("yes")}))
 	}

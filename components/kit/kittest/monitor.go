@@ -14,6 +14,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/plugin"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi/provider"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/types/known/emptypb"
@@ -79,6 +80,20 @@ func (e *Engine) Run(program pulumi.RunFunc) error {
 	}
 	defer ctx.Close()
 	return pulumi.RunWithContext(ctx, program)
+}
+
+// NewServer makes a provider that serves the entry.
+type NewServer = func(*provider.HostClient) (pulumirpc.ResourceProviderServer, error)
+
+// Construct makes an instance through a provider, as Pulumi does for a program in any language.
+// The request holds the options.
+func (e *Engine) Construct(t testing.TB, serve NewServer, name string, inputs property.Map, req *pulumirpc.ConstructRequest) error {
+	client := must(provider.NewHostClient(e.Address))
+	defer client.Close()
+	req.Project, req.Stack, req.MonitorEndpoint, req.AcceptsOutputValues = Project, Stack, e.Address, true
+	req.Type, req.Name, req.Inputs = e.entry.Token, name, Encode(inputs)
+	_, err := must(serve(client)).Construct(t.Context(), req)
+	return err
 }
 
 // Resources returns the registrations in the order in which they came, without the stack's own.
