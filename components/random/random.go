@@ -11,7 +11,6 @@ import (
 	"github.com/pulumi/pulumi-go-provider/infer"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
-	"github.com/secopslog/blueprint/components/declared"
 	"github.com/secopslog/blueprint/components/kit"
 )
 
@@ -37,7 +36,7 @@ var alphabets = map[string]string{
 const token = "secopslog:index:Random"
 
 // Entry is the catalog's entry.
-var Entry = declared.Resource(kit.NewResource[Args, State](kit.Definition{
+var Entry = kit.NewResource[Args, State](kit.Definition{
 	Token:   token,
 	Summary: "Random text for a password or the end of a name, drawn once and kept in state.",
 	Example: `suffix:
@@ -62,7 +61,7 @@ uploads:
 		secret := in.Field("secret")
 		return map[string]property.Value{"result": kit.Unknown().WithSecret(!secret.Given() || secret.True())}
 	},
-}, controller{}))
+}, controller{})
 
 type controller struct{}
 

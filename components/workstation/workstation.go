@@ -7,7 +7,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/secopslog/blueprint/components/declared"
 	"github.com/secopslog/blueprint/components/kit"
 )
 
@@ -31,7 +30,7 @@ type State struct {
 const typeToken = "secopslog:index:Workstation"
 
 // Entry is the catalog's entry.
-var Entry = declared.Resource(kit.NewResource[Args, State](kit.Definition{
+var Entry = kit.NewResource[Args, State](kit.Definition{
 	Token:   typeToken,
 	Summary: "An employee's workstation, ordered from the company's own API.",
 	Example: `net:
@@ -56,7 +55,7 @@ access:
 	}},
 	CheckInputs: check,
 	Settings:    kit.ShapeOf[Settings](),
-}, controller{}))
+}, controller{})
 
 func check(in kit.Value, _ kit.Target) {
 	for _, value := range in.Entries() {
