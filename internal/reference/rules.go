@@ -1,0 +1,52 @@
+package reference
+
+import (
+	"slices"
+
+	"github.com/secopslog/blueprint/components/kit"
+	"github.com/secopslog/blueprint/internal/guard"
+	"github.com/secopslog/blueprint/internal/validate"
+)
+
+// stage is a part of the tool that reports rules. A rule may belong to several.
+type stage struct {
+	name  string
+	when  string
+	rules []kit.Rule
+}
+
+func stages() []stage {
+	return []stage{
+		{"Validation", "Checked by validate, and before plan, preview and up.", validate.Rules()},
+		{"Guard", "Checked on the changes that plan, preview, up and refresh find.", guard.Rules()},
+	}
+}
+
+func ruleSections() (sections []section) {
+	for _, stage := range stages() {
+		list := section{heading: stage.name, prose: stage.when, columns: []string{"rule", "why it exists", "how to satisfy it"}}
+		for _, rule := range stage.rules {
+			list.items = append(list.items, item{name: rule.Name, facts: rule.Why, text: rule.Fix})
+		}
+		sections = append(sections, list)
+	}
+	return sections
+}
+
+// rulePages has one page for each rule, which says where it is checked.
+func rulePages() (pages []Page) {
+	var seen []kit.Rule
+	for _, stage := range stages() {
+		for _, rule := range stage.rules {
+			if i := slices.Index(seen, rule); i >= 0 {
+				pages[i].summary += "\n" + stage.when
+				continue
+			}
+			seen = append(seen, rule)
+			pages = append(pages, Page{title: rule.Name, summary: stage.when, sections: []section{
+				{heading: "Why it exists", prose: rule.Why}, {heading: "How to satisfy it", prose: rule.Fix},
+			}})
+		}
+	}
+	return pages
+}

@@ -1,0 +1,123 @@
+package reference
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/secopslog/blueprint/components/kit"
+	"github.com/secopslog/blueprint/internal/grammar"
+)
+
+// shortName is a catalog entry's name, or the whole token of one of Pulumi's own types.
+func shortName(t *grammar.Type) string {
+	return strings.TrimPrefix(t.Token, kit.Package+":index:")
+}
+
+func catalogSections() []section {
+	columns := []string{"type", "what it is"}
+	own, others := section{heading: "Catalog", columns: columns}, section{heading: "Also allowed", columns: columns}
+	for _, t := range grammar.Types() {
+		list := &others
+		if t.Class == grammar.Component || t.Class == grammar.Custom {
+			list = &own
+		}
+		anchor := strings.ToLower(strings.ReplaceAll(shortName(t), ":", ""))
+		list.items = append(list.items, item{name: t.Token, text: t.Summary, link: "#" + anchor})
+	}
+	return []section{own, others}
+}
+
+func typePage(t *grammar.Type) Page {
+	page := Page{title: shortName(t), summary: t.Summary, sections: []section{
+		{heading: "Inputs", columns: []string{"input", "takes", "meaning"}, items: fieldItems("", t.Inputs(), inputFacts)},
+	}}
+	if t.Class != grammar.Provider { // A provider's outputs are its inputs.
+		page.sections = append(page.sections,
+			section{heading: "Outputs", columns: []string{"output", "type", "meaning"}, items: fieldItems("", t.Outputs(), outputFacts)})
+	}
+	if t.Settings != nil {
+		page.sections = append(page.sections,
+			section{heading: "Stack config", columns: []string{"key", "takes", "meaning"}, items: fieldItems(kit.Package+":", t.Settings(), inputFacts)})
+	}
+	rules := section{heading: "Rules", columns: []string{"rule", "why"}}
+	for _, rule := range t.Rules {
+		rules.items = append(rules.items, item{name: rule.Name, text: rule.Why, link: "rules.md"})
+	}
+	page.sections = append(page.sections, rules)
+	if t.Example != "" {
+		page.sections = append(page.sections, section{heading: "Example", code: "name: example\nruntime: yaml\nresources:\n" + indented(2, t.Example)})
+	}
+	return page
+}
+
+// fieldItems lists an object's fields, each followed by those inside it, such as cors[].maxAgeSeconds.
+func fieldItems(prefix string, object *kit.Shape, facts func(kit.Field) []string) (items []item) {
+	for _, field := range object.Fields {
+		name := prefix + field.Name
+		items = append(items, item{name: name, facts: strings.Join(facts(field), "; "), text: field.Description})
+		inner := field.Shape
+		for ; inner.Elem != nil; inner = inner.Elem {
+			name += map[kit.Kind]string{kit.KindList: "[]", kit.KindMap: ".NAME"}[inner.Kind]
+		}
+		items = append(items, fieldItems(name+".", inner, facts)...)
+	}
+	return items
+}
+
+func outputFacts(field kit.Field) []string {
+	if field.Secret {
+		return []string{describe(field.Shape), "secret"}
+	}
+	return []string{describe(field.Shape)}
+}
+
+func inputFacts(field kit.Field) []string {
+	facts := outputFacts(field)
+	if bounds := field.Bounds(); bounds != "" {
+		unit := map[kit.Kind]string{kit.KindText: " character", kit.KindList: " item", kit.KindMap: " key"}[field.Kind]
+		if unit != "" && !strings.HasSuffix(bounds, " 1") {
+			unit += "s"
+		}
+		facts = append(facts, bounds+unit)
+	}
+	if field.Required {
+		facts = append(facts, "required")
+	}
+	if field.Default != nil {
+		facts = append(facts, "default "+spell(field.Default))
+	}
+	if field.Excludes != "" {
+		facts = append(facts, "not with "+field.Excludes)
+	}
+	if field.Plain {
+		facts = append(facts, "known before deployment")
+	}
+	return facts
+}
+
+func describe(shape *kit.Shape) string {
+	switch last := len(shape.Enum) - 1; {
+	case last > 0:
+		return strings.Join(shape.Enum[:last], ", ") + " or " + shape.Enum[last]
+	case shape.Elem != nil && slices.Contains([]kit.Kind{kit.KindMap, kit.KindObject}, shape.Elem.Kind):
+		return shape.Kind.String() + " of maps"
+	case shape.Elem != nil:
+		return shape.Kind.String() + " of " + describe(shape.Elem)
+	default:
+		return shape.Kind.String()
+	}
+}
+
+// spell writes a default as a blueprint would.
+func spell(value any) string {
+	if text, isText := value.(string); isText && text != "" {
+		return text
+	}
+	encoded, err := json.Marshal(value)
+	if err != nil {
+		panic(fmt.Sprintf("reference: a default is decoded JSON, but %v", err))
+	}
+	return string(encoded)
+}
