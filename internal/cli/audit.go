@@ -1,5 +1,101 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"bytes"
+	"errors"
+	"path/filepath"
+	"strings"
 
-func auditCommands() []*cobra.Command { return nil }
+	"github.com/spf13/cobra"
+
+	"github.com/secopslog/blueprint/internal/audit"
+	"github.com/secopslog/blueprint/internal/export"
+	"github.com/secopslog/blueprint/internal/report"
+	"github.com/secopslog/blueprint/internal/settings"
+)
+
+func auditCommands() []*cobra.Command { return []*cobra.Command{newAuditCommand()} }
+
+type auditFlags struct {
+	stackFlags
+	state, settingsFile string
+	format              report.Format
+	strict              bool
+}
+
+func newAuditCommand() *cobra.Command {
+	flags := auditFlags{format: report.Text}
+	cmd := &cobra.Command{
+		Use:   "audit [DIR]",
+		Short: "Check a stack's state for what is off the paved road",
+		Long: `Check a stack's state by the policies, and show what is off the paved road.
+
+The state is the stack's own, or an export or checkpoint from a program in any
+language. A file needs no passphrase and no cloud credentials.`,
+		Example: `  blueprint audit --stack prod
+  pulumi stack export | blueprint audit --state -
+  blueprint audit --state state.json --format sarif`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: flags.run,
+	}
+	flags.register(cmd)
+	cmd.Flags().StringVar(&flags.state, "state", "", "audit this exported `file`, or - for standard input")
+	cmd.Flags().Var(&flags.format, "format", "one of "+strings.Join(report.Formats(), ", "))
+	cmd.Flags().BoolVar(&flags.strict, "strict", false, "fail on warnings too")
+	cmd.Flags().StringVar(&flags.settingsFile, "settings", "", "read this `file` in place of the git root's .blueprint.yaml")
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(report.Formats(), cobra.ShellCompDirectiveNoFileComp)))
+	return cmd
+}
+
+func (f *auditFlags) run(cmd *cobra.Command, args []string) error {
+	dir := "."
+	if len(args) > 0 {
+		dir = args[0]
+	}
+	rules, err := settings.For(dir, f.settingsFile)
+	if err != nil {
+		return err
+	}
+	state, file, err := f.read(cmd, dir)
+	if err != nil {
+		return err
+	}
+	result := audit.Run(state, rules, file)
+	if f.format == report.Text {
+		if err := result.WriteTree(cmd.OutOrStdout()); err != nil {
+			return err
+		}
+	}
+	outcome := report.Report{
+		Findings: result.Findings, Checked: []string{file}, Summary: result.Summary(), Strict: f.strict,
+		Extra: map[string]any{"resources": result.Share},
+	}
+	if err := report.Write(cmd.OutOrStdout(), f.format, outcome); err != nil || !outcome.Failed() {
+		return err
+	}
+	return errFindings
+}
+
+// read returns the state, and the file that stands for it in reports.
+func (f *auditFlags) read(cmd *cobra.Command, dir string) (*export.State, string, error) {
+	if !cmd.Flags().Changed("state") {
+		return f.readLive(cmd, dir)
+	}
+	switch {
+	case f.stack != "" || f.sandbox:
+		return nil, "", errors.New("--state names the state to audit, so leave out --stack and --sandbox")
+	case f.state == "":
+		return nil, "", errors.New("--state needs a file, or - for standard input")
+	}
+	state, err := export.Load(f.state, cmd.InOrStdin())
+	return state, filepath.ToSlash(export.Name(f.state)), err
+}
+
+func (f *auditFlags) readLive(cmd *cobra.Command, dir string) (*export.State, string, error) {
+	exported, err := f.exportState(cmd, []string{dir})
+	if err != nil {
+		return nil, "", err
+	}
+	state, err := export.Load(export.Stdin, bytes.NewReader(exported))
+	return state, filepath.ToSlash(filepath.Join(dir, "Pulumi.yaml")), err
+}
