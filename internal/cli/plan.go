@@ -1,5 +1,101 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
 
-func planCommands() []*cobra.Command { return nil }
+	"github.com/spf13/cobra"
+
+	"github.com/secopslog/blueprint/internal/export"
+	"github.com/secopslog/blueprint/internal/plan"
+	"github.com/secopslog/blueprint/internal/plan/render"
+	"github.com/secopslog/blueprint/internal/report"
+	"github.com/secopslog/blueprint/internal/settings"
+)
+
+func planCommands() []*cobra.Command { return []*cobra.Command{newPlanCommand()} }
+
+type planFlags struct {
+	plan.Request
+	format, settingsFile string
+}
+
+func newPlanCommand() *cobra.Command {
+	var f planFlags
+	cmd := &cobra.Command{
+		Use:   "plan [DIR]",
+		Short: "Show what a change would make and destroy, offline",
+		Long: `Show what blueprints would make, and what a change to them would destroy.
+It needs no credentials, state, plugin or network, and writes nothing.
+
+DIR is a blueprint, or a folder that is searched for blueprints. With --base or
+--state, a change that loses data or an address exits 1 unless it is allowed.`,
+		Example: `  blueprint plan
+  blueprint plan blueprints --base origin/main --format markdown
+  blueprint plan --base main --stack prod --allow-destroy old-reports
+  blueprint plan --state prod-export.json`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: f.run,
+	}
+	formats := slices.Sorted(maps.Keys(render.Formats))
+	addStackFlag(cmd, &f.Stack)
+	flags := cmd.Flags()
+	flags.Lookup("stack").Usage = "plan only this stack (default: all)"
+	flags.StringVar(&f.Base, "base", "", "compare with this git `ref`")
+	flags.StringVar(&f.StateName, "state", "", "compare with this export `file`, or - for stdin")
+	flags.StringVar(&f.format, "format", "text", strings.Join(formats, ", "))
+	flags.StringArrayVar(&f.AllowDestroy, "allow-destroy", nil, "let `NAME` lose its data or address")
+	flags.BoolVarP(&f.Recursive, "recursive", "r", false, "search below DIR even if it is a blueprint")
+	flags.StringVar(&f.settingsFile, "settings", "", "read this `file` in place of .blueprint.yaml")
+	cmd.MarkFlagsMutuallyExclusive("base", "state")
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp)))
+	return cmd
+}
+
+func (f *planFlags) run(cmd *cobra.Command, args []string) error {
+	write := render.Formats[f.format]
+	if write == nil {
+		return fmt.Errorf("--format %q is not one of %s", f.format, strings.Join(slices.Sorted(maps.Keys(render.Formats)), ", "))
+	}
+	if err := f.complete(cmd, args); err != nil {
+		return err
+	}
+	made, err := plan.Run(cmd.Context(), f.Request)
+	if err != nil {
+		return asRefusal(err)
+	}
+	if err := write(cmd.OutOrStdout(), made); err != nil {
+		return err
+	}
+	if f.format == "mermaid" { // a picture has no room for them
+		if err := report.Write(cmd.ErrOrStderr(), report.Text, report.Report{Findings: made.Findings}); err != nil {
+			return err
+		}
+		for _, stack := range made.Stacks {
+			stack.Verdict.Write(cmd.ErrOrStderr())
+		}
+	}
+	if made.Unmatched == nil && made.Failed() {
+		return errFindings
+	}
+	return made.Unmatched
+}
+
+// complete reads the files that the flags name.
+func (f *planFlags) complete(cmd *cobra.Command, args []string) (err error) {
+	// An unset variable in a script must not turn a comparison into a plan that passes.
+	for name, value := range map[string]string{"base": f.Base, "state": f.StateName} {
+		if cmd.Flags().Changed(name) && value == "" {
+			return fmt.Errorf("--%s is empty", name)
+		}
+	}
+	f.Dir = append(args, ".")[0]
+	if f.Settings, err = settings.For(f.Dir, f.settingsFile); err != nil || f.StateName == "" {
+		return err
+	}
+	f.State, err = export.LoadDeployment(f.StateName, cmd.InOrStdin())
+	f.StateName = export.Name(f.StateName)
+	return err
+}

@@ -120,7 +120,7 @@ func aliasLines(from, to *engine.Change) string {
 
 // yamlText spells text as one line of a blueprint.
 func yamlText(text string) string {
-	node := yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: strings.ReplaceAll(text, "${", "$${")}
+	node := yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: strings.ReplaceAll(text, "$", "$$")}
 	if strings.Contains(text, "\n") {
 		node.Style = yaml.DoubleQuotedStyle
 	}

@@ -1,0 +1,204 @@
+package plan
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/secopslog/blueprint/internal/plan/commit"
+	"github.com/secopslog/blueprint/internal/settings"
+)
+
+// matcher pairs the working tree's stacks with a commit's. A backend finds state by the project's
+// and the stack's names, so those decide, and the folder only chooses among equals.
+type matcher struct {
+	request Request
+	commit  *commit.Commit
+	root    string
+	scope   string // Request.Dir, from the root
+	deep    bool
+
+	bases      []*source
+	byFolder   map[identity]*source // with the folder in place of the project
+	byIdentity map[identity][]*source
+	// living gives the folders that a stack has in the whole working tree.
+	living map[identity][]string
+	taken  map[*source]bool
+}
+
+func (p *Plan) pairWithCommit(ctx context.Context, request Request, heads workingTree) ([]pair, error) {
+	m := &matcher{
+		request: request, deep: heads.searched,
+		byFolder: map[identity]*source{}, byIdentity: map[identity][]*source{}, taken: map[*source]bool{},
+	}
+	if err := m.open(ctx); err != nil {
+		return nil, err
+	}
+	p.Against = request.Base
+	if short := m.commit.ID[:7]; !strings.HasPrefix(request.Base, short) {
+		p.Against += " (" + short + ")"
+	}
+	p.Assumptions = append(p.Assumptions, "What is deployed is taken to be the base, built by this catalog, with no drift.")
+
+	pairs, err := m.match(ctx, stacksOf(heads.blueprints, request.Stack))
+	if err != nil {
+		return nil, err
+	}
+	pairs, elsewhere := m.addDeleted(pairs)
+	p.Assumptions = append(p.Assumptions, elsewhere...)
+	switch {
+	case pairs == nil && len(heads.blueprints) == 0:
+		return nil, errors.New(strings.Join(append([]string{errNoBlueprint(request).Error()}, elsewhere...), "\n"))
+	case pairs == nil:
+		return nil, errNoStack(request)
+	}
+	slices.SortStableFunc(pairs, func(a, b pair) int {
+		return cmp.Or(cmp.Compare(a.latest().Dir, b.latest().Dir), cmp.Compare(a.latest().stack, b.latest().stack))
+	})
+	return pairs, nil
+}
+
+func (m *matcher) open(ctx context.Context) error {
+	dir, err := resolve(m.request.Dir)
+	if err != nil {
+		return err
+	}
+	if m.root = settings.GitRoot(dir); m.root == "" {
+		return fmt.Errorf("--base needs a git repository, and %s is in none", m.request.Dir)
+	}
+	scope, err := filepath.Rel(m.root, dir)
+	if err != nil {
+		return err
+	}
+	m.scope = filepath.ToSlash(scope)
+	if m.commit, err = commit.Open(ctx, m.root, m.request.Base); err != nil {
+		return err
+	}
+	return m.load(ctx, true)
+}
+
+// resolve gives the path that git knows a folder by, even if the folder is gone.
+func resolve(dir string) (string, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return "", err
+	}
+	resolved, err := filepath.EvalSymlinks(dir)
+	if errors.Is(err, fs.ErrNotExist) && filepath.Dir(dir) != dir {
+		resolved, err = resolve(filepath.Dir(dir))
+		return filepath.Join(resolved, filepath.Base(dir)), err
+	}
+	return resolved, err
+}
+
+func (m *matcher) inScope(folder string) bool {
+	return folder == m.scope || m.deep && (m.scope == "." || strings.HasPrefix(folder, m.scope+"/"))
+}
+
+// load reads the commit's blueprints inside the scope, or those outside it.
+func (m *matcher) load(ctx context.Context, inside bool) error {
+	folders := slices.DeleteFunc(m.commit.Folders(), func(folder string) bool { return m.inScope(folder) != inside })
+	blueprints, err := m.commit.Load(ctx, folders, m.shown)
+	if err != nil {
+		return err
+	}
+	for i, b := range blueprints {
+		for _, base := range stacksOf([]*located{{b, folders[i]}}, m.request.Stack) {
+			m.bases = append(m.bases, base)
+			m.byFolder[identity{base.folder, base.stack}] = base
+			m.byIdentity[base.identity()] = append(m.byIdentity[base.identity()], base)
+		}
+	}
+	return nil
+}
+
+// shown gives a folder of the repository as the user would type it.
+func (m *matcher) shown(folder string) string {
+	relative, _ := filepath.Rel(filepath.FromSlash(m.scope), filepath.FromSlash(folder)) // both start at the root
+	return filepath.ToSlash(filepath.Join(m.request.Dir, relative))
+}
+
+func (m *matcher) match(ctx context.Context, heads []*source) ([]pair, error) {
+	var pairs []pair
+	allFound := true
+	for _, head := range heads {
+		folder := path.Join(m.scope, head.folder)
+		if m.commit.InSubmodule(folder) {
+			return nil, fmt.Errorf("%s is in a git submodule, whose files %s does not hold; plan that folder on its own", head.Dir, m.commit.Ref)
+		}
+		p := pair{head: head, compared: true}
+		// A file that does not parse has no name to tell by.
+		if base := m.byFolder[identity{folder, head.stack}]; base != nil && (base.Name() == head.Name() || base.Name() == "" || head.Name() == "") {
+			p.base, m.taken[base] = base, true
+		}
+		pairs, allFound = append(pairs, p), allFound && p.base != nil
+	}
+	if allFound && len(m.taken) == len(m.bases) {
+		return pairs, nil
+	}
+	// Something came or went, perhaps from or to a folder outside the scope.
+	if err := errors.Join(m.load(ctx, false), m.findLiving()); err != nil {
+		return nil, err
+	}
+	for i := range pairs {
+		if pairs[i].base == nil {
+			m.matchElsewhere(&pairs[i])
+		}
+	}
+	return pairs, nil
+}
+
+func (m *matcher) findLiving() error {
+	projects, err := search(m.root)
+	m.living = map[identity][]string{}
+	for _, stack := range stacksOf(projects, m.request.Stack) {
+		m.living[stack.identity()] = append(m.living[stack.identity()], stack.folder)
+	}
+	return err
+}
+
+func (m *matcher) matchElsewhere(p *pair) {
+	for _, base := range m.byIdentity[p.head.identity()] {
+		stays := slices.Contains(m.living[base.identity()], base.folder)
+		if !stays {
+			p.base, p.move = base, "moved from "+base.Dir
+			break
+		}
+		if base.backend() == p.head.backend() {
+			p.base, p.move = base, "has the project and stack names of "+base.Dir+", and so shares its state"
+		}
+	}
+	renamed := m.byFolder[identity{path.Join(m.scope, p.head.folder), p.head.stack}]
+	if p.base == nil && renamed != nil && m.living[renamed.identity()] == nil {
+		p.base = renamed
+	}
+	m.taken[p.base] = true
+}
+
+// addDeleted adds the commit's stacks that are gone, and names those that live on outside the plan.
+func (m *matcher) addDeleted(pairs []pair) (all []pair, elsewhere []string) {
+	followed, projects := map[*located]bool{}, map[string]bool{}
+	for _, p := range pairs {
+		if projects[p.head.Name()] = true; p.base != nil {
+			followed[p.base.located] = true
+		}
+	}
+	for _, base := range m.bases {
+		switch folders := m.living[base.identity()]; {
+		case m.taken[base] || base.Foreign() || !m.inScope(base.folder) && !followed[base.located]:
+		case len(base.Stacks) == 0 && projects[base.Name()]: // it only got its first stack file
+		case folders == nil:
+			pairs = append(pairs, pair{base: base, compared: true})
+		case !slices.Contains(folders, base.folder) || m.inScope(base.folder):
+			elsewhere = append(elsewhere, fmt.Sprintf("%s/%s is now the project in %s, which this plan leaves out.",
+				base.Name(), base.stack, m.shown(folders[0])))
+		}
+	}
+	return pairs, elsewhere
+}

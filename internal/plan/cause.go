@@ -1,0 +1,166 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
+
+	"github.com/secopslog/blueprint/components/kit"
+	"github.com/secopslog/blueprint/host/engine"
+	"github.com/secopslog/blueprint/internal/guard"
+)
+
+const awsProviderType = "pulumi:providers:aws"
+
+// tracer follows a step back to the edits that cause it.
+type tracer struct {
+	*stackRun
+	current, former *text
+	owners          map[*engine.Change]*engine.Change
+	byURN           map[string]*engine.Change
+	// replaced finds a replaced resource by its old id or ARN.
+	replaced map[string][]*engine.Change
+	traced   map[*engine.Change][]Cause
+}
+
+func newTracer(r *stackRun) *tracer {
+	t := &tracer{
+		stackRun: r, current: textOf(r.head), former: textOf(r.base), owners: map[*engine.Change]*engine.Change{},
+		byURN: map[string]*engine.Change{}, replaced: map[string][]*engine.Change{}, traced: map[*engine.Change][]Cause{},
+	}
+	for i, owner := range guard.Owners(r.Steps) {
+		step := &r.Steps[i]
+		t.owners[step], t.byURN[step.URN] = owner, step
+		if step.Op != engine.Replace {
+			continue
+		}
+		for _, handle := range []string{step.Old.ID, kit.Text(step.Old.Outputs, "arn")} {
+			if handle != "" {
+				t.replaced[handle] = append(t.replaced[handle], step)
+			}
+		}
+	}
+	return t
+}
+
+// causes explains any step but the creation of a whole resource, which explains itself.
+func (t *tracer) causes(step *engine.Change) []Cause {
+	if _, done := t.traced[step]; !done {
+		t.traced[step] = nil // a bucket's settings have its id, so they may lead back here
+		t.traced[step] = t.trace(step, t.owners[step])
+	}
+	return t.traced[step]
+}
+
+func (t *tracer) trace(step, owner *engine.Change) []Cause {
+	switch {
+	case owner.Op == engine.Create && step.Op == engine.Create:
+		return nil
+	case t.abandonedBy != "":
+		return []Cause{{Input: t.abandonedBy, Place: t.locateKey(t.abandonedBy)}}
+	case owner.Op == engine.Delete:
+		return []Cause{{Removed: true, Place: t.locateRemoved(owner.Name)}}
+	case slices.Contains(step.Reasons, "provider"):
+		return []Cause{t.regionCause(step, owner)}
+	}
+	if inherited := t.inherited(step, owner); inherited != nil {
+		return inherited
+	}
+	var causes []Cause
+	for _, input := range t.suspects(step, owner) {
+		causes = append(causes, t.cause(owner, input))
+	}
+	if causes == nil {
+		return []Cause{{Place: t.locate(owner.Name, "")}}
+	}
+	return causes
+}
+
+func (t *tracer) cause(owner *engine.Change, input string) Cause {
+	return Cause{Input: input, Place: t.locate(owner.Name, input), Sources: t.current.changedSources(owner.Name, input, t.former)}
+}
+
+// regionCause explains a resource whose provider was replaced, which only a region does.
+func (t *tracer) regionCause(step, owner *engine.Change) Cause {
+	if step.New != nil {
+		// Default providers have no steps.
+		was, is := t.byURN[step.Old.Provider], t.byURN[step.New.Provider]
+		if is != nil && is.Op == engine.Replace {
+			return t.cause(is, "region")
+		}
+		if node, file := t.current.config("aws:region"); node != nil && was == nil && is == nil {
+			return Cause{Input: "aws:region", Place: file.At(node)}
+		}
+	}
+	return Cause{Input: "options.providers", Place: t.locate(owner.Name, "")}
+}
+
+// inherited gives the causes of a replaced sibling that the step only follows.
+func (t *tracer) inherited(step, owner *engine.Change) []Cause {
+	if step.Old == nil {
+		return nil
+	}
+	var followed []*engine.Change
+	if leader := t.byURN[step.Old.DeletedWith]; step.Op == engine.Replace && leader != nil && leader.Op == engine.Replace {
+		followed = append(followed, leader)
+	}
+	for _, reason := range step.Reasons {
+		for _, text := range textsOf(step.Old.Inputs.Get(reason)) {
+			if text != step.Old.ID {
+				followed = append(followed, t.replaced[text]...)
+			}
+		}
+	}
+	for _, leader := range followed {
+		if t.owners[leader] == owner && t.causes(leader) != nil {
+			return t.causes(leader)
+		}
+	}
+	return nil
+}
+
+// suspects are the owner's inputs that may lie behind a step: those whose name or value shows in
+// it, or else all that changed.
+func (t *tracer) suspects(step, owner *engine.Change) []string {
+	if step == owner {
+		return step.Reasons
+	}
+	before, known := t.orderBefore(owner)
+	after := t.rehearsal.Orders[owner.URN]
+	changed := changedKeys(before, after)
+	shows := func(order property.Map, state *engine.Resource, input, reason string) bool {
+		return state != nil && !order.Get(input).IsNull() && equal(order.Get(input), state.Inputs.Get(reason))
+	}
+	evident := slices.DeleteFunc(slices.Clone(changed), func(input string) bool {
+		return !slices.ContainsFunc(step.Reasons, func(reason string) bool {
+			return reason == input || shows(before, step.Old, input, reason) || shows(after, step.New, input, reason)
+		})
+	})
+	if len(evident) > 0 || !known {
+		return evident
+	}
+	onlyTags := slices.Equal(step.Reasons, []string{"tags"})
+	return slices.DeleteFunc(changed, func(input string) bool { return strings.HasSuffix(strings.ToLower(input), "tags") != onlyTags })
+}
+
+// orderBefore gives the inputs that the base had for a resource. An export has none.
+func (t *tracer) orderBefore(owner *engine.Change) (inputs property.Map, known bool) {
+	if owner.Old != nil {
+		inputs, known = t.ordersBefore[owner.Old.URN]
+	}
+	return inputs, known
+}
+
+// unknowable lists the inputs of an unchanged resource that may have changed all the same. A stand-in
+// for a number, or for a whole list or map, does not carry a change down to the children.
+func (t *tracer) unknowable(step *engine.Change) (inputs []string) {
+	before, known := t.orderBefore(step)
+	for input, value := range t.rehearsal.Orders[step.URN].AllStable {
+		was, is := standInsOf(before.Get(input)), standInsOf(value)
+		if !slices.Equal(was, is) || value.HasSecrets() && (!known || t.current.secretChanged(step.Name, input, t.former)) {
+			inputs = append(inputs, input)
+		}
+	}
+	return inputs
+}

@@ -1,0 +1,58 @@
+package plan
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/secopslog/blueprint/components"
+	"github.com/secopslog/blueprint/components/kit"
+	"github.com/secopslog/blueprint/host/engine"
+)
+
+// CostBasis must stand beside every cost.
+const CostBasis = "list-price estimate without usage (us-east-1, " + kit.PricesDate + ")"
+
+// Cost is a stack's fixed monthly cost.
+type Cost struct {
+	MonthlyUSD    float64    `json:"monthlyUsd"`
+	DifferenceUSD float64    `json:"differenceUsd"`
+	Items         []CostItem `json:"items"`
+}
+
+// CostItem is all the resources of one type that are charged for.
+type CostItem struct {
+	Type       string  `json:"type"`
+	Count      int     `json:"count"`
+	MonthlyUSD float64 `json:"monthlyUsd"`
+}
+
+func costOf(before, after []*engine.Resource) Cost {
+	_, was := price(before)
+	items, total := price(after)
+	return Cost{MonthlyUSD: total, DifferenceUSD: cents(total - was), Items: items}
+}
+
+func price(resources []*engine.Resource) (items []CostItem, total float64) {
+	byType := map[string]CostItem{}
+	for _, resource := range resources {
+		facts := components.ResourceType(resource.Type)
+		if facts == nil || facts.MonthlyUSD == nil {
+			continue
+		}
+		if usd := facts.MonthlyUSD(resource.Inputs); usd > 0 {
+			item := byType[resource.Type]
+			byType[resource.Type] = CostItem{resource.Type, item.Count + 1, cents(item.MonthlyUSD + usd)}
+			total += usd
+		}
+	}
+	items = slices.AppendSeq([]CostItem{}, maps.Values(byType))
+	slices.SortFunc(items, func(a, b CostItem) int {
+		return cmp.Or(cmp.Compare(b.MonthlyUSD, a.MonthlyUSD), cmp.Compare(a.Type, b.Type))
+	})
+	return items, cents(total)
+}
+
+// cents rounds, and adds zero so that no total prints as -0.
+func cents(usd float64) float64 { return math.Round(usd*100)/100 + 0 }

@@ -1,0 +1,144 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
+
+	"github.com/secopslog/blueprint/components"
+	"github.com/secopslog/blueprint/components/kit"
+	"github.com/secopslog/blueprint/host/engine"
+	"github.com/secopslog/blueprint/internal/display"
+)
+
+// describe lists the resources and the changes, in an order that does not depend on the engine's timing.
+func (r *stackRun) describe() {
+	slices.SortStableFunc(r.Steps, func(a, b engine.Change) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.URN, b.URN)) })
+	for i := range r.Steps {
+		completeReasons(&r.Steps[i])
+	}
+	labels, tracer := r.labels(), newTracer(r)
+	for i := range r.Steps {
+		step := &r.Steps[i]
+		if step.Type == engine.StackType {
+			continue
+		}
+		if step.New != nil {
+			r.Resources = append(r.Resources, r.resource(step, tracer.owners[step], labels))
+		}
+		uncertain := false
+		if step.Op == engine.Same {
+			if step.Reasons = tracer.unknowable(step); step.Reasons == nil {
+				continue
+			}
+			step.Op, uncertain = engine.Update, true
+		}
+		change := Change{
+			URN: step.URN, Type: step.Type, Name: step.Name, Op: step.Op, Reasons: append([]string{}, step.Reasons...),
+			Location: r.Location, Owner: tracer.owners[step].Name, Causes: tracer.causes(step),
+			Uncertain: uncertain || restsOnStandIn(step),
+		}
+		if step.Op == engine.Import {
+			change.Op = engine.Create
+		}
+		if step.Old != nil && step.New != nil {
+			change.Differences = display.Differences(labelled(step.Old.Inputs, step.Reasons, labels), labelled(step.New.Inputs, step.Reasons, labels))
+		}
+		r.Changes = append(r.Changes, change)
+	}
+}
+
+// completeReasons names the inputs of a resource that is replaced along with the one it is deleted
+// with, for which the engine asks no provider.
+func completeReasons(step *engine.Change) {
+	facts := components.ResourceType(step.Type)
+	if step.Op != engine.Replace || step.New == nil || facts == nil || len(step.Reasons) > 0 && step.Reasons[0] != "deletedWith" {
+		return
+	}
+	step.Reasons = slices.DeleteFunc(changedKeys(step.Old.Inputs, step.New.Inputs), func(key string) bool { return !slices.Contains(facts.ReplacedBy, key) })
+	if len(step.Reasons) == 0 {
+		step.Reasons = []string{"deletedWith"}
+	}
+}
+
+func (r *stackRun) resource(step, owner *engine.Change, labels map[string]string) Resource {
+	inputs, ordered := r.rehearsal.Orders[step.URN]
+	if !ordered {
+		inputs = step.New.Inputs.Delete("__defaults", "__internal")
+	}
+	masked, _ := display.Plain(property.New(inputs), false).(map[string]any)
+	resource := Resource{
+		URN: step.URN, Type: step.Type, Name: step.Name, Parent: step.Parent, Inputs: masked, Location: r.Location, Owner: owner.Name,
+	}
+	var shown []string
+	if facts := components.ResourceType(step.Type); facts != nil {
+		shown = facts.Shown
+		if facts.AutoName != nil && kit.Text(step.New.Inputs, "__defaults", 0) != "" {
+			shown = slices.DeleteFunc(slices.Clone(shown), func(key string) bool { return key == facts.AutoName.Property })
+		}
+	} else if step.Type == awsProviderType {
+		shown = []string{"region"}
+	}
+	for _, input := range display.Differences(property.Map{}, labelled(inputs, shown, labels)) {
+		// The last key says enough of a value deep inside one of AWS's structures.
+		resource.Shown = append(resource.Shown, input.Path[strings.LastIndex(input.Path, ".")+1:]+": "+input.New)
+	}
+	return resource
+}
+
+// labels name the ids and ARNs that the sandbox made up, which would mean nothing to a reader.
+func (r *stackRun) labels() map[string]string {
+	labels := map[string]string{}
+	add := func(resource *engine.Resource, label string) {
+		for _, handle := range []string{resource.ID, kit.Text(resource.Outputs, "arn")} {
+			if handle != "" && !isGivenName(resource, handle) {
+				labels[handle] = "<" + label + ">"
+			}
+		}
+	}
+	for _, step := range r.Steps {
+		if step.Old != nil && r.memory == nil {
+			add(step.Old, step.Name)
+		}
+		if step.Op == engine.Replace && step.New != nil {
+			add(step.New, "new "+step.Name)
+		} else if step.Op == engine.Create {
+			add(step.New, step.Name)
+		}
+	}
+	return labels
+}
+
+// isGivenName reports an id that only repeats an input, as a bucket's settings repeat its name.
+func isGivenName(resource *engine.Resource, id string) bool {
+	generated := kit.Text(resource.Inputs, "__defaults", 0)
+	for key := range resource.Inputs.All {
+		if key != generated && kit.Text(resource.Inputs, key) == id {
+			return true
+		}
+	}
+	return false
+}
+
+// labelled picks some inputs, with labels for ids and with JSON documents opened up.
+func labelled(inputs property.Map, keys []string, labels map[string]string) property.Map {
+	picked := map[string]property.Value{}
+	for _, key := range keys {
+		picked[key] = mapTexts(inputs.Get(key), func(text string) property.Value {
+			if document, ok := parseDocument(text); ok {
+				return mapTexts(document, func(text string) property.Value { return property.New(cmp.Or(labels[text], text)) })
+			}
+			return property.New(cmp.Or(labels[text], text))
+		})
+	}
+	return property.NewMap(picked)
+}
+
+// restsOnStandIn reports a change whose new value cannot be known, or whose old one could not be read.
+func restsOnStandIn(step *engine.Change) bool {
+	return step.Old != nil && step.New != nil && slices.ContainsFunc(step.Reasons, func(key string) bool {
+		return !slices.Equal(standInsOf(step.Old.Inputs.Get(key)), standInsOf(step.New.Inputs.Get(key)))
+	})
+}

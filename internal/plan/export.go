@@ -1,0 +1,43 @@
+package plan
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/secopslog/blueprint/host/engine"
+	"github.com/secopslog/blueprint/internal/report"
+)
+
+// pairWithExport finds the one stack that an export is of.
+func (p *Plan) pairWithExport(ctx context.Context, request Request, heads workingTree) ([]pair, error) {
+	memory, export, err := engine.MemoryOf(ctx, request.State)
+	if err != nil {
+		return nil, err
+	}
+	if request.Stack != "" && export.Stack != "" && request.Stack != export.Stack {
+		return nil, fmt.Errorf("%s is an export of the stack %q, not of %q", request.StateName, export.Stack, request.Stack)
+	}
+	request.Stack = cmp.Or(request.Stack, export.Stack)
+	blueprints := heads.blueprints
+	if len(blueprints) == 0 {
+		return nil, errNoBlueprint(request)
+	} else if len(blueprints) > 1 {
+		blueprints = slices.DeleteFunc(blueprints, func(b *located) bool { return b.Name() != export.Project })
+	}
+	stacks := stacksOf(blueprints, request.Stack)
+	if len(blueprints) == 1 && len(stacks) == 0 {
+		return nil, errNoStack(request)
+	} else if len(stacks) != 1 {
+		return nil, fmt.Errorf("%s matches %s in %s; name the blueprint's folder and its --stack",
+			request.StateName, report.Plural(len(stacks), "stack"), request.Dir)
+	}
+
+	p.Against = request.StateName
+	p.Assumptions = append(p.Assumptions, "What is deployed is taken to be what the export records, with no drift since.")
+	if export.Pending > 0 {
+		p.Assumptions = append(p.Assumptions, "The export has "+report.Plural(export.Pending, "pending operation")+", taken to have done nothing.")
+	}
+	return []pair{{head: stacks[0], memory: memory, export: export, compared: true}}, nil
+}

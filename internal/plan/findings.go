@@ -1,0 +1,89 @@
+package plan
+
+import (
+	"github.com/secopslog/blueprint/components/kit"
+	"github.com/secopslog/blueprint/host/engine"
+	"github.com/secopslog/blueprint/internal/finding"
+	"github.com/secopslog/blueprint/internal/guard"
+)
+
+var (
+	ruleCannotRun = kit.Rule{
+		Name: "cannot-plan",
+		Why:  "The engine could not run the blueprint on the sandbox, so nothing is known of what it would change.",
+		Fix:  "Mend what the message names. If it comes from a secret or another stack's output, use blueprint preview.",
+	}
+	ruleIncomparable = kit.Rule{
+		Name: "incomparable-base",
+		Why:  "The blueprint in the base commit does not run, so there is nothing to compare with.",
+		Fix:  "Compare with an earlier commit, or with an export through --state. The guard still holds in blueprint up.",
+	}
+	ruleProtected = kit.Rule{
+		Name: "protected",
+		Why:  "Pulumi does not delete or replace a resource that has protect: true, whatever --allow-destroy says.",
+		Fix:  "Undo the edit, or first deploy the resource with protect: false.",
+	}
+	ruleAbandons = kit.Rule{
+		Name: "abandons-state",
+		Why:  "State is found by the backend and the project's name. With another of either, up builds everything again beside the old resources.",
+		Fix:  "Undo the edit, or move the state first (pulumi stack rename, or export and import) and pass --allow-destroy NAME.",
+	}
+)
+
+// Rules documents the rules that only a plan has.
+func Rules() []kit.Rule {
+	return []kit.Rule{ruleCannotRun, ruleIncomparable, ruleProtected, ruleAbandons}
+}
+
+func (r *stackRun) report(rule kit.Rule, severity finding.Severity, resource, message string) {
+	r.findings = append(r.findings, finding.Finding{
+		Rule: rule.Name, Severity: severity, Message: message, Hint: rule.Fix, Place: r.locate(resource, ""),
+		Project: r.Project, Stacks: []string{r.Location.Stack}, Resource: resource,
+	})
+}
+
+// checkProtection refuses what the engine would. It allows a replacement that lifts the protection in the same change.
+func (r *stackRun) checkProtection() {
+	if r.abandonedBy != "" {
+		return
+	}
+	reported := map[string]bool{}
+	for i, owner := range guard.Owners(r.Steps) {
+		step := r.Steps[i]
+		removed := step.Op == engine.Delete || step.Op == engine.Replace && (step.New == nil || step.New.Protect)
+		if removed && step.Old.Protect && !reported[owner.Name] {
+			reported[owner.Name] = true
+			r.report(ruleProtected, finding.Error, owner.Name, "the change would delete or replace "+owner.Name+" or a part of it, but it is protected")
+		}
+	}
+}
+
+// Refusals gives the losses that lack consent as findings, for formats that list those.
+func (s *Stack) Refusals() []finding.Finding {
+	var refusals []finding.Finding
+	causes := s.Causes()
+	for _, loss := range s.Verdict.Losses {
+		if loss.Allowed {
+			continue
+		}
+		refusal := finding.Finding{
+			Rule: loss.Rule, Severity: finding.Error, Message: loss.Action() + ": " + loss.Why,
+			Hint:    "undo the edit, or pass " + guard.Flag(s.Verdict.Qualifier+loss.Owner),
+			Project: s.Project, Stacks: []string{s.Stack}, Resource: loss.Owner, URN: loss.URN,
+		}
+		if found := causes[loss.URN]; len(found) > 0 {
+			refusal.Place, refusal.Input = found[0].Place, found[0].Input
+		}
+		refusals = append(refusals, refusal)
+	}
+	return refusals
+}
+
+// Causes gives the causes of the stack's changes by URN.
+func (s *Stack) Causes() map[string][]Cause {
+	causes := make(map[string][]Cause, len(s.Changes))
+	for _, change := range s.Changes {
+		causes[change.URN] = append(causes[change.URN], change.Causes...)
+	}
+	return causes
+}

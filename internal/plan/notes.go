@@ -1,0 +1,124 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/secopslog/blueprint/components/kit"
+	"github.com/secopslog/blueprint/host/engine"
+	"github.com/secopslog/blueprint/host/sandbox"
+)
+
+// note says what changes without changing any resource's inputs.
+func (r *stackRun) note() {
+	add := func(format string, args ...any) { r.Notes = append(r.Notes, fmt.Sprintf(format, args...)) }
+	if r.move != "" {
+		add("This blueprint %s.", r.move)
+	}
+	switch {
+	case r.head == nil:
+		add("The stack's files are gone. Its resources stay until blueprint destroy is run on the old files.")
+	case r.abandonedBy == "name":
+		add("The project's name changes, which abandons the stack's state: up would start from nothing.")
+	case r.abandonedBy == "backend":
+		add("The backend changes, which abandons the stack's state unless it was moved there first.")
+	}
+	for _, step := range r.Steps {
+		if _, ordered := r.rehearsal.Orders[step.URN]; !ordered || step.Old == nil || step.New == nil {
+			continue
+		}
+		if step.Old.URN != step.URN {
+			add("%s is kept from %s through an alias.", step.Name, engine.NameOf(step.Old.URN))
+		}
+		if step.Old.Protect != step.New.Protect {
+			add("%s gets protect: %t.", step.Name, step.New.Protect)
+		}
+		if step.Old.RetainOnDelete != step.New.RetainOnDelete {
+			add("%s gets retainOnDelete: %t.", step.Name, step.New.RetainOnDelete)
+		}
+	}
+	if before, after := r.rehearsal.Outputs(); len(r.before) > 0 && r.head != nil && r.abandonedBy == "" {
+		if changed := changedKeys(before, after); len(changed) > 0 {
+			add("Outputs change, and stacks that read them may too: %s.", strings.Join(changed, ", "))
+		}
+	}
+}
+
+// assume says what had to be taken for granted about this stack.
+func (r *stackRun) assume() {
+	add := func(format string, args ...any) { r.Assumptions = append(r.Assumptions, fmt.Sprintf(format, args...)) }
+	if r.head == nil {
+		return
+	}
+	r.assumeRegion(add)
+	if zones := r.lookedUpZones(); zones != nil {
+		add("azCount is taken to give %s; an account may have other zones.", strings.Join(zones, ", "))
+	}
+	if keys := textOf(r.head).secretKeys(); keys != nil {
+		add("Secrets are not decrypted, and only the same ciphertext counts as the same value: %s.", strings.Join(keys, ", "))
+	}
+	if unset := slices.Sorted(slices.Values(r.rehearsal.Unset)); unset != nil {
+		add("The stack has no file, so these values are not known: %s.", strings.Join(unset, ", "))
+	}
+	if r.memory != nil && slices.ContainsFunc(r.before, func(old *engine.Resource) bool { return old.Inputs.HasSecrets() || old.Outputs.HasSecrets() }) {
+		add("The export's secrets are not read, so whatever uses one may change.")
+	}
+	for _, step := range r.Steps {
+		switch {
+		case step.Type == engine.StackReferenceType && step.New != nil && step.Old != nil && r.memory != nil:
+			add("The outputs of %s are taken to be those that the export last read.", shown(step.New, "name"))
+		case step.Type == engine.StackReferenceType && step.New != nil:
+			add("The outputs of %s are not read; they are taken to be valid and not to change.", shown(step.New, "name"))
+		case step.Op == engine.Import:
+			add("%s is imported, and taken to be as the blueprint describes it.", step.Name)
+		}
+	}
+	if r.base != nil && r.abandonedBy == "" && r.base.backend() != r.head.backend() {
+		add("backend.url is added or removed; it is taken to lead to the same state.")
+	}
+	if r.base != nil && r.accountMayChange() {
+		add("The AWS provider's profile or role changes; it is taken to lead to the same account.")
+	}
+}
+
+func (r *stackRun) assumeRegion(add func(string, ...any)) {
+	switch head, base := len(r.headChecked.NeedsRegion) > 0, len(r.baseChecked.NeedsRegion) > 0; {
+	case head && r.Region == "":
+		r.Region = sandbox.DefaultRegion
+		fallthrough
+	case head:
+		add("No region is set, so it is taken to be %s.", r.Region)
+	case base:
+		add("The base sets no region, so it is taken to have been deployed in %s.", cmp.Or(r.Region, sandbox.DefaultRegion))
+	}
+}
+
+// lookedUpZones lists the zones of the subnets whose component names none.
+func (r *stackRun) lookedUpZones() []string {
+	zones := map[string]bool{}
+	for _, resource := range r.after {
+		if zone := kit.Text(resource.Inputs, "availabilityZone"); zone != "" && r.rehearsal.Orders[resource.Parent].Get("availabilityZones").IsNull() {
+			zones[zone] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(zones))
+}
+
+// accountMayChange reports an edit of the settings that choose the account. The provider would
+// carry on in the other account without replacing anything.
+func (r *stackRun) accountMayChange() bool {
+	current, former := textOf(r.head), textOf(r.base)
+	for _, key := range []string{"profile", "assumeRole", "assumeRoleWithWebIdentity", "allowedAccountIds"} {
+		was, _ := former.config("aws:" + key)
+		if is, _ := current.config("aws:" + key); was != is && (is == nil || !sameNode(was, is)) {
+			return true
+		}
+		if slices.ContainsFunc(r.Changes, func(c Change) bool { return c.Type == awsProviderType && slices.Contains(c.Reasons, key) }) {
+			return true
+		}
+	}
+	return false
+}

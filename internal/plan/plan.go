@@ -1,0 +1,125 @@
+// Package plan works out, offline, what blueprints would make and what a change would destroy.
+// Pulumi's engine decides every step; this package chooses what to run and explains the outcome.
+package plan
+
+import (
+	"slices"
+
+	"github.com/secopslog/blueprint/host/engine"
+	"github.com/secopslog/blueprint/internal/display"
+	"github.com/secopslog/blueprint/internal/finding"
+	"github.com/secopslog/blueprint/internal/guard"
+)
+
+// Plan is the outcome for every stack that was looked at. It holds no secret but in Stack.Steps.
+type Plan struct {
+	// Against names the commit or export compared with, or is empty.
+	Against string
+	Stacks  []*Stack
+	// Skipped counts the stacks whose files are those of the base.
+	Skipped int
+	// Findings come from validation, the policies and the engine. The guard's are in each Verdict.
+	Findings []finding.Finding
+	// Assumptions hold for all stacks.
+	Assumptions []string
+	// Unmatched explains an allowed name that matches nothing.
+	Unmatched error
+}
+
+// Status is how a stack fares in a plan.
+type Status string
+
+// The values of Status.
+const (
+	// Planned is a stack that was not compared with anything.
+	Planned   Status = "planned"
+	New       Status = "new"
+	Changed   Status = "changed"
+	Unchanged Status = "unchanged"
+	Deleted   Status = "deleted"
+	// Abandoned is a stack that would start again from an empty state.
+	Abandoned Status = "abandoned"
+	// Incomparable is a stack whose base could not be run.
+	Incomparable Status = "incomparable"
+	// Failed is a stack that its findings kept from being planned.
+	Failed Status = "failed"
+)
+
+// Location says which stack something belongs to.
+type Location struct {
+	Dir     string `json:"blueprint"`
+	Project string `json:"project"`
+	Stack   string `json:"stack"`
+}
+
+// Stack is the plan of one stack.
+type Stack struct {
+	Location
+	Status Status `json:"status"`
+	Region string `json:"region,omitempty"`
+	// Notes are changes to no resource's inputs: renames, moves, options and outputs.
+	Notes       []string  `json:"notes"`
+	Assumptions []string  `json:"assumptions"`
+	Networks    []Network `json:"networks"`
+	Cost        Cost      `json:"cost"`
+
+	Resources []Resource    `json:"-"`
+	Changes   []Change      `json:"-"`
+	Verdict   guard.Verdict `json:"-"`
+	// Steps are the engine's changes, the unchanged included. Their values must not be shown.
+	Steps []engine.Change `json:"-"`
+}
+
+// Resource is one resource as it would be, with secrets masked.
+type Resource struct {
+	URN    string         `json:"urn"`
+	Type   string         `json:"type"`
+	Name   string         `json:"name"`
+	Parent string         `json:"parent"`
+	Inputs map[string]any `json:"inputs"`
+	Location
+	// Owner is the blueprint's resource that this one is, or is a child of.
+	Owner string `json:"resource"`
+	// Shown are the inputs that matter, as "name: value".
+	Shown []string `json:"-"`
+}
+
+// Change is one resource that would be created, updated, replaced or deleted.
+type Change struct {
+	URN  string    `json:"urn"`
+	Type string    `json:"type"`
+	Name string    `json:"name"`
+	Op   engine.Op `json:"op"`
+	// Reasons are the resource's own inputs that differ, or that force the replacement.
+	Reasons []string `json:"reasons"`
+	Location
+	Owner  string  `json:"resource"`
+	Causes []Cause `json:"causes,omitempty"`
+	// Uncertain marks a change that rests on a value that cannot be known offline.
+	Uncertain   bool                 `json:"uncertain,omitempty"`
+	Differences []display.Difference `json:"-"`
+}
+
+// Cause is an edit of the blueprint that leads to a change.
+type Cause struct {
+	// Input is empty when the cause is the resource as a whole, or the catalog.
+	Input string `json:"input"`
+	// Removed says that the resource left the blueprint. The place is then the base's.
+	Removed bool `json:"removed,omitempty"`
+	finding.Place
+	// Sources are the config values and variables, changed too, that the input is made of.
+	Sources []finding.Place `json:"sources,omitempty"`
+}
+
+// Failed reports whether the plan calls for exit status 1.
+func (p *Plan) Failed() bool {
+	return finding.HasErrors(p.Findings) || slices.ContainsFunc(p.Stacks, func(s *Stack) bool { return s.Verdict.Refused() })
+}
+
+// Cost adds up the stacks that were planned.
+func (p *Plan) Cost() (monthly, difference float64) {
+	for _, stack := range p.Stacks {
+		monthly, difference = monthly+stack.Cost.MonthlyUSD, difference+stack.Cost.DifferenceUSD
+	}
+	return cents(monthly), cents(difference)
+}

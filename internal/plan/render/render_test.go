@@ -1,0 +1,66 @@
+package render_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/secopslog/blueprint/host/engine"
+	"github.com/secopslog/blueprint/internal/finding"
+	"github.com/secopslog/blueprint/internal/guard"
+	"github.com/secopslog/blueprint/internal/plan"
+	"github.com/secopslog/blueprint/internal/plan/render"
+)
+
+func rendered(t *testing.T, format string, p *plan.Plan) string {
+	t.Helper()
+	var text strings.Builder
+	require.NoError(t, render.Formats[format](&text, p))
+	return text.String()
+}
+
+func TestMarkdownIsCutToFitAndKeepsTheLosses(t *testing.T) {
+	p := &plan.Plan{Against: "main"}
+	for i := range 40 {
+		stack := &plan.Stack{Location: plan.Location{Dir: ".", Project: fmt.Sprint("app", i), Stack: "prod"}, Status: plan.Changed}
+		for j := range 500 {
+			stack.Changes = append(stack.Changes, plan.Change{Name: fmt.Sprint("bucket-", j), Op: engine.Create})
+		}
+		p.Stacks = append(p.Stacks, stack)
+	}
+	p.Stacks[39].Verdict.Losses = []guard.Loss{{Name: "ledger-bucket", Owner: "ledger", Op: engine.Delete}}
+
+	text := rendered(t, "markdown", p)
+	assert.Less(t, len(text), 65_536)
+	assert.Contains(t, text[:1000], "--allow-destroy ledger")
+	assert.Contains(t, text, "cut short")
+	assert.Equal(t, strings.Count(text, "<details>"), strings.Count(text, "</details>"))
+}
+
+func TestBlueprintTextStaysText(t *testing.T) {
+	const hostile = "x\"]`|<img src=a></details>[a](b) @everyone\n::error::y\x1b[2J%%{init}"
+	place := finding.Place{File: hostile, Line: 1}
+	stack := &plan.Stack{
+		Location: plan.Location{Dir: hostile, Project: hostile, Stack: hostile}, Status: plan.Changed,
+		Notes: []string{hostile}, Assumptions: []string{hostile},
+		Networks: []plan.Network{{Name: hostile, Range: hostile}},
+		Changes:  []plan.Change{{Name: hostile, Op: engine.Replace, Causes: []plan.Cause{{Input: hostile, Place: place}}}},
+		Verdict: guard.Verdict{
+			Losses:  []guard.Loss{{URN: "other", Name: hostile, Owner: hostile, Why: hostile}},
+			Renames: []guard.Rename{{From: hostile, To: hostile, Aliases: "name: <img src=a></details>"}},
+		},
+	}
+	p := &plan.Plan{Against: hostile, Stacks: []*plan.Stack{stack, stack}, Findings: []finding.Finding{{Message: hostile, Place: place}}}
+	for format := range render.Formats {
+		text := rendered(t, format, p)
+		assert.NotContains(t, text, "\x1b", format)
+		assert.NotRegexp(t, `(?m)^\s*::`, text, format)
+	}
+	markdown := rendered(t, "markdown", p)
+	assert.NotRegexp(t, `<img|\]\(b\)|[^`+"`"+`]@everyone`, markdown)
+	assert.Equal(t, strings.Count(markdown, "<details>"), strings.Count(markdown, "</details>"))
+	assert.NotRegexp(t, `<img|x"|%%|`+"`", rendered(t, "mermaid", p))
+}

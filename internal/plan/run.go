@@ -1,0 +1,103 @@
+package plan
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/secopslog/blueprint/internal/finding"
+	"github.com/secopslog/blueprint/internal/settings"
+)
+
+// Request says what to plan.
+type Request struct {
+	// Dir is a blueprint, or a folder that is searched for blueprints.
+	Dir string
+	// Recursive searches below Dir even if it is a blueprint itself.
+	Recursive bool
+	// Stack narrows the plan to stacks of that name.
+	Stack string
+	// Base is a git ref to compare with.
+	Base string
+	// State is an export to compare with, and StateName its file.
+	State     *apitype.UntypedDeployment
+	StateName string
+
+	AllowDestroy []string
+	Settings     settings.Settings
+}
+
+// Run makes the plan. Mistakes in blueprints are findings; an error means that it could not run.
+func Run(ctx context.Context, request Request) (*Plan, error) {
+	plan := &Plan{Assumptions: []string{"Ids, generated names and addresses of new resources are made up."}}
+	pairs, err := plan.choose(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	var runs []*stackRun
+	for _, p := range pairs {
+		if len(pairs) > 1 && p.untouched() {
+			plan.Skipped++
+			continue
+		}
+		// Stacks share their blueprint's files, so only the engine runs in parallel.
+		runs = append(runs, newStackRun(p, request))
+	}
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for _, run := range runs {
+		group.Go(func() error {
+			run.rehearse(ctx)
+			return ctx.Err()
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	for _, run := range runs {
+		run.explain()
+		plan.Stacks = append(plan.Stacks, run.Stack)
+	}
+	plan.Unmatched = review(runs, pairs, request.AllowDestroy)
+	for _, run := range runs {
+		plan.Findings = append(plan.Findings, run.findings...)
+	}
+	plan.Findings = finding.Tidy(plan.Findings)
+	return plan, nil
+}
+
+// choose finds the stacks to plan, each with what it is compared with.
+func (p *Plan) choose(ctx context.Context, request Request) ([]pair, error) {
+	heads, err := findHeads(request)
+	switch {
+	case err != nil:
+		return nil, err
+	case request.Base != "":
+		return p.pairWithCommit(ctx, request, heads)
+	case request.State != nil:
+		return p.pairWithExport(ctx, request, heads)
+	case len(heads.blueprints) == 0:
+		return nil, errNoBlueprint(request)
+	}
+	var pairs []pair
+	for _, head := range stacksOf(heads.blueprints, request.Stack) {
+		pairs = append(pairs, pair{head: head})
+	}
+	if pairs == nil {
+		return nil, errNoStack(request)
+	}
+	return pairs, nil
+}
+
+func errNoBlueprint(request Request) error {
+	return errors.New("no blueprint found in " + request.Dir + "; a blueprint is a Pulumi.yaml with runtime: yaml")
+}
+
+func errNoStack(request Request) error {
+	return fmt.Errorf("no blueprint in %s has a file for the stack %q; check the name, or run `blueprint stack init`",
+		request.Dir, request.Stack)
+}

@@ -1,0 +1,182 @@
+package plan
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
+
+	"github.com/secopslog/blueprint/host/engine"
+	"github.com/secopslog/blueprint/internal/finding"
+	"github.com/secopslog/blueprint/internal/load"
+	"github.com/secopslog/blueprint/internal/settings"
+	"github.com/secopslog/blueprint/internal/validate"
+)
+
+// stackRun is one stack on its way from files to a plan.
+type stackRun struct {
+	*Stack
+	pair
+	settings settings.Settings
+	findings []finding.Finding
+
+	headChecked, baseChecked validate.Outcome
+	// baseFault says why the base could not be run.
+	baseFault string
+	// before and after are the stack's resources on either side of the change.
+	before, after []*engine.Resource
+	// ordersBefore is nil unless the base was run.
+	ordersBefore map[string]property.Map
+	rehearsal    *engine.Rehearsal
+	failure      error
+	// abandonedBy is the key of Pulumi.yaml whose change leaves the old state behind.
+	abandonedBy string
+}
+
+// newStackRun validates both sides. Nothing outside the fence may run, even from an old commit.
+func newStackRun(p pair, request Request) *stackRun {
+	latest := p.latest()
+	r := &stackRun{
+		Stack: &Stack{Location: Location{latest.Dir, latest.Name(), latest.stack}, Notes: []string{}, Assumptions: []string{}},
+		pair:  p, settings: request.Settings, rehearsal: &engine.Rehearsal{Result: &engine.Result{}},
+	}
+	if p.head != nil {
+		r.headChecked = validate.Stack(p.head.Blueprint, p.head.stack, request.Settings)
+		r.findings = r.headChecked.Findings
+	}
+	if p.base != nil {
+		r.baseChecked = validate.Stack(p.base.Blueprint, p.base.stack, settings.Settings{})
+		if i := slices.IndexFunc(r.baseChecked.Findings, keepsFromRunning); i >= 0 {
+			r.baseFault = r.baseChecked.Findings[i].Message
+		}
+	}
+	switch {
+	case p.head == nil:
+	case p.base != nil && p.base.Name() != "" && p.base.Name() != p.head.Name(),
+		p.export.Project != "" && p.export.Project != p.head.Name():
+		r.abandonedBy = "name"
+	case p.base != nil && p.base.backend() != p.head.backend() && p.base.backend() != "" && p.head.backend() != "":
+		r.abandonedBy = "backend"
+	}
+	return r
+}
+
+func keepsFromRunning(f finding.Finding) bool { return f.Binding && f.Severity == finding.Error }
+
+// rehearse deploys the base in memory, and then the change over it.
+func (r *stackRun) rehearse(ctx context.Context) {
+	if slices.ContainsFunc(r.findings, keepsFromRunning) {
+		r.Status = Failed
+		return
+	}
+	// A region that one side leaves to the shell is taken to be the other side's.
+	memory := cmp.Or(r.memory, &engine.Memory{})
+	r.Region = cmp.Or(r.headChecked.Region, r.baseChecked.Region, memory.Region)
+	memory.Region = r.Region
+	if r.base != nil && r.baseFault == "" {
+		switch deployed, err := memory.Up(ctx, r.base.program()); {
+		case deployed.Unset != nil && r.head != nil && r.head.stackFile() != nil:
+			memory = &engine.Memory{Region: r.Region} // without these values it was never deployed
+		case err != nil:
+			r.baseFault, memory = firstError(deployed, err), &engine.Memory{Region: r.Region}
+		default:
+			r.ordersBefore = deployed.Orders
+		}
+	}
+	r.before = memory.Resources()
+	if r.head == nil || r.abandonedBy != "" {
+		r.Steps, memory = deletionsOf(r.before), &engine.Memory{Region: r.Region}
+	}
+	if r.head == nil {
+		return
+	}
+	if r.rehearsal, r.failure = memory.Up(ctx, r.head.program()); r.failure != nil {
+		r.Status, r.Steps = Failed, nil
+		return
+	}
+	r.Steps, r.after = append(r.Steps, r.rehearsal.Changes...), memory.Resources()
+}
+
+func deletionsOf(resources []*engine.Resource) []engine.Change {
+	changes := make([]engine.Change, len(resources))
+	for i, old := range resources {
+		changes[i] = engine.Change{URN: old.URN, Type: old.Type, Name: old.Name, Parent: old.Parent, Op: engine.Delete, Old: old}
+	}
+	return changes
+}
+
+func firstError(rehearsal *engine.Rehearsal, err error) string {
+	for _, diagnostic := range rehearsal.Diagnostics {
+		if diagnostic.Error && errors.Is(err, engine.ErrFailed) {
+			return diagnostic.Message
+		}
+	}
+	return err.Error()
+}
+
+// explain turns the engine's steps into the stack's plan.
+func (r *stackRun) explain() {
+	if r.failure != nil {
+		r.report(ruleCannotRun, finding.Error, "", "the stack cannot be planned: "+firstError(r.rehearsal, r.failure))
+	}
+	r.Networks, r.Cost = networksOf(r.after), costOf(nil, nil)
+	if r.Status == Failed {
+		return
+	}
+	if r.baseFault != "" {
+		r.report(ruleIncomparable, finding.Warning, "",
+			"what this change would destroy is not known, since the base does not run: "+r.baseFault)
+	}
+	r.Cost = costOf(r.before, r.after)
+	r.describe()
+	r.note()
+	r.assume()
+	r.checkProtection()
+	r.checkPolicies()
+	r.Status = r.status()
+}
+
+func (r *stackRun) status() Status {
+	switch {
+	case !r.compared:
+		return Planned
+	case r.baseFault != "":
+		return Incomparable
+	case r.head == nil:
+		return Deleted
+	case r.abandonedBy != "":
+		return Abandoned
+	case len(r.before) == 0:
+		return New
+	case len(r.Changes) > 0 || len(r.Notes) > 0:
+		return Changed
+	}
+	return Unchanged
+}
+
+// locate gives the line of a resource's input in the working tree, or else that of the project's name.
+func (r *stackRun) locate(name, input string) finding.Place {
+	if r.head != nil {
+		if place, found := validate.Locate(r.head.Blueprint, name, input); found {
+			return place
+		}
+	}
+	return r.locateKey("name")
+}
+
+// locateRemoved gives the line that a resource had in the base. An export has no lines.
+func (r *stackRun) locateRemoved(name string) finding.Place {
+	if r.base != nil {
+		if place, found := validate.Locate(r.base.Blueprint, name, ""); found {
+			return place
+		}
+	}
+	return finding.Place{File: r.latest().Project.Name}
+}
+
+func (r *stackRun) locateKey(name string) finding.Place {
+	key, _ := load.Entry(r.latest().Project.Root, name)
+	return r.latest().Project.At(key)
+}
