@@ -13,11 +13,11 @@ import (
 )
 
 // Fills are light and text is dark, so that both of GitHub's themes can show them.
-const mermaidStyles = `  classDef public fill:#dbeafe,stroke:#3b82f6,color:#111
-  classDef private fill:#dcfce7,stroke:#22a559,color:#111
+const mermaidStyles = `  classDef public fill:#dbeafe,stroke:#6b7280,color:#111
+  classDef private fill:#dcfce7,stroke:#6b7280,color:#111
   classDef isolated fill:#e5e7eb,stroke:#6b7280,color:#111
-  classDef gateway fill:#ede9fe,stroke:#8b5cf6,color:#111
-  classDef bucket fill:#fef3c7,stroke:#d97706,color:#111
+  classDef gateway fill:#ede9fe,stroke:#6b7280,color:#111
+  classDef bucket fill:#fef3c7,stroke:#6b7280,color:#111
   classDef frame fill:none,stroke:#9ca3af
   classDef create stroke:#16a34a,stroke-width:3px
   classDef replace stroke:#dc2626,stroke-width:3px
@@ -29,14 +29,14 @@ type picture struct {
 	strings.Builder
 	depth  int
 	count  int
-	ids    map[string]string    // by URN, within one stack
+	ids    map[string]string    // by URN
 	ops    map[string]engine.Op // by URN; empty unless the stack was compared
 	styles strings.Builder
 }
 
 // Mermaid draws zones, subnets, gateways and buckets, and marks what a comparison creates or destroys.
 func Mermaid(w io.Writer, p *plan.Plan) error {
-	pic := &picture{depth: 1}
+	pic := &picture{depth: 1, ids: map[string]string{}}
 	pic.WriteString("flowchart BT\n")
 	for _, stack := range p.Stacks {
 		if len(p.Stacks) > 1 {
@@ -53,7 +53,7 @@ func Mermaid(w io.Writer, p *plan.Plan) error {
 }
 
 func (pic *picture) stack(stack *plan.Stack) {
-	pic.ids, pic.ops = map[string]string{}, map[string]engine.Op{}
+	pic.ops = map[string]engine.Op{}
 	for _, change := range stack.Changes {
 		if stack.Status != plan.Planned && change.Op != engine.Update {
 			pic.ops[change.URN] = change.Op
