@@ -25,8 +25,8 @@ func (c controller) connect(ctx context.Context) (api, error) {
 	return api{found, cmp.Or(c.patience, usualPatience)}, err
 }
 
-// checkSettings lets a preview fail on settings that would stop the deployment halfway.
-func checkSettings(ctx context.Context) error {
+// checkEndpoint lets a preview fail on settings that would stop the deployment halfway.
+func checkEndpoint(ctx context.Context) error {
 	if kit.IsOffline(ctx) {
 		return nil
 	}
@@ -37,7 +37,7 @@ func checkSettings(ctx context.Context) error {
 func (c controller) Create(ctx context.Context, req infer.CreateRequest[Args]) (infer.CreateResponse[State], error) {
 	response := infer.CreateResponse[State]{Output: State{Args: req.Inputs}}
 	if req.DryRun {
-		return response, checkSettings(ctx)
+		return response, checkEndpoint(ctx)
 	}
 	api, err := c.connect(ctx)
 	if err != nil {
@@ -75,7 +75,7 @@ func (c controller) Read(ctx context.Context, req infer.ReadRequest[Args, State]
 func (c controller) Update(ctx context.Context, req infer.UpdateRequest[Args, State]) (infer.UpdateResponse[State], error) {
 	response := infer.UpdateResponse[State]{Output: State{req.Inputs, req.State.IPAddress}}
 	if req.DryRun {
-		return response, checkSettings(ctx)
+		return response, checkEndpoint(ctx)
 	}
 	api, err := c.connect(ctx)
 	if err == nil {

@@ -47,28 +47,38 @@ func findEndpoint(ctx context.Context) (endpoint, error) {
 	}
 	found.tokenWithheld = found.token == "" && os.Getenv(tokenVariable) != ""
 
-	if fault := found.fault(); fault != "" {
+	if fault, hint := addressFault(found.address, found.token != ""); fault != "" {
 		source := urlVariable
 		if configured != "" {
 			source = kit.Package + ":" + urlSetting
 		}
-		return endpoint{}, fmt.Errorf("%s %s", source, fault)
+		return endpoint{}, fmt.Errorf("%s %s; %s", source, fault, hint)
 	}
 	return found, nil
 }
 
-// fault says why the address cannot be used. It does not repeat the address, which may hold a password.
-func (e endpoint) fault() string {
-	address, err := url.Parse(e.address)
+// checkSettings judges what a stack's config says, before the environment is known.
+func checkSettings(settings kit.Value) {
+	address := settings.Field(urlSetting)
+	if text, _ := address.Text(); text != "" {
+		if fault, hint := addressFault(text, settings.Field(tokenSetting).Given()); fault != "" {
+			address.FailKey(kit.RuleInputValue, fault, hint)
+		}
+	}
+}
+
+// addressFault says why an address cannot be used. It does not repeat it, since it may hold a password.
+func addressFault(text string, hasToken bool) (fault, hint string) {
+	address, err := url.Parse(text)
 	switch {
 	case err != nil || address.Hostname() == "" || address.Scheme != "https" && address.Scheme != "http":
-		return "is not a web address; write it like https://workstations.example.com"
-	case address.User != nil || strings.ContainsAny(e.address, "?#"):
-		return "holds a user, a query or a fragment; remove it, and give any token as " + kit.Package + ":" + tokenSetting
-	case e.token != "" && address.Scheme == "http" && !isLoopback(address.Hostname()):
-		return "is plain HTTP, which would expose the token; use https"
+		return "is not a web address", "write it like https://workstations.example.com"
+	case address.User != nil || strings.ContainsAny(text, "?#"):
+		return "holds a user, a query or a fragment", "remove it, and give any token as " + kit.Package + ":" + tokenSetting
+	case hasToken && address.Scheme == "http" && !isLoopback(address.Hostname()):
+		return "is plain HTTP, which would expose the token", "use https"
 	default:
-		return ""
+		return "", ""
 	}
 }
 

@@ -53,8 +53,9 @@ access:
 		Shown:      []string{"employeeName", "department"},
 		Simulate:   simulate,
 	}},
-	CheckInputs: check,
-	Settings:    kit.ShapeOf[Settings](),
+	CheckInputs:   check,
+	Settings:      kit.ShapeOf[Settings](),
+	CheckSettings: checkSettings,
 }, controller{})
 
 func check(in kit.Value, _ kit.Target) {

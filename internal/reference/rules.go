@@ -5,6 +5,8 @@ import (
 
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/guard"
+	"github.com/secopslog/blueprint/internal/policy"
+	"github.com/secopslog/blueprint/internal/settings"
 	"github.com/secopslog/blueprint/internal/validate"
 )
 
@@ -18,6 +20,7 @@ type stage struct {
 func stages() []stage {
 	return []stage{
 		{"Validation", "Checked by validate, and before plan, preview and up.", validate.Rules()},
+		{"Policy", "Checked on the resources by plan, preview, up, audit and the policy pack.", slices.Concat(policy.Rules(), settings.SharedRules())},
 		{"Guard", "Checked on the changes that plan, preview, up and refresh find.", guard.Rules()},
 	}
 }
