@@ -2,11 +2,13 @@
 package random
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
 	"io"
 	"math/big"
+	"strings"
 
 	"github.com/pulumi/pulumi-go-provider/infer"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
@@ -27,6 +29,7 @@ type State struct {
 	Result string `pulumi:"result" doc:"The random text. It stays the same until an input changes."`
 }
 
+// Each alphabet ends in a character of the kind that names are likeliest to refuse.
 var alphabets = map[string]string{
 	"alphanumeric": "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ",
 	"lowercase":    "0123456789abcdefghijklmnopqrstuvwxyz",
@@ -57,11 +60,20 @@ uploads:
 		},
 		Shown: []string{"length", "alphabet"},
 	}},
-	ForeseeOutputs: func(in kit.Value, _ kit.Target) map[string]property.Value {
-		secret := in.Field("secret")
-		return map[string]property.Value{"result": kit.Unknown().WithSecret(!secret.Given() || secret.True())}
-	},
+	ForeseeOutputs: foresee,
 }, controller{})
+
+// foresee gives a specimen of the result, so that validate refuses a name that a draw could make invalid.
+func foresee(in kit.Value, _ kit.Target) map[string]property.Value {
+	result := kit.Unknown()
+	alphabet, _ := in.Field("alphabet").Text()
+	if length, known := in.Field("length").Int(); known && !in.Field("alphabet").Unknown() {
+		characters := alphabets[cmp.Or(alphabet, "alphanumeric")]
+		result = property.New(strings.Repeat(characters[len(characters)-1:], length))
+	}
+	secret := in.Field("secret")
+	return map[string]property.Value{"result": result.WithSecret(!secret.Given() || secret.True())}
+}
 
 type controller struct{}
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/guard"
+	"github.com/secopslog/blueprint/internal/plan"
 	"github.com/secopslog/blueprint/internal/policy"
 	"github.com/secopslog/blueprint/internal/settings"
 	"github.com/secopslog/blueprint/internal/validate"
@@ -22,6 +23,7 @@ func stages() []stage {
 		{"Validation", "Checked by validate, and before plan, preview and up.", validate.Rules()},
 		{"Policy", "Checked on the resources by plan, preview, up, audit and the policy pack.", slices.Concat(policy.Rules(), settings.SharedRules())},
 		{"Guard", "Checked on the changes that plan, preview, up and refresh find.", guard.Rules()},
+		{"Plan", "Checked by plan.", plan.Rules()},
 	}
 }
 
