@@ -6,9 +6,11 @@ import (
 	"strings"
 
 	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws/kms"
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/secopslog/blueprint/components/kit"
+	"github.com/secopslog/blueprint/components/region"
 )
 
 // Args are an EncryptionKey's inputs.
@@ -38,8 +40,9 @@ records:
   properties:
     kmsKeyArn: ${key.arn}
 `,
-	Types:       types,
-	CheckInputs: check,
+	Types:          types,
+	CheckInputs:    check,
+	ForeseeOutputs: foresee,
 }, build)
 
 // Entry is the catalog's entry.
@@ -70,6 +73,15 @@ func check(in kit.Value, target kit.Target) {
 		in.FailName("the name "+kit.Quote(target.Name)+" is too long to make an alias from",
 			fmt.Sprintf("shorten it to %d characters, or give alias", longestName))
 	}
+}
+
+// foresee lets validate see that a key goes to a bucket in another region.
+func foresee(_ kit.Value, target kit.Target) map[string]property.Value {
+	if target.Region == "" {
+		return nil
+	}
+	_, outputs := simulateKey(kit.Simulation{Partition: region.Partition(target.Region), Region: target.Region, Account: "123456789012"})
+	return map[string]property.Value{"arn": property.New(outputs["arn"])}
 }
 
 func build(b *kit.Builder, args Args, self *EncryptionKey) error {

@@ -13,11 +13,7 @@ var types = []kit.ResourceType{
 		Taggable:   true,
 		Holds:      "all that is encrypted with it",
 		MonthlyUSD: kit.Monthly(1),
-		Simulate: func(s kit.Simulation) (string, map[string]string) {
-			digits := s.Hex(32)
-			id := fmt.Sprintf("%s-%s-%s-%s-%s", digits[:8], digits[8:12], digits[12:16], digits[16:20], digits[20:])
-			return id, map[string]string{"keyId": id, "arn": s.ARN("kms", "key/"+id)}
-		},
+		Simulate:   simulateKey,
 	},
 	{
 		Token:      "aws:kms/alias:Alias",
@@ -28,4 +24,10 @@ var types = []kit.ResourceType{
 			return name, map[string]string{"arn": s.ARN("kms", name)}
 		},
 	},
+}
+
+func simulateKey(s kit.Simulation) (string, map[string]string) {
+	digits := s.Hex(32)
+	id := fmt.Sprintf("%s-%s-%s-%s-%s", digits[:8], digits[8:12], digits[12:16], digits[16:20], digits[20:])
+	return id, map[string]string{"keyId": id, "arn": s.ARN("kms", "key/"+id)}
 }

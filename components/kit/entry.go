@@ -37,7 +37,8 @@ type Definition struct {
 	// known so far, and again as more becomes known.
 	CheckInputs func(in Value, target Target)
 	// ForeseeOutputs gives what the inputs alone say of the outputs: the length of a list, the keys
-	// of a map, secrecy. Their values, and any output left out, are Unknown.
+	// of a map, secrecy. Their values, and any output left out, are Unknown. Text may be a specimen of
+	// the right form, which the inputs that it reaches are checked with.
 	ForeseeOutputs func(in Value, target Target) map[string]property.Value
 	// Settings is the provider configuration that the entry reads: ShapeOf[T]().
 	Settings func() *Shape

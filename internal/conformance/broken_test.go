@@ -8,11 +8,14 @@ import (
 	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws/ec2"
 	p "github.com/pulumi/pulumi-go-provider"
 	"github.com/pulumi/pulumi-go-provider/infer"
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"github.com/stretchr/testify/assert"
 
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/components/kit/kittest"
+	"github.com/secopslog/blueprint/components/securebucket"
 )
 
 type gatewayArgs struct {
@@ -102,4 +105,14 @@ func TestEachCheckCatchesItsFlaw(t *testing.T) {
 		assert.Contains(t, found, want, flaw)
 		assert.Equal(t, want == "", found == "", "%s: %s", flaw, found)
 	}
+}
+
+func TestThePoliciesCatchATamperedComponent(t *testing.T) {
+	engine := construct(t, catalogServer, securebucket.Entry, property.Map{}, &pulumirpc.ConstructRequest{})
+	versioning := engine.Named(instance + "-versioning")
+	versioning.Inputs = versioning.Inputs.Set("versioningConfiguration", property.New(kittest.YAML("status: Suspended")))
+	versioning.Outputs = versioning.Inputs
+	var found faults
+	found.compliant(engine)
+	assert.Contains(t, strings.Join(found, "\n"), "versioning")
 }

@@ -39,12 +39,14 @@ func TestCatalog(t *testing.T) {
 			if entry.IsComponent() {
 				cases = casesOf(t, entry)
 			}
-			for _, fault := range faultsOf(t, catalogServer, entry, cases) {
-				t.Error(fault)
-			}
+			found := faultsOf(t, catalogServer, entry, cases)
 			for _, c := range cases {
 				engine := construct(t, catalogServer, entry, c.inputs, &pulumirpc.ConstructRequest{})
 				checkSnapshot(t, c.path+".golden.json", snapshotOf(engine))
+				found.compliant(engine)
+			}
+			for _, fault := range found {
+				t.Error(fault)
 			}
 		})
 	}

@@ -10,6 +10,8 @@ import (
 
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/components/kit/kittest"
+	"github.com/secopslog/blueprint/internal/finding"
+	"github.com/secopslog/blueprint/internal/policy"
 )
 
 type faults []string
@@ -57,6 +59,19 @@ func (f *faults) built(entry *kit.Entry, engine *kittest.Engine) {
 	}
 	for _, invoke := range engine.Invokes() {
 		f.unless(invoke.Provider == providerRef, "the call of %s has no parent, so it misses the caller's provider", invoke.Tok)
+	}
+}
+
+// compliant runs the policies on one instance. A warning is a choice that an input allows.
+func (f *faults) compliant(engine *kittest.Engine) {
+	var resources []policy.Resource
+	for _, r := range engine.Resources() {
+		resources = append(resources, policy.Resource{
+			URN: string(r.URN), Type: r.Type, Parent: r.Parent, ID: r.ID, Inputs: policy.Known(r.Inputs), Outputs: policy.Known(r.Outputs),
+		})
+	}
+	for _, found := range policy.Check(resources, policy.Options{}) {
+		f.unless(found.Severity != finding.Error, "it breaks the policy %s: %s", found.Rule, found.Message)
 	}
 }
 

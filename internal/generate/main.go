@@ -3,11 +3,13 @@ package main
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 
 	"github.com/secopslog/blueprint/internal/grammar"
 	"github.com/secopslog/blueprint/internal/packageschema"
+	"github.com/secopslog/blueprint/internal/reference"
 )
 
 func main() {
@@ -37,5 +39,6 @@ func files() (map[string][]byte, error) {
 	for name, content := range grammar.Schemas() {
 		generated["schemas/"+name] = content
 	}
+	maps.Copy(generated, reference.Files())
 	return generated, err
 }
