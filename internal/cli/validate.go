@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/secopslog/blueprint/internal/policy"
 	"github.com/secopslog/blueprint/internal/report"
 	"github.com/secopslog/blueprint/internal/validate"
 )
@@ -39,6 +40,7 @@ its blueprint. Any other file, or - for standard input, is checked on its own.`,
 			if err != nil {
 				return err
 			}
+			run.OtherRules = policy.Rules()
 			summary, err := run.Check()
 			if err != nil {
 				return err

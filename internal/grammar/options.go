@@ -13,7 +13,14 @@ type Option struct {
 }
 
 // WorksOn reports whether the option has an effect on resources of a type.
-func (o Option) WorksOn(t *Type) bool { return slices.Contains(o.classes, t.Class) }
+func (o Option) WorksOn(t *Type) bool {
+	if o.Name == "import" && t.Class == Custom {
+		// What the sandbox need not simulate exists only in state, so there is nothing to adopt.
+		own := t.Type(t.Token)
+		return own != nil && own.Simulate != nil
+	}
+	return slices.Contains(o.classes, t.Class)
+}
 
 // Options lists the resource options inside the fence. Pulumi applies most of
 // them to a component's own record only, where they would do nothing.

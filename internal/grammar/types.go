@@ -85,8 +85,15 @@ func Tokens() []string {
 }
 
 func catalogProvider() *Type {
+	check := func(in kit.Value, _ kit.Target) {
+		for _, entry := range components.Catalog() {
+			if entry.CheckSettings != nil {
+				entry.CheckSettings(in)
+			}
+		}
+	}
 	return &Type{Class: Provider, Entry: &kit.Entry{
-		Definition: kit.Definition{Token: CatalogProvider, Summary: "Settings for the catalog's custom resources."},
+		Definition: kit.Definition{Token: CatalogProvider, Summary: "Settings for the catalog's custom resources.", CheckInputs: check},
 		Inputs:     components.Settings, Outputs: components.Settings,
 	}}
 }

@@ -103,23 +103,17 @@ func (e *evaluation) join(delimiter, list *value, at origin) *value {
 	items, _ := list.data.([]*value)
 	from := []*value{delimiter, list}
 	texts := make([]string, len(items))
-	open := delimiter.open() || list.open()
 	for i, item := range items {
-		if list.secret {
-			item = item.asSecret()
-		}
-		item = e.want(item, textShape, "an item to join", at)
-		from, texts[i], open = append(from, item), item.sketch(), open || item.open()
+		item = e.want(item.inside(list), textShape, "an item to join", at)
+		from, texts[i] = append(from, item), item.sketch()
 	}
-	if open {
+	if delimiter.open() || list.open() {
 		return unresolved(textShape, at, from...)
 	}
 	if !e.afford(len(delimiter.sketch())*len(items), 0, at) {
 		return newValue(invalid{}, at)
 	}
-	joined := newValue(strings.Join(texts, delimiter.sketch()), at).derived(from...)
-	joined.parts = items
-	return joined
+	return composed(strings.Join(texts, delimiter.sketch()), at, from)
 }
 
 func (e *evaluation) split(delimiter, text *value, at origin) *value {
@@ -147,26 +141,17 @@ func (e *evaluation) selectItem(index, list *value, at origin) *value {
 	list = e.want(list, listShape, "the second argument of fn::select", at)
 	position, known := index.data.(float64)
 	switch {
-	case !known || index.secret:
+	case !known:
 		return unresolved(nil, at, index, list)
 	case position != math.Trunc(position) || position < 0 || position > math.MaxInt32:
 		return e.fail(index.origin, grammar.RuleBadValue, "write a whole number; positions count from 0", "the index of fn::select cannot be %s", index)
 	}
-	return late(e.part(list, int(position), label("the list of fn::select"), index.origin), list)
+	return picked(e.part(list, int(position), label("the list of fn::select"), index.origin), index, list)
 }
 
-// late returns an item as a builtin gives it: only once every output in its list has resolved.
-func late(item, list *value) *value {
-	if !list.has(holdsOutput) {
-		return item
-	}
-	if list.has(holdsSecret) {
-		return item.asSecret()
-	}
-	delayed := *item
-	delayed.traits |= holdsOutput
-	delayed.late = true
-	return &delayed
+// picked returns an item as a builtin gives it: only once every output in its arguments has resolved.
+func picked(item *value, arguments ...*value) *value {
+	return item.inside(new(value).derived(arguments...))
 }
 
 func (e *evaluation) singleOrNone(list *value, at origin) *value {
@@ -178,7 +163,7 @@ func (e *evaluation) singleOrNone(list *value, at origin) *value {
 	case len(items) == 0:
 		return newValue(nil, at)
 	case len(items) == 1:
-		return late(items[0], list)
+		return picked(items[0], list)
 	}
 	return e.fail(at, ruleExpression, "use fn::select to pick one", "fn::singleOrNone takes at most one item, but the list has %d", len(items))
 }
@@ -188,16 +173,13 @@ func (e *evaluation) length(v *value, at origin) *value {
 	if known && (kind == kit.KindInteger || kind == kit.KindBoolean) || !known && !v.open() {
 		return e.fail(at, grammar.RuleWrongType, "give text, a list or a mapping", "fn::length cannot measure %s", v)
 	}
-	if v.has(holdsOutput | holdsInvalid) {
-		return unresolved(integerShape, at, v)
-	}
 	switch data := v.data.(type) {
 	case string:
-		return newValue(float64(uniseg.GraphemeClusterCount(data)), at)
+		return newValue(float64(uniseg.GraphemeClusterCount(data)), at).derived(v)
 	case []*value:
-		return newValue(float64(len(data)), at)
+		return newValue(float64(len(data)), at).derived(v)
 	case *object:
-		return newValue(float64(len(data.entries)), at)
+		return newValue(float64(len(data.entries)), at).derived(v)
 	}
 	return unresolved(integerShape, at, v)
 }

@@ -187,27 +187,39 @@ func unresolved(shape *kit.Shape, at origin, from ...*value) *value {
 func (e *evaluation) interpolate(parts []ast.Interpolation, at origin) *value {
 	var text strings.Builder
 	var from []*value
-	open := false
 	for _, part := range parts {
 		text.WriteString(part.Text)
 		if part.Value == nil {
 			continue
 		}
 		v := e.printed(e.reference(part.Value, at), part.Value, at)
-		from, open = append(from, v), open || v.open()
+		from = append(from, v)
 		text.WriteString(v.sketch())
 		if text.Len() > MaxValueBytes && !e.afford(text.Len(), 0, at) {
 			return newValue(invalid{}, at)
 		}
 	}
-	result := newValue(text.String(), at).derived(from...)
-	if open {
-		if result = unresolved(textShape, at, from...); !result.has(holdsInvalid) {
-			result.data, result.weight = unknown{shape: textShape, sketch: text.String()}, nodeWeight+text.Len()
-		}
+	return composed(text.String(), at, from)
+}
+
+// composed returns text that was put together from the sketches of other values.
+func composed(text string, at origin, parts []*value) *value {
+	var data any = text
+	switch {
+	case slices.ContainsFunc(parts, func(v *value) bool { return v.has(holdsInvalid) }):
+		return newValue(invalid{}, at)
+	case slices.ContainsFunc(parts, (*value).open):
+		data = unknown{shape: textShape, sketch: text}
 	}
-	result.parts = from
+	result := newValue(data, at).derived(parts...)
+	result.parts = parts
 	return result
+}
+
+// specimen returns text like what an unknown value will be, if all of its form is foreseen.
+func (v *value) specimen() (string, bool) {
+	_, isUnknown := v.data.(unknown)
+	return v.sketch(), isUnknown && !strings.Contains(v.sketch(), unknownMark)
 }
 
 // sketch returns text as far as it is known.

@@ -94,6 +94,9 @@ func (c *inputCheck) convertData(v *value, shape *kit.Shape, path kit.Path) (pro
 		if !fits(data.shape, shape) {
 			return computed, c.mismatch(v, shape, path, "use a value of that type")
 		}
+		if specimen, foreseen := v.specimen(); foreseen && shape.Kind == kit.KindText && !shape.Plain {
+			return property.New(specimen), true
+		}
 		return computed, true
 	case *resource:
 		return computed, c.mismatch(v, shape, path, data.outputHint())
@@ -167,10 +170,12 @@ func (c *inputCheck) mismatch(v *value, shape *kit.Shape, path kit.Path, hint st
 // checkSource holds another resource to what an input needs of it.
 func (c *inputCheck) checkSource(field *kit.Field, v *value, path kit.Path) {
 	output, _ := v.data.(unknown)
-	if field.SourceNeeds == "" || output.of == nil || output.of.typ.Inputs().Field(field.SourceNeeds) == nil || output.of.strayKeys {
+	// An id, such as vpcId, means something only in its own region.
+	if output.of == nil || output.of.strayKeys || field.SourceNeeds == "" && !strings.HasSuffix(field.Name, "Id") {
 		return
 	}
-	if given := output.of.inputs.field(field.SourceNeeds); given == nil || given.data == false {
+	given := output.of.inputs.field(field.SourceNeeds)
+	if output.of.typ.Inputs().Field(field.SourceNeeds) != nil && (given == nil || given.data == false) {
 		name := grammar.Clip(output.of.key.Value)
 		c.failInput(v.origin, path, kit.RuleConflictingInputs.Name, "set "+field.SourceNeeds+": true on "+name,
 			path.String()+" names "+name+", which does not have "+field.SourceNeeds)
@@ -248,6 +253,10 @@ func (c *inputCheck) report(problem kit.Problem) {
 		at = key
 	case v.secret && (v.open() || v.fromConfig) && use.node != nil:
 		at = use // nothing is wrong with the secret itself
+	}
+	if _, foreseen := v.specimen(); foreseen && !v.secret && !problem.AtKey && problem.Rule != kit.RuleKnownInput.Name {
+		problem.Message += " (with an example in place of the output)"
+		problem.Hint = "change the resource whose output this is, or " + problem.Hint
 	}
 	c.failInput(at, problem.Path, problem.Rule, problem.Hint, problem.Message)
 	if problem.Warning {

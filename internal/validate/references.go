@@ -92,13 +92,10 @@ func (e *evaluation) part(v *value, key any, name fmt.Stringer, at origin) *valu
 			found = data[index]
 		}
 	}
-	switch {
-	case found == nil:
+	if found == nil {
 		return e.fail(at, ruleUnknownReference, `a list takes [0], and a mapping .key or ["key"]`, "%s is %s, which has no %s", name, v, describeKey(key))
-	case v.secret:
-		return found.asSecret()
 	}
-	return found
+	return found.inside(v)
 }
 
 func describeKey(key any) string {

@@ -162,6 +162,9 @@ func (e *evaluation) output(r *resource, name string, at origin) *value {
 	default:
 		return e.fail(at, ruleUnknownOutput, grammar.Suggest(name, r.typ.Outputs().FieldNames()), "%s has no output %s", r.typ.Name(), kit.Quote(name))
 	}
+	if result.foreseen.IsString() {
+		result.sketch = result.foreseen.AsString()
+	}
 	v := newValue(result, at)
 	v.traits |= holdsOutput
 	if field != nil && field.Secret || result.foreseen.Secret() || slices.Contains(r.secretOutputs, name) {

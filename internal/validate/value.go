@@ -57,7 +57,8 @@ type invalid struct{}
 type unknown struct {
 	// shape is nil if not even the type is known.
 	shape *kit.Shape
-	// sketch is text as far as it is known, with unknownMark for the rest.
+	// sketch is text as far as it is known, with unknownMark for the rest. An
+	// output whose form is foreseen stands in it as a specimen.
 	sketch string
 	// of is the resource whose output this is.
 	of *resource
@@ -150,12 +151,25 @@ func (v *value) asSecret() *value {
 	return &secret
 }
 
+// inside returns a part of a whole, as secret and as late as the whole is.
+func (v *value) inside(whole *value) *value {
+	if !whole.secret && !whole.late {
+		return v
+	}
+	part := *v
+	part.late, part.traits = true, v.traits|holdsOutput
+	if whole.secret {
+		return part.asSecret()
+	}
+	return &part
+}
+
 // derived makes a new value as secret and as late as the values it was computed from.
 func (v *value) derived(from ...*value) *value {
 	for _, source := range from {
 		v.traits |= source.traits & (holdsSecret | holdsOutput)
 	}
-	v.secret = v.has(holdsSecret)
+	v.secret, v.late = v.has(holdsSecret), v.has(holdsOutput)
 	return v
 }
 
