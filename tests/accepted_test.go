@@ -208,7 +208,11 @@ func (a *author) disguise(value any) any {
 	case 10:
 		return tree{"fn::join": []any{"", tree{"fn::split": []any{"-", a.disguise(value)}}}}
 	case 11:
-		return tree{pick(a, grammar.Functions()...): pick[any](a, value, []any{value}, tree{"fn::toBase64": value})}
+		function := pick(a, grammar.Functions()...)
+		if function == "fn::fromBase64" { // only deployment can tell whether an output decodes
+			return tree{function: tree{"fn::toBase64": value}}
+		}
+		return tree{function: pick[any](a, value, []any{value})}
 	default:
 		return value
 	}

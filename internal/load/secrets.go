@@ -52,7 +52,7 @@ func (f *File) hideAfter(isSecret func(key string) bool) {
 			if line[colon] != ':' || !isSecret(lastWord(line[:colon])) && !strings.HasSuffix(line[:colon], "fn::secret") {
 				continue
 			}
-			value := strings.TrimLeft(line[colon+1:], " \t")
+			value := strings.TrimLeft(line[colon+1:], " \t\u00a0")
 			// A declaration or a reference holds no secret itself.
 			if value == "" && opensMapping(f.lines[i+1:]) || strings.HasPrefix(value, "{type:") || isReference(value) {
 				continue

@@ -52,6 +52,9 @@ func (f *File) syntaxFindings(err error) []finding.Finding {
 			return tabs
 		}
 	}
+	if pasted := f.noBreakSpaces(); pasted != nil {
+		return pasted
+	}
 	text := strings.TrimSpace(source)
 	result := errorAt(f.place(line, indentOf(source)+1, utf8.RuneCountInString(text)), RuleSyntax,
 		"check the indent and the quotes on this line", "this is not valid YAML: "+complaint)
@@ -63,6 +66,9 @@ func (f *File) syntaxFindings(err error) []finding.Finding {
 		if strings.Contains(complaint, known.complaint) {
 			result.Message, result.Hint = known.message, known.hint
 		}
+	}
+	if strings.HasPrefix(text, "```") {
+		result.Message, result.Hint = "this is Markdown's code fence, not YAML", "remove the lines with the backticks"
 	}
 	return []finding.Finding{result}
 }
@@ -117,6 +123,19 @@ func (f *File) badCharacter(offset int) finding.Finding {
 	place := f.place(line, column, 1)
 	place.Source = "" // in an unknown encoding, secrets cannot be told from the rest
 	return errorAt(place, RuleSyntax, saveAsUTF8, "the file is neither UTF-8 nor UTF-16 with a byte order mark")
+}
+
+// noBreakSpaces finds those that stand where YAML needs a space, as in text pasted from a web page.
+func (f *File) noBreakSpaces() []finding.Finding {
+	var findings []finding.Finding
+	for i, line := range f.lines {
+		before, _, found := strings.Cut(line, "\u00a0")
+		if key := strings.TrimLeft(before, " -"); found && (key == "" || strings.HasSuffix(key, ":") && !strings.ContainsAny(key, " #")) {
+			findings = finding.Append(findings, errorAt(f.place(i+1, utf8.RuneCountInString(before)+1, 1), RuleSyntax,
+				"type an ordinary space", "this is a no-break space (U+00A0), which YAML takes for part of the text"))
+		}
+	}
+	return findings
 }
 
 func (f *File) tabFindings() []finding.Finding {

@@ -162,12 +162,19 @@ func (e *evaluation) output(r *resource, name string, at origin) *value {
 	default:
 		return e.fail(at, ruleUnknownOutput, grammar.Suggest(name, r.typ.Outputs().FieldNames()), "%s has no output %s", r.typ.Name(), kit.Quote(name))
 	}
-	if result.foreseen.IsString() {
+	input := r.inputs.field(name)
+	switch {
+	case result.foreseen.IsString():
 		result.sketch = result.foreseen.AsString()
+	case r.typ.Class != grammar.Provider || field == nil:
+	case input == nil && !r.strayKeys:
+		return e.fail(at, ruleUnknownOutput, "set it under the provider's properties", "%s sets no %s, so it has no such output", grammar.Clip(r.key.Value), name)
+	case input != nil: // a provider's outputs are its inputs
+		result.sketch = input.sketch()
 	}
 	v := newValue(result, at)
 	v.traits |= holdsOutput
-	if field != nil && field.Secret || result.foreseen.Secret() || slices.Contains(r.secretOutputs, name) {
+	if field != nil && field.Secret || result.foreseen.Secret() || input != nil && input.has(holdsSecret) || slices.Contains(r.secretOutputs, name) {
 		return v.asSecret()
 	}
 	return v

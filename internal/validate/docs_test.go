@@ -1,0 +1,31 @@
+package validate
+
+import (
+	"os"
+	"regexp"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/secopslog/blueprint/internal/grammar"
+	"github.com/secopslog/blueprint/internal/load"
+	"github.com/secopslog/blueprint/internal/settings"
+)
+
+func TestTheManualFollowsTheFence(t *testing.T) {
+	manual, err := os.ReadFile("../../docs/validate.md")
+	require.NoError(t, err)
+	allowed := slices.Concat(grammar.Functions(), grammar.Lookup(grammar.AWSProvider).Inputs().FieldNames())
+	for _, option := range grammar.Options() {
+		allowed = append(allowed, option.Name)
+	}
+	for _, name := range allowed {
+		assert.Contains(t, string(manual), "`"+name+"`")
+	}
+	example := regexp.MustCompile("(?s)requiredVersion: .*?\n(?:```)").Find(manual)
+	parsed := settings.Parse(load.Parse(settings.FileName, example[:len(example)-len("```")]))
+	assert.Empty(t, parsed.Findings)
+	assert.Len(t, parsed.Waivers, 1)
+}
