@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
 
+	"github.com/rogpeppe/go-internal/txtar"
 	"github.com/stretchr/testify/require"
 
 	"github.com/secopslog/blueprint/components/kit"
@@ -43,6 +45,24 @@ func TestWhatValidateAcceptsDeploys(t *testing.T) {
 			p := newProject(t)
 			p.write("Pulumi.yaml", blueprint)
 			p.write("Pulumi.dev.yaml", stack)
+			p.up()
+		})
+	}
+}
+
+// The cases that validate must not refuse are shown here to be really valid.
+func TestValidCasesDeploy(t *testing.T) {
+	cases, err := os.ReadFile("../internal/validate/testdata/valid.txt")
+	require.NoError(t, err)
+	for _, section := range strings.Split(string(cases), "\n=== ")[1:] {
+		name, body, _ := strings.Cut(section, "\n")
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p, archive := newProject(t), txtar.Parse([]byte(body))
+			p.write("Pulumi.yaml", "name: app\nruntime: yaml\n"+string(archive.Comment))
+			for _, file := range archive.Files {
+				p.write(file.Name, string(file.Data))
+			}
 			p.up()
 		})
 	}

@@ -49,7 +49,9 @@ its blueprint. Any other file, or - for standard input, is checked on its own.`,
 				return errors.New("no blueprint found in " + report.Escape(strings.Join(paths, ", ")) +
 					"; a blueprint is a Pulumi.yaml with runtime: yaml, and blueprint new writes one")
 			}
-			outcome := report.Report{Findings: summary.Findings, Checked: summary.Files, Summary: summarize(summary), Strict: strict}
+			outcome := report.Report{
+				Findings: summary.Findings, Checked: summary.Files, Summary: summarize(summary), Strict: strict, Rules: validate.Rules(),
+			}
 			if err := report.Write(cmd.OutOrStdout(), format, outcome); err != nil || !outcome.Failed() {
 				return err
 			}

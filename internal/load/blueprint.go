@@ -114,10 +114,14 @@ type Tree struct {
 	FS fs.FS
 	// Shown is put before the paths that findings show.
 	Shown string
+	// onDisk says that Shown is also where FS is.
+	onDisk bool
 }
 
 // Folder returns the tree below a folder on disk.
-func Folder(dir string) Tree { return Tree{FS: os.DirFS(dir), Shown: filepath.ToSlash(dir)} }
+func Folder(dir string) Tree {
+	return Tree{FS: os.DirFS(dir), Shown: filepath.ToSlash(dir), onDisk: true}
+}
 
 // Dir reads the blueprint in a folder on disk.
 func Dir(dir string) (*Blueprint, error) { return Folder(dir).Load(".") }
@@ -170,6 +174,12 @@ func (t Tree) add(b *Blueprint, dir, name string) (err error) {
 }
 
 func (t Tree) read(name string) (*File, error) {
+	// Findings quote what they are about, so a link in a pull request could put any file in a CI log.
+	if info, err := fs.Lstat(t.FS, name); err == nil && t.onDisk && info.Mode()&fs.ModeSymlink != 0 {
+		if target, err := filepath.EvalSymlinks(filepath.Join(t.Shown, name)); err == nil && filepath.Ext(target) != ".yaml" {
+			return nil, fmt.Errorf("%s is a link to something other than a .yaml file", path.Join(t.Shown, name))
+		}
+	}
 	file, err := t.open(name)
 	if err != nil {
 		return nil, t.explain(err)

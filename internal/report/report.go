@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/finding"
 )
 
@@ -50,6 +51,8 @@ type Report struct {
 	Summary string
 	// Strict makes warnings failures in JUnit.
 	Strict bool
+	// Rules document the findings' rules in SARIF.
+	Rules []kit.Rule
 	// Extra holds further top-level fields for the JSON format.
 	Extra map[string]any
 }

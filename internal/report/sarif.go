@@ -4,10 +4,12 @@ import (
 	"io"
 	"net/url"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
 
+	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/finding"
 )
 
@@ -20,8 +22,7 @@ func writeSARIF(w io.Writer, r Report) error {
 		if !listed {
 			index = len(ruleIndex)
 			ruleIndex[f.Rule] = index
-			run.Tool.Driver.AddRule(sarif.NewRule(f.Rule).
-				WithHelp(sarif.NewMultiformatMessageString().WithText("Run: blueprint explain " + f.Rule)))
+			run.Tool.Driver.AddRule(sarifRule(f.Rule, r.Rules))
 		}
 		result := sarif.NewRuleResult(f.Rule).WithRuleIndex(index).
 			WithLevel(string(f.Severity)).WithMessage(sarifMessage(details(f)))
@@ -36,6 +37,17 @@ func writeSARIF(w io.Writer, r Report) error {
 		run.Results = append(run.Results, result)
 	}
 	return WriteJSON(w, sarif.NewReport().AddRun(run))
+}
+
+func sarifRule(name string, rules []kit.Rule) *sarif.ReportingDescriptor {
+	text := func(text string) *sarif.MultiformatMessageString {
+		return sarif.NewMultiformatMessageString().WithText(text)
+	}
+	descriptor := sarif.NewRule(name).WithShortDescription(text(name))
+	if i := slices.IndexFunc(rules, func(rule kit.Rule) bool { return rule.Name == name }); i >= 0 {
+		descriptor.WithFullDescription(text(rules[i].Why)).WithHelp(text(rules[i].Fix))
+	}
+	return descriptor
 }
 
 // sarifMessage keeps "[text](target)" from becoming a link, as SARIF would have it.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 	"gopkg.in/yaml.v3"
 
 	"github.com/secopslog/blueprint/components/kit"
@@ -50,6 +51,10 @@ func (e *evaluation) readStackFile() (misspelt map[string]bool) {
 	}
 	misspelt = map[string]bool{}
 	file.HideKeys(e.source.secretKeys)
+	if _, err := tokens.ParseStackName(e.stack); err != nil {
+		e.fail(origin{file, nil}, grammar.RuleBadValue, "name the stack with letters, digits, hyphens, underscores and periods",
+			"%s cannot be a stack's name", kit.Quote(e.stack))
+	}
 	explain := func(_ []string, key, value *yaml.Node, unknown *finding.Finding) {
 		name, _ := e.source.configName(key.Value)
 		misspelt[name] = true

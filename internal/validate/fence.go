@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 	"gopkg.in/yaml.v3"
 
 	"github.com/secopslog/blueprint/components/kit"
@@ -127,12 +126,6 @@ func (s *source) fenceFiles() {
 	}
 	for _, name := range s.PackageLocks {
 		s.fail(nil, ruleFenceFile, "delete it", "%s is a package lock file, from which stock Pulumi would load a plugin", name)
-	}
-	for _, stack := range s.Stacks {
-		if _, err := tokens.ParseStackName(stack.Name); err != nil {
-			s.findings = append(s.findings, stack.Error(nil, grammar.RuleBadValue,
-				"name the stack with letters, digits, hyphens, underscores and periods", "%s cannot be a stack's name", kit.Quote(stack.Name)))
-		}
 	}
 }
 

@@ -121,7 +121,7 @@ func (e *evaluation) checkProvider(t *grammar.Type, inputs *value, at written) *
 			hint := didYouMean(kit.Nearest(grammar.Clip(entry.name), t.Inputs().FieldNames()),
 				"set it in the environment if it is needed; a blueprint may set "+cmp.Or(strings.Join(t.Inputs().FieldNames(), ", "), "nothing"))
 			e.fail(entry.key, ruleFenceConfig, hint, "%s is not a setting of the %s provider that a blueprint may use", kit.Quote(entry.name), t.Package())
-		case field.Secret && v.data != nil && !v.has(holdsInvalid) && !(v.secret && v.open()):
+		case field.Secret && v.data != nil && !v.has(holdsInvalid) && (!v.secret || !v.open()):
 			e.refusePlaintext(t, entry)
 		default:
 			allowed.entries = append(allowed.entries, entry)

@@ -45,6 +45,7 @@ func check(b *load.Blueprint, stacks []string, rules settings.Settings) result {
 	for _, stack := range stacks {
 		e := s.evaluate(stack, rules)
 		r.findings = append(r.findings, e.findings...)
+		s.abandoned = s.abandoned || len(r.findings) > finding.Most
 		r.facts.merge(e.facts)
 		r.region, r.needsRegion = e.defaultAWS.region, e.needsRegion
 	}
@@ -55,15 +56,15 @@ func check(b *load.Blueprint, stacks []string, rules settings.Settings) result {
 	for _, f := range s.findings {
 		f.Project = s.project
 		if f.Binding {
-			r.findings = append(r.findings, f)
+			r.findings = finding.Append(r.findings, f)
 			continue
 		}
 		for _, stack := range stacks { // so that a waiver can name one
 			f.Stacks = []string{stack}
-			r.findings = append(r.findings, f)
+			r.findings = finding.Append(r.findings, f)
 		}
 	}
-	if len(s.findings) > finding.Most || len(r.findings) > finding.Most && s.abandoned {
+	if len(r.findings) > finding.Most {
 		stopped := s.file.Error(nil, load.RuleLimit, "mend these, and validate again", "the check stopped after %d findings", finding.Most)
 		r.findings = append(r.findings[:finding.Most], stopped)
 	}
