@@ -8,6 +8,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
 	"github.com/secopslog/blueprint/components"
+	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/finding"
 	"github.com/secopslog/blueprint/internal/settings"
 )
@@ -69,7 +70,8 @@ func tagKeys(tags property.Value) (keys []string, known bool) {
 		for key := range tags.AsMap().All {
 			keys = append(keys, key)
 		}
-		return keys, true
+		// An offline run has a map that it cannot know as one with this single key.
+		return keys, !kit.HasStandIn(text(tags.AsMap().Get("unknown")))
 	}
 	known = true
 	for _, tag := range items(tags) {
