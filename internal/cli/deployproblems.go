@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+
+	"github.com/secopslog/blueprint/host/analyzer"
 	"github.com/secopslog/blueprint/host/engine"
 	"github.com/secopslog/blueprint/internal/display"
 	"github.com/secopslog/blueprint/internal/finding"
@@ -35,6 +38,7 @@ func (d *deployment) validate() error {
 			"Set it on the provider, or for the whole stack:\n  blueprint config set aws:region REGION --stack %s",
 			report.Escape(strings.Join(outcome.NeedsRegion, ", ")), d.chosen.program.Stack)
 	}
+	d.options.Analyzers = []func() pulumirpc.AnalyzerServer{func() pulumirpc.AnalyzerServer { return analyzer.New(rules) }}
 	return nil
 }
 
@@ -97,13 +101,16 @@ func (d *deployment) pendingAdvice(pending []engine.Pending) string {
 			verb = "create"
 		}
 		fmt.Fprintf(&text, "  %s %s (%s)\n", verb, report.Escape(step.Name), report.Escape(step.Type))
+		if id := step.ImportID(); step.Create && id != "" {
+			fmt.Fprintf(&text, "    if it exists, its ID is %s\n", report.Escape(id))
+		}
 	}
 	refresh := "  blueprint refresh --stack " + d.chosen.options.Qualifier + d.chosen.program.Stack
 	if !hasPendingCreate(pending) {
 		return text.String() + "Read back what became of them:\n" + refresh
 	}
-	return text.String() + "A create that was cut off may have made its resource. Look for each in AWS.\n" +
-		"Adopt those that exist, and clear the rest:\n" + refresh + " --adopt NAME=ID --clear-pending"
+	return text.String() + "A create that was cut off may yet have made its resource. Look for each in AWS.\n" +
+		"Adopt those that exist, by their import ID, and clear the rest:\n" + refresh + " --adopt NAME=ID --clear-pending"
 }
 
 func hasPendingCreate(pending []engine.Pending) bool {
