@@ -145,9 +145,9 @@ func TestLevelsAreConfigurable(t *testing.T) {
 
 func TestMistakesInTheConfigAreRefused(t *testing.T) {
 	r := start(t, settings.Settings{}, true)
-	require.ErrorContains(t, r.configure("stack-rot", 0, nil), `did you mean "stack-root"`)
+	require.ErrorContains(t, r.configure("stack-rot", 0, nil), "did you mean stack-root?")
 	require.ErrorContains(t, r.configure("required-tags", 0, values{"requiredTags": []any{"a"}}), `under "settings"`)
-	require.ErrorContains(t, r.configure("settings", 0, values{"requiredTag": []any{"a"}}), `did you mean "requiredTags"`)
+	require.ErrorContains(t, r.configure("settings", 0, values{"requiredTag": []any{"a"}}), "did you mean requiredTags?")
 	require.ErrorContains(t, r.configure("settings", 0, values{"waivers": []any{values{"rule": "raw-resource"}}}), "expires")
 }
 
