@@ -22,6 +22,8 @@ import (
 type Memory struct {
 	// Region is the default AWS provider's where the stack's config names none.
 	Region string
+	// ChangedOutputs lists, by PROJECT/STACK, the outputs that get other stand-ins than before.
+	ChangedOutputs map[string][]string
 
 	account  sandbox.Account
 	snapshot *deploy.Snapshot
@@ -71,7 +73,7 @@ func (m *Memory) Up(ctx context.Context, p Program) (*Rehearsal, error) {
 	}
 	m.snapshot, err = r.inMemory(ctx, &deploy.Target{
 		Name: d.name, Organization: diyOrganization, Config: settings, Decrypter: config.Base64Crypter, Snapshot: m.snapshot,
-	}, otherStacks{outputsRead(template), m.recorded})
+	}, otherStacks{m, string(d.project.Name), outputsRead(template)})
 	rehearsal.Result = r.result()
 	return rehearsal, err
 }

@@ -25,18 +25,31 @@ const (
 
 // otherStacks answers a StackReference with what an export recorded, or else with stand-ins.
 type otherStacks struct {
-	read     *outline
-	recorded map[string]property.Map
+	*Memory
+	project string
+	read    *outline
 }
 
 func (o otherStacks) GetStackOutputs(_ context.Context, stack string, _ func(error) error) (property.Map, error) {
 	outputs := o.recorded[stack].AsMap()
+	project, stackName := splitReference(stack, o.project)
 	for name, output := range o.read.fields {
-		if _, known := outputs[name]; !known {
+		if slices.Contains(o.ChangedOutputs[project+"/"+stackName], name) {
+			outputs[name] = output.standIn(stack + " new output " + name)
+		} else if _, known := outputs[name]; !known {
 			outputs[name] = output.standIn(stack + " output " + name)
 		}
 	}
 	return property.NewMap(outputs), nil
+}
+
+// splitReference reads STACK, ORGANIZATION/STACK or ORGANIZATION/PROJECT/STACK.
+func splitReference(reference, ownProject string) (project, stack string) {
+	parts := strings.Split(reference, "/")
+	if len(parts) == 3 {
+		return parts[1], parts[2]
+	}
+	return ownProject, parts[len(parts)-1]
 }
 
 func (otherStacks) GetStackResourceOutputs(context.Context, string) (property.Map, error) {

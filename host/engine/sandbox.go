@@ -152,12 +152,8 @@ func (s sandboxStore) runFrom(ctx context.Context, r *run, snapshot *deploy.Snap
 
 // GetStackOutputs answers a StackReference from the sandbox of this blueprint or of one beside it.
 func (s sandboxStore) GetStackOutputs(ctx context.Context, reference string, _ func(error) error) (property.Map, error) {
-	parts := strings.Split(reference, "/")
-	project, name := string(s.definition.project.Name), parts[len(parts)-1]
-	if len(parts) == 3 {
-		project = parts[1]
-	}
-	if len(parts) > 3 || !tokens.IsName(project) || !tokens.IsName(name) || project == ".." {
+	project, name := splitReference(reference, string(s.definition.project.Name))
+	if strings.Count(reference, "/") > 2 || !tokens.IsName(project) || !tokens.IsName(name) || project == ".." {
 		return property.Map{}, fmt.Errorf("%q is not a stack's name; write organization/PROJECT/STACK", reference)
 	}
 	parent := filepath.Dir(s.definition.root)

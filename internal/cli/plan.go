@@ -3,6 +3,8 @@ package cli
 import (
 	"fmt"
 	"maps"
+	"os"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -62,6 +64,7 @@ func (f *planFlags) run(cmd *cobra.Command, args []string) error {
 	if err := f.complete(cmd, args); err != nil {
 		return err
 	}
+	collectLessOften()
 	made, err := plan.Run(cmd.Context(), f.Request)
 	if err != nil {
 		return asRefusal(err)
@@ -81,6 +84,13 @@ func (f *planFlags) run(cmd *cobra.Command, args []string) error {
 		return errFindings
 	}
 	return made.Unmatched
+}
+
+// collectLessOften trades memory for time, since the engine copies its values at every step.
+func collectLessOften() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(300)
+	}
 }
 
 // complete reads the files that the flags name.

@@ -40,11 +40,16 @@ func (r *stackRun) note() {
 			add("%s gets retainOnDelete: %t.", step.Name, step.New.RetainOnDelete)
 		}
 	}
-	if before, after := r.rehearsal.Outputs(); len(r.before) > 0 && r.head != nil && r.abandonedBy == "" {
-		if changed := changedKeys(before, after); len(changed) > 0 {
-			add("Outputs change, and stacks that read them may too: %s.", strings.Join(changed, ", "))
-		}
+	if changed := r.changedOutputs(); len(changed) > 0 {
+		add("Outputs change, and stacks that read them may too: %s.", strings.Join(changed, ", "))
 	}
+}
+
+func (r *stackRun) changedOutputs() []string {
+	if len(r.before) == 0 || r.abandonedBy != "" || r.Status == Failed {
+		return nil
+	}
+	return changedKeys(r.rehearsal.Outputs())
 }
 
 // assume says what had to be taken for granted about this stack.
@@ -71,7 +76,7 @@ func (r *stackRun) assume() {
 		case step.Type == engine.StackReferenceType && step.New != nil && step.Old != nil && r.memory != nil:
 			add("The outputs of %s are taken to be those that the export last read.", shown(step.New, "name"))
 		case step.Type == engine.StackReferenceType && step.New != nil:
-			add("The outputs of %s are not read; they are taken to be valid and not to change.", shown(step.New, "name"))
+			add("The outputs of %s are not read. They are taken to be valid, and to change only where this plan says so.", shown(step.New, "name"))
 		case step.Op == engine.Import:
 			add("%s is imported, and taken to be as the blueprint describes it.", step.Name)
 		}

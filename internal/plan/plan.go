@@ -16,7 +16,7 @@ type Plan struct {
 	// Against names the commit or export compared with, or is empty.
 	Against string
 	Stacks  []*Stack
-	// Skipped counts the stacks whose files are those of the base.
+	// Skipped counts the stacks that are left out because they do not change.
 	Skipped int
 	// Findings come from validation, the policies and the engine. The guard's are in each Verdict.
 	Findings []finding.Finding

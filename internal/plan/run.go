@@ -4,10 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/secopslog/blueprint/internal/finding"
 	"github.com/secopslog/blueprint/internal/settings"
@@ -38,33 +36,14 @@ func Run(ctx context.Context, request Request) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	var runs []*stackRun
-	for _, p := range pairs {
-		if len(pairs) > 1 && p.untouched() {
-			plan.Skipped++
-			continue
-		}
-		// Stacks share their blueprint's files, so only the engine runs in parallel.
-		runs = append(runs, newStackRun(p, request))
-	}
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for _, run := range runs {
-		group.Go(func() error {
-			run.rehearse(ctx)
-			return ctx.Err()
-		})
-	}
-	if err := group.Wait(); err != nil {
+	runs, err := runAll(ctx, pairs, request)
+	if err != nil {
 		return nil, err
 	}
-	for _, run := range runs {
-		run.explain()
-		plan.Stacks = append(plan.Stacks, run.Stack)
-	}
+	plan.Skipped = len(pairs) - len(runs)
 	plan.Unmatched = review(runs, pairs, request.AllowDestroy)
 	for _, run := range runs {
-		plan.Findings = append(plan.Findings, run.findings...)
+		plan.Stacks, plan.Findings = append(plan.Stacks, run.Stack), append(plan.Findings, run.findings...)
 	}
 	plan.Findings = finding.Tidy(plan.Findings)
 	return plan, nil

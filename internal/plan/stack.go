@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
@@ -66,7 +67,7 @@ func newStackRun(p pair, request Request) *stackRun {
 func keepsFromRunning(f finding.Finding) bool { return f.Binding && f.Severity == finding.Error }
 
 // rehearse deploys the base in memory, and then the change over it.
-func (r *stackRun) rehearse(ctx context.Context) {
+func (r *stackRun) rehearse(ctx context.Context, changedOutputs map[string][]string) {
 	if slices.ContainsFunc(r.findings, keepsFromRunning) {
 		r.Status = Failed
 		return
@@ -92,6 +93,7 @@ func (r *stackRun) rehearse(ctx context.Context) {
 	if r.head == nil {
 		return
 	}
+	memory.ChangedOutputs = changedOutputs
 	if r.rehearsal, r.failure = memory.Up(ctx, r.head.program()); r.failure != nil {
 		r.Status, r.Steps = Failed, nil
 		return
@@ -110,7 +112,7 @@ func deletionsOf(resources []*engine.Resource) []engine.Change {
 func firstError(rehearsal *engine.Rehearsal, err error) string {
 	for _, diagnostic := range rehearsal.Diagnostics {
 		if diagnostic.Error && errors.Is(err, engine.ErrFailed) {
-			return diagnostic.Message
+			return strings.TrimPrefix(diagnostic.Subject()+": ", ": ") + strings.Join(strings.Fields(diagnostic.Message), " ")
 		}
 	}
 	return err.Error()

@@ -36,7 +36,7 @@ func (d *document) heading(p *plan.Plan) {
 		summary += " compared with " + code(p.Against)
 	}
 	if p.Skipped > 0 {
-		summary += fmt.Sprintf(", and %d left out with the same files as before", p.Skipped)
+		summary += fmt.Sprintf(", and %d unchanged left out", p.Skipped)
 	}
 	usd, difference := p.Cost()
 	d.block(summary + ".\nFixed cost: **" + money(monthly(p, usd, difference)) + "**, a " + plan.CostBasis + ".")
@@ -100,7 +100,7 @@ func (d *document) destructive(p *plan.Plan) {
 		}
 	}
 	if rows != nil {
-		d.fold(fmt.Sprintf("<b>%d replaced or deleted</b> that hold no data", len(rows)), func() {
+		d.fold(fmt.Sprintf("<b>%d replaced or deleted</b> without the need for consent", len(rows)), func() {
 			d.table("", []string{"Stack", "Resource", "Change", "Cause"}, rows)
 		})
 	}

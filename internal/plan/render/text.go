@@ -3,6 +3,7 @@ package render
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -29,7 +30,9 @@ func Text(w io.Writer, p *plan.Plan) error {
 			out.stack(stack)
 		}
 	}
-	out.list("Assumed for the whole plan:", p.Assumptions)
+	if len(p.Stacks) != 1 {
+		out.list("Assumed for the whole plan:", p.Assumptions)
+	}
 	if err := report.Write(w, report.Text, report.Report{Findings: p.Findings}); err != nil {
 		return err
 	}
@@ -60,7 +63,11 @@ func (out textWriter) stack(stack *plan.Stack) {
 		fmt.Fprintf(out, "  %8s  %d %s\n", dollars(item.MonthlyUSD), item.Count, display.ShortType(item.Type))
 	}
 	fmt.Fprintf(out, "  %s\n\n", out.style.Paint(report.Dim, "A "+plan.CostBasis+"."))
-	out.list("Assumed:", stack.Assumptions)
+	assumptions := stack.Assumptions
+	if len(out.plan.Stacks) == 1 {
+		assumptions = slices.Concat(assumptions, out.plan.Assumptions)
+	}
+	out.list("Assumed:", assumptions)
 }
 
 // details gives the lines under each resource of the tree.
@@ -134,7 +141,7 @@ func wrap(pieces []string, separator string, width int) []string {
 func (out textWriter) summary() error {
 	p := out.plan
 	if p.Skipped > 0 {
-		fmt.Fprintf(out, "Left out: %s with the same files as before.\n", report.Plural(p.Skipped, "stack"))
+		fmt.Fprintf(out, "Left out as unchanged: %s.\n", report.Plural(p.Skipped, "stack"))
 	}
 	if usd, difference := p.Cost(); len(p.Stacks) > 1 {
 		fmt.Fprintf(out, "Fixed cost of these %d stacks: %s\n", len(p.Stacks), monthly(p, usd, difference))
