@@ -84,18 +84,21 @@ func (out treeWriter) below(parent *policy.Node, indent string, depth int) {
 
 // verdict gives the mark before a resource's line, and the note after it.
 func (out treeWriter) verdict(n *policy.Node) (mark, note string) {
-	var rules []string
-	mark, colour := "!", report.Yellow
+	var notes []string
+	mark, colour := "-", report.Cyan
 	for _, f := range out.findings[n.URN] {
-		if rules = append(rules, f.Rule); f.Severity == finding.Error {
+		if notes = append(notes, f.Rule); f.Severity == finding.Error {
 			mark, colour = "x", report.Red
+		} else if colour != report.Red {
+			mark, colour = "!", report.Yellow
 		}
 	}
+	if out.audit.counts(n) && !isPaved(n) {
+		notes = slices.Insert(notes, 0, "off the road")
+	}
 	switch {
-	case rules != nil:
-		return out.Paint(colour, mark), "  " + out.Paint(colour, "["+strings.Join(slices.Compact(rules), ", ")+"]")
-	case out.audit.counts(n) && !isPaved(n):
-		return out.Paint(report.Cyan, "-"), "  " + out.Paint(report.Cyan, "[off the road]")
+	case notes != nil:
+		return out.Paint(colour, mark), "  " + out.Paint(colour, "["+strings.Join(slices.Compact(notes), ", ")+"]")
 	case n.Bystander && !n.IsPlumbing():
 		return " ", "  (only read)"
 	default:

@@ -68,7 +68,7 @@ func (f *auditFlags) run(cmd *cobra.Command, args []string) error {
 	}
 	outcome := report.Report{
 		Findings: result.Findings, Checked: []string{file}, Summary: result.Summary(), Strict: f.strict,
-		Extra: map[string]any{"resources": result.Share},
+		Extra: map[string]any{"share": result.Share},
 	}
 	if err := report.Write(cmd.OutOrStdout(), f.format, outcome); err != nil || !outcome.Failed() {
 		return err
