@@ -42,11 +42,12 @@ func openBackend(ctx context.Context, d *definition, options OpenOptions) (*back
 			"Put its values under config instead", d.stackPath())
 	}
 	b := &backendStore{definition: d, keyring: newKeyring(d)}
+	b.hush = options.Hush
 	var err error
 	if b.backend, err = connect(ctx, d, options.OfferLocalState); err != nil {
 		return nil, err
 	}
-	b.reference, err = b.backend.ParseStackReference(options.Qualifier + d.Stack)
+	b.reference, err = b.backend.ParseStackReference(d.Qualifier + d.Stack)
 	return b, err
 }
 

@@ -62,8 +62,8 @@ func (b *backendStore) explainLock(err error) error {
 		return err
 	}
 	return RefusedError{fmt.Sprintf("stack %s is locked by another run:\n  %s\n"+
-		"Wait for it to end. If it has died, release the lock:\n  blueprint stack unlock --stack %[1]s",
-		b.definition.Stack, strings.Join(holders, "\n  "))}
+		"Wait for it to end. If it has died, release the lock:\n  blueprint stack unlock %s",
+		b.definition.Stack, strings.Join(holders, "\n  "), b.definition.Arguments())}
 }
 
 // lockHolders reads who holds the lock from a backend's error, if it is about that.

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"path/filepath"
 
+	"github.com/kballard/go-shellquote"
 	pkgworkspace "github.com/pulumi/pulumi/pkg/v3/workspace"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/encoding"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/esc"
@@ -19,10 +20,20 @@ const projectFile = "Pulumi.yaml"
 // Program is one stack of a blueprint, as the very bytes that were validated.
 // The engine never reads these files again.
 type Program struct {
-	Dir       string // the folder of Pulumi.yaml
-	Project   []byte // Pulumi.yaml
-	Stack     string
+	Dir     string // the folder of Pulumi.yaml
+	Project []byte // Pulumi.yaml
+	Stack   string
+	// Qualifier goes before the stack's name in the backend, such as "acme/" in Pulumi Cloud.
+	Qualifier string
 	StackFile []byte // Pulumi.<stack>.yaml; nil if there is none
+}
+
+// Arguments are those that name this stack on a command line, for advice.
+func (p Program) Arguments() string {
+	if p.Dir == "." {
+		return "--stack " + p.Qualifier + p.Stack
+	}
+	return shellquote.Join(p.Dir, "--stack", p.Qualifier+p.Stack)
 }
 
 // definition is a Program as Pulumi's own loaders read it.

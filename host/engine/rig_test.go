@@ -146,7 +146,8 @@ func buckets(entries ...string) string {
 
 func (r *rig) open(source string) *Stack {
 	stackFile := readFile(r.T, filepath.Join(r.dir, "Pulumi.dev.yaml"))
-	stack, err := Open(r.Context(), Program{r.dir, []byte(source), "dev", []byte(stackFile)}, OpenOptions{Qualifier: r.qualifier})
+	program := Program{Dir: r.dir, Project: []byte(source), Qualifier: r.qualifier, Stack: "dev", StackFile: []byte(stackFile)}
+	stack, err := Open(r.Context(), program, OpenOptions{})
 	require.NoError(r, err)
 	return stack
 }

@@ -1,9 +1,7 @@
 package engine
 
 import (
-	"cmp"
 	"context"
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -19,11 +17,6 @@ import (
 	"github.com/pulumi/pulumi/pkg/v3/secrets/b64"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/config"
-	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
-	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
-	"github.com/pulumi/pulumi/sdk/v3/go/property"
-
-	"github.com/secopslog/blueprint/components/kit"
 )
 
 const sandboxFolder = ".blueprint"
@@ -147,72 +140,5 @@ func (s sandboxStore) runFrom(ctx context.Context, r *run, snapshot *deploy.Snap
 	return r.inMemory(ctx, &deploy.Target{
 		Name: s.definition.name, Organization: diyOrganization,
 		Config: settings, Decrypter: config.Base64Crypter, Snapshot: snapshot,
-	}, s)
-}
-
-// GetStackOutputs answers a StackReference from the sandbox of this blueprint or of one beside it.
-func (s sandboxStore) GetStackOutputs(ctx context.Context, reference string, _ func(error) error) (property.Map, error) {
-	project, name := splitReference(reference, string(s.definition.project.Name))
-	if strings.Count(reference, "/") > 2 || !tokens.IsName(project) || !tokens.IsName(name) || project == ".." {
-		return property.Map{}, fmt.Errorf("%q is not a stack's name; write organization/PROJECT/STACK", reference)
-	}
-	parent := filepath.Dir(s.definition.root)
-	dirs := []string{s.definition.root, parent}
-	neighbours, _ := os.ReadDir(parent) // an unreadable folder just has none
-	for _, neighbour := range neighbours {
-		dirs = append(dirs, filepath.Join(parent, neighbour.Name()))
-	}
-	for _, dir := range dirs {
-		if _, err := os.Stat(sandboxPath(dir, project, name)); err == nil {
-			snapshot, err := s.snapshotAt(ctx, sandboxPath(dir, project, name))
-			if err != nil {
-				return property.Map{}, err
-			}
-			return outputsIn(snapshot), nil
-		}
-	}
-	return property.Map{}, fmt.Errorf("stack %s is in no sandbox in or beside this folder; "+
-		"run `blueprint up --sandbox --stack %s` on the %s blueprint first", reference, name, project)
-}
-
-func (sandboxStore) GetStackResourceOutputs(context.Context, string) (property.Map, error) {
-	return property.Map{}, errors.ErrUnsupported
-}
-
-// offlineConfig is the stack's config, under config.Base64Crypter, with a
-// stand-in for each secret.
-func (d *definition) offlineConfig(ctx context.Context) (config.Map, error) {
-	offline := *d
-	offline.settings = &workspace.ProjectStack{Config: make(config.Map, len(d.settings.Config))}
-	for key, value := range d.settings.Config {
-		replaced, err := value.Copy(d.standInFor(key), config.Base64Crypter)
-		if err != nil {
-			return nil, err
-		}
-		offline.settings.Config[key] = replaced
-	}
-	return offline.config(ctx, config.Base64Crypter)
-}
-
-func (d *definition) standInFor(key config.Key) standIn {
-	switch declared := d.project.Config[key.Name()]; {
-	case declared.Type != nil && *declared.Type == "integer":
-		return standIn{fixed: "1"}
-	case declared.Type != nil && *declared.Type == "boolean":
-		return standIn{fixed: "false"}
-	}
-	return standIn{key: key.Name()}
-}
-
-// standIn "decrypts" a secret to a text that changes when its ciphertext does,
-// or to a fixed value where the type allows no text.
-type standIn struct{ key, fixed string }
-
-func (s standIn) DecryptValue(_ context.Context, ciphertext string) (string, error) {
-	digest := sha256.Sum256([]byte(ciphertext))
-	return cmp.Or(s.fixed, kit.StandIn(fmt.Sprintf("secret %s %x", s.key, digest[:3]))), nil
-}
-
-func (s standIn) BatchDecrypt(ctx context.Context, ciphertexts []string) ([]string, error) {
-	return config.DefaultBatchDecrypt(ctx, s, ciphertexts)
+	}, neighbours{store: s, run: r})
 }

@@ -52,10 +52,10 @@ type Stack struct {
 // OpenOptions say where a stack lives.
 type OpenOptions struct {
 	Sandbox bool
-	// Qualifier goes before the stack's name in the backend, such as "acme/" in Pulumi Cloud.
-	Qualifier string
 	// OfferLocalState is asked when no backend is set. Nil refuses.
 	OfferLocalState func() (accepted bool)
+	// Hush clears the terminal's live lines while a passphrase may be asked for in mid-run.
+	Hush func() (resume func())
 }
 
 // Open finds the stack's backend by Pulumi's rules. The stack need not exist.

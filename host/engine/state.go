@@ -71,7 +71,7 @@ func (s *Stack) existingState(ctx context.Context) (*apitype.UntypedDeployment, 
 	if err != nil || state != nil {
 		return state, err
 	}
-	command := "blueprint up --stack " + s.definition.Stack
+	command := "blueprint up " + s.definition.Arguments()
 	if s.sandbox {
 		command += " --sandbox"
 	}

@@ -76,8 +76,8 @@ func (f stackFlags) choose(cmd *cobra.Command, args []string) (*chosenStack, err
 	nameStart := strings.LastIndex(qualified, "/") + 1
 	chosen := &chosenStack{
 		blueprint: blueprint,
-		program:   engine.Program{Dir: dir, Project: blueprint.Project.Text, Stack: qualified[nameStart:]},
-		options:   engine.OpenOptions{Sandbox: f.sandbox, Qualifier: qualified[:nameStart]},
+		program:   engine.Program{Dir: dir, Project: blueprint.Project.Text, Qualifier: qualified[:nameStart], Stack: qualified[nameStart:]},
+		options:   engine.OpenOptions{Sandbox: f.sandbox},
 	}
 	if file := blueprint.Stack(chosen.program.Stack); file != nil {
 		chosen.program.StackFile = file.Text

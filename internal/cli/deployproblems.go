@@ -35,8 +35,8 @@ func (d *deployment) validate() error {
 	}
 	if len(outcome.NeedsRegion) > 0 && !d.sandbox {
 		return refuse("the AWS region of %s would be left to the shell\n"+
-			"Set it on the provider, or for the whole stack:\n  blueprint config set aws:region REGION --stack %s",
-			report.Escape(strings.Join(outcome.NeedsRegion, ", ")), d.chosen.program.Stack)
+			"Set it on the provider, or for the whole stack:\n  blueprint config set aws:region REGION %s",
+			report.Escape(strings.Join(outcome.NeedsRegion, ", ")), d.chosen.program.Arguments())
 	}
 	d.options.Analyzers = []func() pulumirpc.AnalyzerServer{func() pulumirpc.AnalyzerServer { return analyzer.New(rules) }}
 	return nil
@@ -105,7 +105,7 @@ func (d *deployment) pendingAdvice(pending []engine.Pending) string {
 			fmt.Fprintf(&text, "    if it exists, its ID is %s\n", report.Escape(id))
 		}
 	}
-	refresh := "  blueprint refresh --stack " + d.chosen.options.Qualifier + d.chosen.program.Stack
+	refresh := "  blueprint refresh " + d.chosen.program.Arguments()
 	if !hasPendingCreate(pending) {
 		return text.String() + "Read back what became of them:\n" + refresh
 	}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -57,13 +56,12 @@ func (d *deployment) runE(body func() error) func(*cobra.Command, []string) erro
 	return func(cmd *cobra.Command, args []string) (err error) {
 		d.cmd, d.out, d.warned = cmd, display.New(cmd.OutOrStdout()), map[engine.Diagnostic]bool{}
 		d.options.Notify = d.note
-		if os.Getenv("GOGC") == "" {
-			debug.SetGCPercent(300) // every checkpoint serializes the whole state, and throws that away
-		}
+		collectLessOften()
 		defer d.catchSignals()()
 		if d.chosen, err = d.choose(cmd, args); err != nil {
 			return err
 		}
+		d.chosen.options.Hush = d.hush
 		defer func() {
 			if d.opened != nil {
 				d.opened.Unlock(cmd.Context())
@@ -86,8 +84,8 @@ func (d *deployment) catchSignals() (release func()) {
 		if <-signals == nil {
 			return
 		}
-		d.note("Stopping once the steps under way have ended. Interrupt again to stop now.")
 		cancel()
+		d.note("Stopping once the steps under way have ended. Interrupt again to stop now.")
 		if <-signals != nil {
 			signal.Stop(signals)
 			close(abandon)
@@ -104,6 +102,13 @@ func (d *deployment) note(message string) {
 	if progress := d.progress.Load(); progress != nil {
 		progress.Note(report.Escape(message))
 	}
+}
+
+func (d *deployment) hush() (resume func()) {
+	if progress := d.progress.Load(); progress != nil {
+		return progress.Hush()
+	}
+	return func() {}
 }
 
 func (d *deployment) printf(format string, args ...any) {

@@ -87,10 +87,15 @@ func (p *Progress) Step(step engine.Step) {
 
 // Note prints a line that stays.
 func (p *Progress) Note(text string) {
-	p.mutex.Lock()
-	defer p.mutex.Unlock()
-	p.erase()
+	defer p.Hush()()
 	p.printer.line("%s", text)
+}
+
+// Hush erases the display and holds it still, for a prompt.
+func (p *Progress) Hush() (resume func()) {
+	p.mutex.Lock()
+	p.erase()
+	return p.mutex.Unlock
 }
 
 // Stop ends the display and returns how many steps finished.
