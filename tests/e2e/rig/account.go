@@ -119,6 +119,10 @@ func (a *Account) serve(w http.ResponseWriter, request *http.Request) {
 		}
 	}
 	perform()
+	if reply.Code == http.StatusInternalServerError {
+		a.t.Errorf("moto crashed on %s %s; see moto_gaps.py", call.Service, call.Action)
+		reply.Code = http.StatusBadRequest // The provider would retry for half an hour.
+	}
 	for name, values := range reply.Header() {
 		w.Header()[name] = values
 	}

@@ -1,7 +1,6 @@
 package rig
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -11,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -24,8 +24,26 @@ type Process struct {
 	t              *testing.T
 	command        *exec.Cmd
 	started        time.Time
-	stdout, stderr bytes.Buffer
+	stdout, stderr stream
 	done           chan struct{}
+}
+
+// stream is output that can be read while it is written.
+type stream struct {
+	mutex sync.Mutex
+	text  strings.Builder
+}
+
+func (s *stream) Write(data []byte) (int, error) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return s.text.Write(data)
+}
+
+func (s *stream) String() string {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return s.text.String()
 }
 
 // Start runs a program, given by its path, in the project.
@@ -35,11 +53,9 @@ func (p *Project) Start(program string, args ...string) *Process {
 	command := exec.CommandContext(ctx, program, args...)
 	process := &Process{t: p.t, command: command, started: time.Now(), done: make(chan struct{})}
 	command.Dir, command.Stdout, command.Stderr = p.Dir, &process.stdout, &process.stderr
-	command.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	command.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGKILL}
 	command.WaitDelay = time.Minute
-	for name, value := range p.Env {
-		command.Env = append(command.Env, name+"="+value)
-	}
+	command.Env = p.environment()
 	p.t.Cleanup(cancel)
 	require.NoError(p.t, command.Start())
 	go func() {
@@ -49,18 +65,32 @@ func (p *Project) Start(program string, args ...string) *Process {
 	return process
 }
 
-// Done is closed when the command has ended.
-func (p *Process) Done() <-chan struct{} { return p.done }
+func (p *Project) environment() (variables []string) {
+	for name, value := range p.Env {
+		variables = append(variables, name+"="+value)
+	}
+	return variables
+}
+
+// ID is the process id.
+func (p *Process) ID() int { return p.command.Process.Pid }
 
 // Signal signals the command's process group, as a terminal does.
 func (p *Process) Signal(signal syscall.Signal) {
-	assert.NoError(p.t, syscall.Kill(-p.command.Process.Pid, signal))
+	assert.NoError(p.t, syscall.Kill(-p.ID(), signal))
+}
+
+// AwaitOutput returns once the command has printed the text.
+func (p *Process) AwaitOutput(text string) {
+	p.t.Helper()
+	printed := func() bool { return strings.Contains(p.stdout.String()+p.stderr.String(), text) }
+	require.Eventually(p.t, printed, 2*time.Minute, 20*time.Millisecond, "it never printed %q", text)
 }
 
 // Descendants gives the names, cut to 15 bytes, of the living processes that the command started, by id.
 func (p *Process) Descendants() map[int]string {
 	found := map[int]string{}
-	leader := p.command.Process.Pid
+	leader := p.ID()
 	paths, _ := filepath.Glob("/proc/[0-9]*")
 	for _, path := range paths {
 		id, _ := strconv.Atoi(filepath.Base(path))
@@ -75,6 +105,9 @@ func (p *Process) Descendants() map[int]string {
 	}
 	return found
 }
+
+// AwaitExit returns once the command itself has ended.
+func (p *Process) AwaitExit() { <-p.done }
 
 // Wait waits for the command. The test fails if it leaves a process behind or prints the Secret.
 func (p *Process) Wait() Result {
@@ -92,7 +125,7 @@ func (p *Process) Wait() Result {
 		p.t.Log(result.Output())
 	}
 	if !slices.Contains(p.command.Args, "--show-secrets") {
-		assert.NotContains(p.t, result.Output(), Secret, "%s printed the secret", result.command)
+		assertHidesSecret(p.t, "the output of "+result.command, result.Output())
 	}
 	p.assertNoDescendants(result.command)
 	return result

@@ -1,7 +1,6 @@
 package rig
 
 import (
-	"bytes"
 	"encoding/json"
 	"io/fs"
 	"os"
@@ -134,7 +133,14 @@ func (p *Project) assertSecretIsInNoFile() {
 			return err
 		}
 		content, err := os.ReadFile(path)
-		assert.False(p.t, bytes.Contains(content, []byte(Secret)), "%s holds the secret in the clear", path)
+		assertHidesSecret(p.t, path, string(content))
 		return err
 	}))
+}
+
+func assertHidesSecret(t *testing.T, place, text string) {
+	t.Helper()
+	if before, _, found := strings.Cut(text, Secret); found {
+		t.Errorf("%s holds the secret in the clear, after:\n%s", place, before[max(0, len(before)-600):])
+	}
 }

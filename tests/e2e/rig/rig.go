@@ -3,24 +3,19 @@
 package rig
 
 import (
-	"bufio"
 	"fmt"
-	"io"
-	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"runtime"
-	"syscall"
 	"testing"
 	"time"
+
+	"github.com/stretchr/testify/require"
 )
 
 // Patience bounds every wait. It is long because the tests share a few cores.
 const Patience = 15 * time.Minute
-
-var motoURL *url.URL
 
 // Main runs the tests beside one moto server, and returns their exit status.
 func Main(m *testing.M) int {
@@ -49,6 +44,15 @@ func Repo(path ...string) string {
 	return filepath.Join(append([]string{filepath.Dir(file), "..", "..", ".."}, path...)...)
 }
 
+// Must stops the test if a call failed: Must(client.ListBuckets(ctx, nil))(t).Buckets.
+func Must[T any](value T, err error) func(*testing.T) T {
+	return func(t *testing.T) T {
+		t.Helper()
+		require.NoError(t, err)
+		return value
+	}
+}
+
 func awsPlugin() string {
 	if path := os.Getenv("BLUEPRINT_E2E_AWS_PLUGIN"); path != "" {
 		return path
@@ -57,47 +61,10 @@ func awsPlugin() string {
 }
 
 func checkPrograms() error {
-	for _, path := range []string{Tool("moto_server"), Tool("pulumi"), Tool("pulumi-language-yaml"), awsPlugin(), Binary("blueprint")} {
+	for _, path := range []string{Tool("moto-python"), Tool("pulumi"), Tool("pulumi-language-yaml"), awsPlugin(), Binary("blueprint")} {
 		if _, err := exec.LookPath(path); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-func startMoto() (stop func(), err error) {
-	// The kernel sends Pdeathsig when the starting thread ends, so that thread has to stay.
-	runtime.LockOSThread()
-	moto := exec.Command(Tool("moto_server"), "--host", "127.0.0.1", "--port", "0")
-	moto.Env = []string{"MOTO_EC2_LOAD_DEFAULT_AMIS=false", "AWS_EC2_METADATA_DISABLED=true"}
-	moto.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
-	log, err := moto.StderrPipe()
-	if err != nil {
-		return nil, err
-	}
-	if err := moto.Start(); err != nil {
-		return nil, err
-	}
-	stop = func() {
-		_ = moto.Process.Kill()
-		_ = moto.Wait()
-	}
-	if motoURL, err = readAddress(log); err != nil {
-		stop()
-		return nil, err
-	}
-	go func() { _, _ = io.Copy(io.Discard, log) }()
-	return stop, nil
-}
-
-func readAddress(log io.Reader) (*url.URL, error) {
-	address := regexp.MustCompile(`http://127\.0\.0\.1:\d+`)
-	said := ""
-	for lines := bufio.NewScanner(log); lines.Scan(); {
-		if found := address.FindString(lines.Text()); found != "" {
-			return url.Parse(found)
-		}
-		said += "\n" + lines.Text()
-	}
-	return nil, fmt.Errorf("it ended without listening:%s", said)
 }

@@ -11,8 +11,10 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/pulumi/pulumi/pkg/v3/resource/provider"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/diag/colors"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
 	pfbridge "github.com/pulumi/pulumi-terraform-bridge/v3/pkg/pf/tfbridge"
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfgen"
@@ -35,9 +37,12 @@ func main() {
 func serve(ctx context.Context, dir string) {
 	upstream := startUpstream(dir)
 	schema := must(os.ReadFile(filepath.Join(dir, terraformSchemaFile)))
-	pfbridge.Main(ctx, "aws", providerInfo(bridge(ctx, upstream, schema)), pfbridge.ProviderMetadata{
-		PackageSchema: must(os.ReadFile(filepath.Join(dir, pulumiSchemaFile))),
-	})
+	mapping := providerInfo(bridge(ctx, upstream, schema))
+	metadata := pfbridge.ProviderMetadata{PackageSchema: must(os.ReadFile(filepath.Join(dir, pulumiSchemaFile)))}
+	check(provider.Main("aws", func(host *provider.HostClient) (pulumirpc.ResourceProviderServer, error) {
+		server, err := pfbridge.NewProviderServer(ctx, host, mapping, metadata)
+		return namingServer{server, autoNamedInputs(mapping)}, err
+	}))
 }
 
 // saveSchemas works out both schemas once, since that takes seconds and the tests start hundreds of plugins.

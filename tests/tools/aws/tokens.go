@@ -44,6 +44,7 @@ var resourceTokens = map[string]tokens.Type{
 	"aws_vpc":                                            "aws:ec2/vpc:Vpc",
 	"aws_vpc_endpoint":                                   "aws:ec2/vpcEndpoint:VpcEndpoint",
 	"aws_vpc_endpoint_route_table_association":           "aws:ec2/vpcEndpointRouteTableAssociation:VpcEndpointRouteTableAssociation",
+	"aws_vpc_ipv6_cidr_block_association":                "aws:ec2/vpcIpv6CidrBlockAssociation:VpcIpv6CidrBlockAssociation",
 	"aws_vpc_security_group_egress_rule":                 "aws:vpc/securityGroupEgressRule:SecurityGroupEgressRule",
 	"aws_vpc_security_group_ingress_rule":                "aws:vpc/securityGroupIngressRule:SecurityGroupIngressRule",
 }
@@ -87,9 +88,12 @@ func providerInfo(upstream shim.Provider) info.Provider {
 }
 
 func resourceFields() map[string]fields {
+	inlineRules := func() fields { return fields{"ingress": {Name: "ingress"}, "egress": {Name: "egress"}} }
 	return map[string]fields{
-		"aws_iam_role":  {"name": tfbridge.AutoName("name", 64, "-")},
-		"aws_s3_bucket": {"bucket": tfbridge.AutoNameTransform("bucket", 63, strings.ToLower)},
+		"aws_default_security_group": inlineRules(),
+		"aws_security_group":         inlineRules(),
+		"aws_iam_role":               {"name": tfbridge.AutoName("name", 64, "-")},
+		"aws_s3_bucket":              {"bucket": tfbridge.AutoNameTransform("bucket", 63, strings.ToLower)},
 		"aws_s3_bucket_lifecycle_configuration": {"rule": {Elem: &info.Schema{Fields: fields{
 			"abort_incomplete_multipart_upload": single(nil),
 			"expiration":                        single(nil),

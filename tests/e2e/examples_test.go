@@ -1,0 +1,90 @@
+package e2e
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/secopslog/blueprint/tests/e2e/rig"
+)
+
+func TestExamples(t *testing.T) {
+	t.Parallel()
+	stackFiles := rig.Must(filepath.Glob(rig.Repo("blueprints", "*", "Pulumi.*.yaml")))(t)
+	require.NotEmpty(t, stackFiles)
+	deployExample := func(name, dir, stack string) {
+		t.Run(name+"/"+stack, func(t *testing.T) {
+			t.Parallel()
+			account := rig.NewAccount(t)
+			examples := examples{t: t, account: account, backend: "file://" + t.TempDir(), stack: stack}
+			examples.deploy(dir)
+			examples.destroyAll()
+			assert.Empty(t, account.Inventory(examples.regions...))
+		})
+	}
+	deployExample("quickstart", rig.Repo(), "dev")
+	for _, file := range stackFiles {
+		deployExample(filepath.Base(filepath.Dir(file)), filepath.Dir(file), strings.Split(filepath.Base(file), ".")[1])
+	}
+}
+
+// examples are the deployed stacks of one example and of those that it refers to.
+type examples struct {
+	t              *testing.T
+	account        *rig.Account
+	backend, stack string
+	deployed       []*rig.Project
+	regions        []string
+}
+
+var stackReference = regexp.MustCompile(`name: organization/([\w-]+)/`)
+
+func (e *examples) deploy(dir string) {
+	project := rig.NewProject(e.t, e.account)
+	project.Env["PULUMI_BACKEND_URL"] = e.backend
+	for _, file := range []string{"Pulumi.yaml", "Pulumi." + e.stack + ".yaml"} {
+		project.Write(file, string(rig.Must(os.ReadFile(filepath.Join(dir, file)))(e.t)))
+	}
+	for _, reference := range stackReference.FindAllStringSubmatch(project.Read("Pulumi.yaml"), -1) {
+		e.deploy(rig.Repo("blueprints", reference[1]))
+	}
+	project.Blueprint("up", "--yes").OK()
+	e.deployed = append(e.deployed, project)
+	e.readBack(project.State())
+	requireSettled(e.t, project)
+}
+
+// readBack looks for each bucket and VPC in the region of its provider.
+func (e *examples) readBack(state apitype.DeploymentV3) {
+	regionOf := map[string]string{}
+	for _, resource := range state.Resources {
+		id, region := string(resource.ID), regionOf[resource.Provider]
+		switch resource.Type {
+		case "pulumi:providers:aws":
+			region = resource.Inputs["region"].(string)
+			regionOf[string(resource.URN)+"::"+id], e.regions = region, append(e.regions, region)
+		case bucketType:
+			bucket := liveBucket{e.t, e.account.In(region).S3, id}
+			bucket.assertProtected()
+			assert.Equal(e.t, region, resource.Outputs["region"])
+		case vpcType:
+			vpc := liveVpc{e.t, e.account.In(region), id}
+			vpc.assertSound()
+			assert.Equal(e.t, "REJECT", vpc.loggedTraffic())
+			assert.NotEmpty(e.t, vpc.routes())
+		}
+	}
+}
+
+func (e *examples) destroyAll() {
+	for _, project := range slices.Backward(e.deployed) {
+		project.Blueprint("destroy", "--yes", "--stack", e.stack).OK()
+	}
+}
