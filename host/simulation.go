@@ -28,10 +28,20 @@ func withSimulation(inner p.Provider) p.Provider {
 		if !callsOut(req.Urn) {
 			return inner.Read(ctx, req)
 		}
+		if req.Inputs.Len() == 0 {
+			_, req.Properties = simulate(req.Urn, req.Inputs)
+		}
 		return p.ReadResponse{ID: req.ID, Properties: req.Properties, Inputs: req.Inputs}, nil
 	}
+	outer.Diff = func(ctx context.Context, req p.DiffRequest) (p.DiffResponse, error) {
+		// Nothing is known of what is imported, so it takes the blueprint's inputs in place.
+		if callsOut(req.Urn) && req.OldInputs.Len() == 0 {
+			return p.DiffResponse{HasChanges: true}, nil
+		}
+		return inner.Diff(ctx, req)
+	}
 	outer.Update = func(ctx context.Context, req p.UpdateRequest) (p.UpdateResponse, error) {
-		if req.DryRun || !callsOut(req.Urn) {
+		if imported := req.OldInputs.Len() == 0; req.DryRun && !imported || !callsOut(req.Urn) {
 			return inner.Update(ctx, req)
 		}
 		state := req.State.Delete(slices.Collect(req.OldInputs.Keys())...).AsMap()

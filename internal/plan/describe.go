@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -15,6 +16,7 @@ import (
 
 // describe lists the resources and the changes, in an order that does not depend on the engine's timing.
 func (r *stackRun) describe() {
+	r.Steps = foldImports(r.Steps)
 	slices.SortStableFunc(r.Steps, func(a, b engine.Change) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.URN, b.URN)) })
 	for i := range r.Steps {
 		completeReasons(&r.Steps[i])
@@ -48,6 +50,28 @@ func (r *stackRun) describe() {
 		}
 		r.Changes = append(r.Changes, change)
 	}
+}
+
+// foldImports leaves one step for each imported resource: its import, or the replacement of the one
+// that it displaces. The others only show that the sandbox knows nothing of what it reads.
+func foldImports(steps []engine.Change) []engine.Change {
+	imports := map[string]engine.Change{}
+	for _, step := range steps {
+		if step.Old == nil && (step.Op == engine.Import || step.Op == engine.Replace) {
+			step.Op = engine.Import
+			imports[step.URN] = step
+		}
+	}
+	var folded []engine.Change
+	for _, step := range steps {
+		if _, imported := imports[step.URN]; !imported {
+			folded = append(folded, step)
+		} else if step.Op == engine.Replace && step.Old != nil {
+			step.Reasons = []string{"import"}
+			imports[step.URN] = step
+		}
+	}
+	return slices.AppendSeq(folded, maps.Values(imports))
 }
 
 // completeReasons names the inputs of a resource that is replaced along with the one it is deleted
