@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
@@ -21,11 +20,8 @@ type neighbours struct {
 }
 
 func (n neighbours) GetStackOutputs(ctx context.Context, reference string, _ func(error) error) (property.Map, error) {
-	d, parts := n.store.definition, strings.Split(reference, "/")
-	project, name := string(d.project.Name), parts[len(parts)-1]
-	if len(parts) == 3 {
-		project = parts[1]
-	}
+	d := n.store.definition
+	project, name := splitReference(reference, string(d.project.Name))
 	if path, found := findSandbox(d.root, project, name); found {
 		snapshot, err := n.store.snapshotAt(ctx, path)
 		if err != nil {
@@ -39,7 +35,7 @@ func (n neighbours) GetStackOutputs(ctx context.Context, reference string, _ fun
 	}
 	n.run.record.sink.Warningf(diag.RawMessage("", fmt.Sprintf("the outputs of %s are stand-ins\n"+
 		"To use its own, deploy it in the sandbox of a folder beside this one.", reference)))
-	return otherStacks{read: outputsRead(template)}.GetStackOutputs(ctx, reference, nil)
+	return otherStacks{&Memory{}, project, outputsRead(template)}.GetStackOutputs(ctx, reference, nil)
 }
 
 func findSandbox(root, project, name string) (path string, found bool) {

@@ -41,7 +41,7 @@ func (d *definition) parseTemplate() (*ast.TemplateDecl, error) {
 	case problems.HasErrors():
 		return nil, problems
 	case template == nil:
-		return nil, errors.New(projectFile + " holds no program")
+		return nil, errors.New("there is no program in " + projectFile)
 	}
 	return template, nil
 }
@@ -84,7 +84,7 @@ func (y *yamlRuntime) Run(ctx context.Context, info plugin.RunInfo) (message str
 		return text.String(), text.Len() == 0, err
 	}
 	if err != nil {
-		return err.Error(), false, nil
+		return err.Error(), false, nil //nolint:nilerr // the program failed, not the runtime
 	}
 	// The engine deletes what the program left out only once it has succeeded.
 	return "", y.run.checkpoint.beforeDeletes() != nil, nil

@@ -20,7 +20,7 @@ func Packages(catalogSchema []byte) pulumiyaml.PackageLoader {
 	return packages{
 		"secopslog": sync.OnceValues(func() (schema.PackageReference, error) { return bindCatalog(catalogSchema) }),
 		"aws":       sync.OnceValues(bindAWSProvider),
-		"pulumi":    func() (schema.PackageReference, error) { return schema.DefaultPulumiPackage.Reference(), nil },
+		"pulumi":    bindBuiltIns,
 	}
 }
 
@@ -39,6 +39,10 @@ func (p packages) LoadPackage(_ context.Context, wanted *schema.PackageDescripto
 }
 
 func (packages) Close() {}
+
+func bindBuiltIns() (schema.PackageReference, error) {
+	return schema.DefaultPulumiPackage.Reference(), nil
+}
 
 func bindCatalog(source []byte) (schema.PackageReference, error) {
 	var spec schema.PartialPackageSpec
