@@ -71,7 +71,8 @@ func TestValidCasesDeploy(t *testing.T) {
 func accepted(t *testing.T, blueprint, stack string) bool {
 	b, err := load.Tree{FS: fstest.MapFS{"Pulumi.yaml": {Data: []byte(blueprint)}, "Pulumi.dev.yaml": {Data: []byte(stack)}}}.Load(".")
 	require.NoError(t, err)
-	return !finding.HasErrors(validate.Stack(b, "dev", settings.Settings{}).Findings)
+	outcome := validate.Stack(b, "dev", settings.Settings{})
+	return !finding.HasErrors(outcome.Findings) && outcome.NeedsRegion == nil
 }
 
 // author makes one edit to a blueprint and its stack file.
@@ -122,6 +123,9 @@ func (a *author) addResource() {
 	added := parse(a.t, typ.Example)
 	if typ.Class == grammar.Provider {
 		added[a.newName("provider")] = tree{"type": typ.Token}
+	}
+	if typ.Token == grammar.AWSProvider {
+		added[a.newName("provider")] = tree{"type": typ.Token, "properties": tree{"region": pick(a, "eu-west-1", "us-east-2")}}
 	}
 	for name, body := range added {
 		a.section("resources")[name] = tree{"properties": tree{}, "options": tree{}}

@@ -42,7 +42,7 @@ type subject struct {
 const bystanders = `
 ohio: {type: "pulumi:providers:aws", properties: {region: us-east-2}, options: {version: ` + kit.AWSVersion + `}}
 catalog: {type: "pulumi:providers:secopslog"}
-first: {type: "secopslog:index:SecureBucket", options: {provider: "${ohio}"}}
+first: {type: "secopslog:index:SecureBucket"}
 `
 
 func newSubject(t *testing.T, typ *grammar.Type) subject {
@@ -112,7 +112,7 @@ var probes = map[string]func(subject){
 	"providers": func(s subject) { s.each(`providers: ["${`+s.provider()+`}"]`, s.servedBy) },
 	"parent": func(s subject) {
 		s.each("parent: ${first}", func(r apitype.ResourceV3) bool {
-			return strings.HasPrefix(string(r.URN.QualifiedType()), "secopslog:index:SecureBucket$"+s.Token) && (s.Class == grammar.Custom || s.servedBy(r))
+			return strings.HasPrefix(string(r.URN.QualifiedType()), "secopslog:index:SecureBucket$"+s.Token)
 		})
 	},
 	"version": func(s subject) {

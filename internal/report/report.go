@@ -111,7 +111,7 @@ func location(place finding.Place) string {
 func reach(f finding.Finding) string {
 	var parts []string
 	switch {
-	case f.Input != "":
+	case f.Input != "" && f.Resource != "":
 		parts = append(parts, "input "+f.Input+" of "+f.Resource)
 	case f.Resource != "":
 		parts = append(parts, "resource "+f.Resource)

@@ -85,6 +85,12 @@ func (e *evaluation) stamp(f finding.Finding) finding.Finding {
 	return f
 }
 
+// soften makes the last finding a warning.
+func (e *evaluation) soften() {
+	last := &e.findings[len(e.findings)-1]
+	last.Severity, last.Binding = finding.Warning, false
+}
+
 // relate adds another place to the last finding, unless that is where it already points.
 func (e *evaluation) relate(at origin, note string) {
 	if at.file == nil {

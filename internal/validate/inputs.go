@@ -260,8 +260,7 @@ func (c *inputCheck) report(problem kit.Problem) {
 	}
 	c.failInput(at, problem.Path, problem.Rule, problem.Hint, problem.Message)
 	if problem.Warning {
-		last := &c.findings[len(c.findings)-1]
-		last.Severity, last.Binding = finding.Warning, false
+		c.soften()
 	}
 	const mostParts = 5
 	for _, part := range v.parts[:min(len(v.parts), mostParts)] {

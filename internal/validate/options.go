@@ -127,11 +127,14 @@ func (e *evaluation) applyOptions(r *resource) {
 		}
 		r.ownProvider = r.ownProvider || provider.typ == nil || provider.typ.Token == grammar.CatalogProvider
 	}
+	if r.aws == nil && parent != nil && parent.aws != nil {
+		e.inheritAWS(r, parent)
+	}
 }
 
 // lostResource stands for one that a reported mistake hides. Nothing is known of its provider.
 func lostResource() *resource {
-	return &resource{symbol: &symbol{}, aws: &awsScope{hasRegion: true, moreTags: true}, ownProvider: true}
+	return &resource{symbol: &symbol{}, aws: &awsScope{hasRegion: true, moreTags: true, lost: true}, ownProvider: true}
 }
 
 func (e *evaluation) inherit(r, parent *resource) {
@@ -142,8 +145,18 @@ func (e *evaluation) inherit(r, parent *resource) {
 	if e.afford(0, strings.Count(parent.lineage, "$"), e.at(r.key)) {
 		r.lineage = parent.lineage + "$" + parent.typ.Token
 	}
-	if r.ownProvider = r.ownProvider || parent.ownProvider; parent.typ.Class != grammar.Provider {
-		r.aws = parent.aws
+	r.ownProvider = r.ownProvider || parent.ownProvider
+}
+
+// inheritAWS refuses a provider that a component would only half inherit: Pulumi gives
+// it to the component's children, but sends its look-ups to the default provider.
+func (e *evaluation) inheritAWS(r, parent *resource) {
+	if r.typ == nil || r.typ.Class != grammar.Component || parent.typ.Class != grammar.Component {
+		return
+	}
+	if r.aws = parent.aws; !r.aws.lost {
+		e.fail(e.at(load.Get(r.node, "options", "parent")), ruleOption, "give it the same provider as its parent, under options.providers",
+			"%s would be deployed with its parent's AWS provider, but would look up its region and zones with the default one", grammar.Clip(r.name))
 	}
 }
 

@@ -20,6 +20,8 @@ type awsScope struct {
 	tags      map[string]string
 	// moreTags says that there may be default tags beyond those in tags.
 	moreTags bool
+	// lost says that a reported mistake hides which provider this is.
+	lost bool
 	// regionAt is where the region is written.
 	regionAt origin
 }
@@ -124,6 +126,9 @@ func (e *evaluation) checkProvider(t *grammar.Type, inputs *value, at written) *
 		case field.Secret && v.data != nil && !v.has(holdsInvalid) && (!v.secret || !v.open()):
 			e.refusePlaintext(t, entry)
 		default:
+			if text, _ := v.data.(string); strings.Contains(text, "://") && strings.ContainsAny(text, "@?") {
+				v.hide() // an address with a user or a query may hold a password
+			}
 			allowed.entries = append(allowed.entries, entry)
 		}
 	}
@@ -134,11 +139,7 @@ func (e *evaluation) checkProvider(t *grammar.Type, inputs *value, at written) *
 
 func (e *evaluation) refusePlaintext(t *grammar.Type, setting entry) {
 	v := setting.value
-	for _, part := range append([]*value{v}, v.parts...) {
-		if !part.open() {
-			part.file.Hide(part.node)
-		}
-	}
+	v.hide()
 	hint := "take it from the environment, or from config that is declared with secret: true"
 	if !strings.Contains(setting.key.node.Value, ":") {
 		defer e.relate(setting.key, "used here")
@@ -146,6 +147,15 @@ func (e *evaluation) refusePlaintext(t *grammar.Type, setting entry) {
 		hint = "take it from the environment, or " + e.setHint(setting.key.node.Value, true)
 	}
 	e.fail(v.origin, rulePlaintextSecret, hint+"; then revoke the one that was written down", "the %s provider's %s is in plain text", t.Package(), setting.name)
+}
+
+// hide keeps a value, and the text that it was made from, out of quoted lines.
+func (v *value) hide() {
+	for _, part := range append([]*value{v}, v.parts...) {
+		if !part.open() {
+			part.file.Hide(part.node)
+		}
+	}
 }
 
 func (e *evaluation) newScope(settings *value) awsScope {

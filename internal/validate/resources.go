@@ -105,6 +105,11 @@ func (e *evaluation) checkCatalogResource(r *resource, at written) {
 		if !scope.hasRegion {
 			e.needsRegion = append(e.needsRegion, r.name)
 		}
+		if !scope.hasRegion && r.aws != nil {
+			e.fail(at.name, kit.RuleMissingInput.Name, "set region under the provider's properties",
+				"its provider sets no region, and an explicit provider does not read aws:region; only the sandbox deploys without one")
+			e.soften()
+		}
 		if r.aws == nil && e.disablesDefault("aws") {
 			e.fail(at.name, ruleOption, "list an AWS provider under options.providers", "this stack disables the default aws provider")
 		}
