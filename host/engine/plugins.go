@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/blang/semver"
 	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
@@ -34,8 +35,9 @@ const builtInPolicy = "built-in-policy-"
 // policies in this process. Only the real AWS provider is a child process.
 type pluginHost struct {
 	plugin.Host
-	run     *run
-	runtime *yamlRuntime
+	run      *run
+	runtime  *yamlRuntime
+	watchdog watchdog
 
 	mutex  sync.Mutex
 	client *provider.HostClient
@@ -76,7 +78,22 @@ func (h *pluginHost) loadProvider(ctx *plugin.Context, wanted workspace.PluginDe
 		// The pin stays out of the state, where stock Pulumi would see a change.
 		wanted.Version = new(semver.MustParse(kit.AWSVersion))
 	}
+	defer h.watchPlugins()
 	return h.launch(ctx, wanted, e)
+}
+
+// watchPlugins spares a brief preview the cost of a watchdog: its plugins change nothing.
+func (h *pluginHost) watchPlugins() {
+	watch := func() {
+		if err := h.watchdog.watchPlugins(); err != nil {
+			h.Log(diag.Warning, "", "if this process is killed, its plugins will run on: "+err.Error(), 0)
+		}
+	}
+	if h.run.dryRun {
+		time.AfterFunc(time.Second, watch)
+	} else {
+		watch()
+	}
 }
 
 func (h *pluginHost) catalog(ctx *plugin.Context) (plugin.Provider, error) {
@@ -153,6 +170,7 @@ func (h *pluginHost) Close() error {
 	if h.client != nil {
 		_ = h.client.Close() // nothing is in flight, and a second Close only complains
 	}
+	defer h.watchdog.stop()
 	return h.Host.Close()
 }
 
