@@ -173,6 +173,14 @@ func TestMessageKeepsNamesAsText(t *testing.T) {
 	assert.NotContains(t, message.String()+refusal.Error(), "\x1b")
 }
 
+func TestHarmKeepsASecretValueHidden(t *testing.T) {
+	days := &resource.Secret{Element: resource.NewProperty(17.0)}
+	expiring := child{suffix: "lifecycle", op: engine.Update, next: values{"rules": []any{values{"expiration": values{"days": days}}}}}
+	verdict := guard.Review(component("a", engine.Same, does(engine.Same, "bucket"), expiring), nil)
+	require.True(t, verdict.Refused())
+	assert.NotContains(t, verdict.Losses[0].Why, "17")
+}
+
 func TestHoldingsLeaveOutSettingsAndWhatIsRetained(t *testing.T) {
 	losses := guard.Holdings(slices.Concat(
 		component("a", engine.Delete, does(engine.Delete, "bucket"), does(engine.Delete, "block")),

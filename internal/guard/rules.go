@@ -104,7 +104,14 @@ func (t *tree) harm(change *engine.Change) string {
 	if facts.Holds != "" && change.Op == engine.Create || facts.Holds == "" && !t.subjectStays(change) {
 		return ""
 	}
-	return facts.Harm(old, change.New.Inputs)
+	why := facts.Harm(old, change.New.Inputs)
+	for key, value := range change.New.Inputs.All {
+		// The component's words may be worked out from the value.
+		if why != "" && value.HasSecrets() && !value.Equals(old.Get(key)) {
+			return "data may be deleted or locked for good, by a value that is secret"
+		}
+	}
+	return why
 }
 
 // subjectStays reports whether the resource that a setting applies to exists before the run and after
