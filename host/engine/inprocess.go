@@ -19,7 +19,8 @@ type inProcess struct {
 }
 
 func (c inProcess) Invoke(ctx context.Context, method string, request, reply any, _ ...grpc.CallOption) (err error) {
-	index := slices.IndexFunc(c.service.Methods, func(m grpc.MethodDesc) bool { return m.MethodName == path.Base(method) })
+	name := path.Base(method)
+	index := slices.IndexFunc(c.service.Methods, func(m grpc.MethodDesc) bool { return m.MethodName == name })
 	if index < 0 {
 		return status.Error(codes.Unimplemented, method)
 	}
@@ -29,10 +30,11 @@ func (c inProcess) Invoke(ctx context.Context, method string, request, reply any
 			err = status.Errorf(codes.Internal, "panic in %s: %v\n%s", method, crash, debug.Stack())
 		}
 	}()
-	response, err := c.service.Methods[index].Handler(c.server, ctx, func(decoded any) error {
-		proto.Merge(decoded.(proto.Message), request.(proto.Message))
-		return nil
-	}, nil)
+	// The interceptor hands the server the caller's own request, in place of a decoded copy.
+	response, err := c.service.Methods[index].Handler(c.server, ctx, func(any) error { return nil },
+		func(ctx context.Context, _ any, _ *grpc.UnaryServerInfo, handler grpc.UnaryHandler) (any, error) {
+			return handler(ctx, request)
+		})
 	if err != nil {
 		return status.Convert(err).Err()
 	}

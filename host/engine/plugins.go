@@ -152,7 +152,7 @@ func (h *pluginHost) PolicyAnalyzer(
 		return nil, err
 	}
 	client := pulumirpc.NewAnalyzerClient(inProcess{&pulumirpc.Analyzer_ServiceDesc, h.run.options.Analyzers[index]()})
-	return plugin.NewAnalyzerWithClient(name, client), introduceStack(ctx.Request(), client, options)
+	return judgeOnly{plugin.NewAnalyzerWithClient(name, client)}, introduceStack(ctx.Request(), client, options)
 }
 
 // SignalCancellation spares the providers during a real run: a create that is
@@ -191,4 +191,11 @@ func introduceStack(ctx context.Context, client pulumirpc.AnalyzerClient, option
 		return nil
 	}
 	return err
+}
+
+// judgeOnly keeps a policy from editing resources: what was validated is what runs.
+type judgeOnly struct{ plugin.Analyzer }
+
+func (judgeOnly) Remediate(context.Context, plugin.AnalyzerResource) (plugin.RemediateResponse, error) {
+	return plugin.RemediateResponse{}, nil
 }
