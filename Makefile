@@ -4,7 +4,7 @@ LINT := $(TOOLS)/golangci-lint-$(LINT_VERSION)/bin/golangci-lint
 # Every module that holds Go code of ours.
 MODULES := . tests/e2e tests/editor tests/tools/aws
 
-.PHONY: build test race lint e2e generate
+.PHONY: build test race lint e2e bench generate
 
 build:
 	go build -o bin/ ./cmd/...
@@ -24,6 +24,9 @@ lint: $(LINT)
 e2e:
 	tests/e2e/run
 	tests/editor/run
+
+bench:
+	tests/bench/run $(ARGS)
 
 generate:
 	go generate ./...

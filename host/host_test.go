@@ -15,6 +15,7 @@ import (
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/components/kit/kittest"
 	"github.com/secopslog/blueprint/components/securebucket"
+	"github.com/secopslog/blueprint/components/securitygroup"
 	"github.com/secopslog/blueprint/components/vpc"
 	"github.com/secopslog/blueprint/host"
 )
@@ -99,6 +100,17 @@ func TestAnUnknownItemOfAnOutputStaysUnknown(t *testing.T) {
 	require.NoError(t, err)
 	assert.True(t, kit.At(engine.Named("it-bucket").Inputs, "tags", "late").IsComputed())
 	assert.Equal(t, "a", kit.Text(engine.Named("it-bucket").Inputs, "tags", "known"))
+}
+
+func TestOutputsThatRepeatASecretAreSecret(t *testing.T) {
+	for inputs, want := range map[string][]string{
+		`{vpcId: vpc-0a, ingress: {ssh: {port: 22, cidr: <secret>203.0.113.9/32}}}`: {"tagsAll", "ingress", "egress"},
+		`{vpcId: vpc-0a, ingress: {ssh: {port: 22, cidr: <unknown>}}}`:              nil,
+	} {
+		engine, err := construct(t, host.Options{}, securitygroup.Entry, kittest.YAML(inputs), &pulumirpc.ConstructRequest{DryRun: true})
+		require.NoError(t, err)
+		assert.ElementsMatch(t, want, engine.Named("it-group").AdditionalSecretOutputs, inputs)
+	}
 }
 
 func TestOfflineAStandInFitsAnyInput(t *testing.T) {

@@ -39,7 +39,7 @@ func runScript(t *testing.T, script *txtar.Archive) {
 }
 
 // TestWalkthroughs follows a page as a reader does: a YAML block becomes Pulumi.yaml, and each
-// shell line is run. A line that is meant to fail ends in "# exits N".
+// shell line is run, and a picture is drawn again. A line that is meant to fail ends in "# exits N".
 func TestWalkthroughs(t *testing.T) {
 	for _, page := range []string{"../README.md", "../docs/tutorial.md"} {
 		script := &txtar.Archive{Comment: []byte("cp $REPO/Pulumi.dev.yaml .\n")}
@@ -48,6 +48,9 @@ func TestWalkthroughs(t *testing.T) {
 			case "yaml":
 				script.Files = append(script.Files, txtar.File{Name: name, Data: []byte(block[2])})
 				script.Comment = fmt.Appendf(script.Comment, "cp $WORK/%s Pulumi.yaml\n", name)
+			case "mermaid":
+				script.Files = append(script.Files, txtar.File{Name: name, Data: []byte(block[2])})
+				script.Comment = fmt.Appendf(script.Comment, "exec blueprint plan --format mermaid\ncmp stdout %s\n", name)
 			case "sh":
 				for line := range strings.Lines(block[2]) {
 					script.Comment = fmt.Appendln(script.Comment, scriptLine(strings.TrimSpace(line)))

@@ -13,6 +13,10 @@ import (
 type argsChecker struct {
 	entry *Entry
 	read  func() property.Value
+	// resolved says that no output is pending, as when Pulumi calls the provider.
+	resolved bool
+	// maybeSecret is set by watch if an output is secret, or may turn out to be.
+	maybeSecret bool
 
 	mu     sync.Mutex
 	target Target
@@ -79,6 +83,7 @@ func (c *argsChecker) reader(v reflect.Value) func() property.Value {
 func constant(v property.Value) func() property.Value { return func() property.Value { return v } }
 
 func (c *argsChecker) outputReader(v reflect.Value, output pulumi.Output) func() property.Value {
+	c.maybeSecret = c.maybeSecret || !c.resolved || pulumi.IsSecret(output)
 	known := unknown
 	element := output.ElementType()
 	signature := reflect.FuncOf([]reflect.Type{element}, []reflect.Type{element, reflect.TypeFor[error]()}, false)

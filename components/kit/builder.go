@@ -27,6 +27,15 @@ func (b *Builder) Renamed(formerSuffix string) pulumi.ResourceOption {
 	return pulumi.Aliases([]pulumi.Alias{{Name: pulumi.String(b.ChildName(formerSuffix))}})
 }
 
+// Mirrors is the option for a child whose outputs repeat what other children set. A refresh fills
+// them in, and Pulumi cannot tell that they hold a secret from the args.
+func (b *Builder) Mirrors(outputs ...string) pulumi.ResourceOption {
+	if !b.checker.maybeSecret {
+		return pulumi.Composite() // An audit can judge only what it can read.
+	}
+	return pulumi.AdditionalSecretOutputs(outputs)
+}
+
 // Region asks the component's provider for its region, and checks the args again against it.
 func (b *Builder) Region() (string, error) {
 	found, err := aws.GetRegion(b.Context, nil, b.Parent())
@@ -49,7 +58,7 @@ type childError struct{ error }
 // Child creates a child named <component>-<suffix>. A constructor fails at once only on a
 // programming error, such as a missing argument; that ends the build and is returned from it.
 func Child[A, R any](b *Builder, suffix string, create Constructor[A, R], args *A, opts ...pulumi.ResourceOption) *R {
-	child, err := create(b.Context, b.ChildName(suffix), args, b.Parent(), pulumi.Composite(opts...))
+	child, err := create(b.Context, b.ChildName(suffix), args, b.Parent(), b.Mirrors("tagsAll"), pulumi.Composite(opts...))
 	if err != nil {
 		panic(childError{fmt.Errorf("%s: %w", b.ChildName(suffix), err)})
 	}

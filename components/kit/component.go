@@ -45,7 +45,7 @@ func NewComponent[A any, R Stamped](def Definition, build func(*Builder, A, R) e
 
 // New creates an instance in a Go program.
 func (c *Component[A, R]) New(ctx *pulumi.Context, name string, args A, opts ...pulumi.ResourceOption) (R, error) {
-	self, err := c.construct(ctx, name, args, opts)
+	self, err := c.construct(ctx, name, args, false, opts...)
 	if err != nil {
 		return self, err
 	}
@@ -56,8 +56,8 @@ func (c *Component[A, R]) New(ctx *pulumi.Context, name string, args A, opts ...
 	return self, ctx.RegisterResourceOutputs(self, pulumi.ToMap(outputs))
 }
 
-func (c *Component[A, R]) construct(ctx *pulumi.Context, name string, args A, opts []pulumi.ResourceOption) (none R, err error) {
-	checker := &argsChecker{entry: c.Entry, target: Target{Name: name, Offline: IsOffline(ctx.Context())}}
+func (c *Component[A, R]) construct(ctx *pulumi.Context, name string, args A, resolved bool, opts ...pulumi.ResourceOption) (none R, err error) {
+	checker := &argsChecker{entry: c.Entry, resolved: resolved, target: Target{Name: name, Offline: IsOffline(ctx.Context())}}
 	checker.watch(reflect.ValueOf(&args).Elem())
 	if err := checker.check(func() {}); err != nil {
 		return none, err
@@ -91,5 +91,5 @@ func (h *hosted[A, R]) Annotate(a infer.Annotator) {
 }
 
 func (h *hosted[A, R]) Construct(ctx *pulumi.Context, name, _ string, args A, opts pulumi.ResourceOption) (R, error) {
-	return h.component.construct(ctx, name, args, []pulumi.ResourceOption{opts})
+	return h.component.construct(ctx, name, args, true, opts)
 }

@@ -24,7 +24,9 @@ func set[A, R any](s *settings, suffix string, create kit.Constructor[A, R], arg
 }
 
 func build(b *kit.Builder, args Args, self *SecureBucket) error {
-	var bucketOptions []pulumi.ResourceOption
+	bucketOptions := []pulumi.ResourceOption{
+		b.Mirrors("corsRules", "lifecycleRules", "loggings", "objectLockConfiguration", "policy", "serverSideEncryptionConfigurations"),
+	}
 	if args.KmsKeyArn != nil {
 		if _, err := b.Region(); err != nil {
 			return err

@@ -17,7 +17,7 @@ func build(b *kit.Builder, args Args, self *SecurityGroup) error {
 		VpcId:       args.VpcID,
 		Description: pulumi.String("Managed by blueprint"), // A change would replace the group.
 		Tags:        b.NamedTags("group", args.Tags),
-	})
+	}, b.Mirrors("ingress", "egress"))
 	if args.Egress == nil {
 		args.Egress = map[string]Rule{"https": https("0.0.0.0/0"), "https-ipv6": https("::/0")}
 	}

@@ -49,7 +49,7 @@ func (n *network) interfaceEndpoints(privateTier *routedTier) {
 		VpcId:       n.vpc.ID(),
 		Description: pulumi.String("Interface endpoints"),
 		Tags:        n.tags(endpointsSuffix),
-	})
+	}, n.Mirrors("ingress"))
 	kit.Child(n.Builder, endpointsSuffix+"-https", awsvpc.NewSecurityGroupIngressRule, &awsvpc.SecurityGroupIngressRuleArgs{
 		SecurityGroupId: group.ID(),
 		Description:     pulumi.String("HTTPS from the VPC"),

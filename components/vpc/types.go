@@ -30,7 +30,7 @@ var (
 
 var types = []kit.ResourceType{
 	{
-		Token: vpcType, ReplacedBy: []string{"cidrBlock", "ipv4IpamPoolId", "ipv4NetmaskLength"}, Taggable: true,
+		Token: vpcType, ReplacedBy: []string{"cidrBlock", "instanceTenancy", "ipv4IpamPoolId", "ipv4NetmaskLength"}, Taggable: true,
 		Holds: "its address range and all that runs in it", Shown: []string{"cidrBlock"}, Simulate: kit.SimulateEC2("vpc", "vpc"),
 	},
 	{
@@ -40,7 +40,7 @@ var types = []kit.ResourceType{
 	},
 	{
 		Token:      "aws:ec2/vpcIpv6CidrBlockAssociation:VpcIpv6CidrBlockAssociation",
-		ReplacedBy: []string{"assignGeneratedIpv6CidrBlock", "vpcId"},
+		ReplacedBy: []string{"assignGeneratedIpv6CidrBlock", "ipv6CidrBlock", "ipv6IpamPoolId", "ipv6NetmaskLength", "ipv6Pool", "vpcId"},
 		Holds:      "its IPv6 addresses",
 		Simulate: func(s kit.Simulation) (string, map[string]string) {
 			block := netip.MustParsePrefix(fmt.Sprintf("2001:db8:%s:ab00::/56", s.Hex(4)))
@@ -64,7 +64,7 @@ var types = []kit.ResourceType{
 	},
 	{Token: "aws:ec2/routeTableAssociation:RouteTableAssociation", ReplacedBy: []string{"gatewayId", "subnetId"}, Simulate: simulateID("rtbassoc")},
 	{
-		Token: "aws:ec2/eip:Eip", ReplacedBy: []string{"address", "domain", "networkBorderGroup", "publicIpv4Pool"}, Taggable: true,
+		Token: "aws:ec2/eip:Eip", ReplacedBy: []string{"address", "domain", "ipamPoolId", "networkBorderGroup", "publicIpv4Pool", "vpc"}, Taggable: true,
 		Holds: "its public address", MonthlyUSD: kit.Monthly(publicAddressHourly * kit.HoursPerMonth),
 		Simulate: func(s kit.Simulation) (string, map[string]string) {
 			id := "eipalloc-" + s.Hex(17)
@@ -79,15 +79,19 @@ var types = []kit.ResourceType{
 		},
 	},
 	{
-		Token: "aws:ec2/vpcEndpoint:VpcEndpoint", ReplacedBy: []string{"serviceName", "serviceRegion", "vpcEndpointType", "vpcId"}, Taggable: true,
+		Token: "aws:ec2/vpcEndpoint:VpcEndpoint", Taggable: true,
+		ReplacedBy: []string{"resourceConfigurationArn", "serviceName", "serviceNetworkArn", "serviceRegion", "vpcEndpointType", "vpcId"},
 		MonthlyUSD: endpointPrice, Shown: []string{"serviceName", "vpcEndpointType"}, Simulate: kit.SimulateEC2("vpce", "vpc-endpoint"),
 	},
 	securitygroup.GroupType,
 	securitygroup.IngressType,
 	{
-		Token:      "aws:ec2/flowLog:FlowLog",
-		ReplacedBy: []string{"iamRoleArn", "logDestination", "logDestinationType", "logFormat", "maxAggregationInterval", "trafficType", "vpcId"},
-		Taggable:   true, Shown: []string{"trafficType"}, Simulate: kit.SimulateEC2("fl", "vpc-flow-log"),
+		Token: "aws:ec2/flowLog:FlowLog",
+		ReplacedBy: []string{
+			"deliverCrossAccountRole", "destinationOptions", "eniId", "iamRoleArn", "logDestination", "logDestinationType", "logFormat",
+			"logGroupName", "maxAggregationInterval", "subnetId", "trafficType", "transitGatewayAttachmentId", "transitGatewayId", "vpcId",
+		},
+		Taggable: true, Shown: []string{"trafficType"}, Simulate: kit.SimulateEC2("fl", "vpc-flow-log"),
 	},
 	{
 		Token: "aws:cloudwatch/logGroup:LogGroup", ReplacedBy: []string{"logGroupClass", "name", "namePrefix"}, AutoName: logGroupName, Taggable: true,
