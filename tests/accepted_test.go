@@ -224,7 +224,7 @@ func (a *author) disguise(value any) any {
 		reference = "${" + name + ".inner}"
 	case 7:
 		a.section("variables")[name] = value
-		reference = pick(a, "x", "$$") + reference
+		reference = pick(a, "x", "a$$b") + reference
 	case 8:
 		return a.disguise(tree{"fn::select": []any{a.disguise(0), []any{value, a.output()}[:1+a.IntN(2)]}})
 	case 9:

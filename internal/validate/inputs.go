@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -10,7 +11,6 @@ import (
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/finding"
 	"github.com/secopslog/blueprint/internal/grammar"
-	"github.com/secopslog/blueprint/internal/load"
 )
 
 // written is where a resource and its inputs stand in the blueprint.
@@ -115,14 +115,29 @@ func (c *inputCheck) convertData(v *value, shape *kit.Shape, path kit.Path) (pro
 func (c *inputCheck) convertObject(data *object, shape *kit.Shape, path kit.Path) property.Value {
 	fields := make(map[string]property.Value, len(data.entries))
 	for _, entry := range data.entries {
-		part := shape.Elem
+		v, part, spelt := entry.value, shape.Elem, isTags(path)
 		if field := shape.Field(entry.name); field != nil {
-			part = field.Shape
-			c.checkSource(field, entry.value, append(path, entry.name))
+			part, spelt = field.Shape, field.Identifier
+			c.checkSource(field, v, append(path, entry.name))
 		}
-		fields[entry.name] = c.convert(entry.value, part, append(path, entry.name))
+		fields[entry.name] = c.convert(v, part, append(path, entry.name))
+		if text, judgeable := v.knownSpelling(); spelt && judgeable && part != nil && part.Kind == kit.KindText && !part.Plain {
+			fields[entry.name] = property.New(text).WithSecret(v.secret)
+		}
 	}
 	return property.New(fields)
+}
+
+func isTags(path kit.Path) bool {
+	return len(path) > 0 && strings.HasSuffix(strings.ToLower(fmt.Sprint(path[len(path)-1])), "tags")
+}
+
+// knownSpelling gives partly known text with a letter for each unknown part. A name or a
+// tag that is wrong like that, by its characters or its length, is wrong whatever fills it.
+func (v *value) knownSpelling() (text string, judgeable bool) {
+	const shortestName = 3
+	open, _ := v.data.(unknown)
+	return strings.ReplaceAll(open.sketch, unknownMark, "x"), len(open.sketch)-strings.Count(open.sketch, unknownMark) >= shortestName
 }
 
 func (c *inputCheck) convertScalar(v *value, shape *kit.Shape, path kit.Path) (property.Value, bool) {
@@ -184,86 +199,5 @@ func (c *inputCheck) checkSource(field *kit.Field, v *value, path kit.Path) {
 		c.failInput(v.origin, path, kit.RuleConflictingInputs.Name, "name a resource in "+c.region,
 			path.String()+" names "+grammar.Clip(output.of.key.Value)+", which is in "+there+", not in "+c.region)
 		c.relate(c.at(output.of.key), "defined here")
-	}
-}
-
-// use returns where the resource's own properties give an input, as nearly as they do.
-func (c *inputCheck) use(path kit.Path) origin {
-	if c.properties == nil {
-		return origin{}
-	}
-	node := c.properties
-	for _, key := range path {
-		var next *yaml.Node
-		if name, isName := key.(string); isName {
-			next = c.source.child(node, name)
-		} else if items := load.Items(node); key.(int) < len(items) {
-			next = items[key.(int)]
-		}
-		if next == nil {
-			break
-		}
-		node = next
-	}
-	return c.at(node)
-}
-
-// child is load.Get without the search, for mappings with a mistake in each of very many keys.
-func (s *source) child(mapping *yaml.Node, name string) *yaml.Node {
-	if s.children[mapping] == nil {
-		s.children[mapping] = map[string]*yaml.Node{}
-		for key, value := range load.Pairs(mapping) {
-			s.children[mapping][key.Value] = value
-		}
-	}
-	return s.children[mapping][name]
-}
-
-func (c *inputCheck) failInput(at origin, path kit.Path, rule, hint, message string) {
-	c.input = grammar.Clip(path.String())
-	c.fail(at, rule, hint, "%s", message)
-	c.input = ""
-	if use := c.use(path); len(path) > 0 && use.node != nil && use.node.Kind == yaml.ScalarNode && use.node != at.node && c.source.interpolations[use.node] != nil {
-		c.relate(use, "used here")
-	}
-}
-
-func (c *inputCheck) report(problem kit.Problem) {
-	key, v, exact := c.name, c.inputs, true
-	for _, step := range problem.Path {
-		items, _ := v.items()
-		fields, _ := v.data.(*object)
-		if name, isName := step.(string); isName && fields != nil && fields.find(name) != nil {
-			key, v = fields.find(name).key, fields.find(name).value
-		} else if index, isIndex := step.(int); isIndex && index < len(items) {
-			key, v = items[index].origin, items[index]
-		} else {
-			exact = false
-			break
-		}
-	}
-	// Config that has no stack file is unknown here, but will be known to Pulumi.
-	pending := v.open() && !v.has(holdsOutput) && problem.Rule == kit.RuleKnownInput.Name
-	if !problem.AtKey && (c.excused[v] || pending) || !exact && c.partial {
-		return
-	}
-	at := v.origin
-	switch use := c.use(problem.Path); {
-	case problem.AtKey || !exact || len(problem.Path) == 0 || v.data == nil || v.node.Kind != yaml.ScalarNode && !v.open():
-		at = key
-	case v.secret && (v.open() || v.fromConfig) && use.node != nil:
-		at = use // nothing is wrong with the secret itself
-	}
-	if _, foreseen := v.specimen(); foreseen && !v.secret && !problem.AtKey && problem.Rule != kit.RuleKnownInput.Name {
-		problem.Message += " (with an example in place of the output)"
-		problem.Hint = "change the resource whose output this is, or " + problem.Hint
-	}
-	c.failInput(at, problem.Path, problem.Rule, problem.Hint, problem.Message)
-	if problem.Warning {
-		c.soften()
-	}
-	const mostParts = 5
-	for _, part := range v.parts[:min(len(v.parts), mostParts)] {
-		c.relate(part.origin, "part of it is written here")
 	}
 }
