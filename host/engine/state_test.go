@@ -68,25 +68,22 @@ func TestStateFromANewerCatalogIsRefused(t *testing.T) {
 
 // Run with -race: see program.Untangle.
 func TestStringsWithSeveralReferencesDoNotRace(t *testing.T) {
-	entries := []string{"first", "second"}
-	for i := range 12 {
-		entries = append(entries, fmt.Sprintf(`b%d, properties: {tags: {from: "${first.arn}/${second.bucketName}"}}`, i))
-	}
-	source := buckets(entries...) + "variables:\n"
+	// A secret resolves at once, so what follows it is looked up while the interpreter still runs.
+	source := buckets("first", "second") + "variables:\n  hush: {'fn::secret': x}\n  word: y\n"
 	for i := range 200 {
-		source += fmt.Sprintf("  v%d: ${first.arn}/${second.bucketName}\n", i)
+		source += fmt.Sprintf("  v%d: ${hush}/${word}/${first.arn}/${second.bucketName}\n", i)
 	}
 	source += "outputs: {last: '${v199}'}\n"
 	stack, err := Open(t.Context(), Program{Dir: t.TempDir(), Project: []byte(source), Stack: "dev"}, OpenOptions{Sandbox: true})
 	require.NoError(t, err)
 
-	for range 2 { // the second time, outputs resolve at once
+	for range 2 { // on an empty stack, and on a deployed one
 		preview, err := stack.Preview(t.Context(), Up, Options{Gate: keepBucket})
 		require.NoError(t, err, "%v", preview.Diagnostics)
 		result, err := stack.Apply(t.Context(), preview, nil)
 		require.NoError(t, err, "%v", result.Diagnostics)
 		_, outputs := result.Outputs()
-		assert.Regexp(t, `^arn:aws:s3:::first-.*/second-`, outputs.Get("last").AsString())
+		assert.Regexp(t, `^x/y/arn:aws:s3:::first-.*/second-`, outputs.Get("last").AsString())
 	}
 }
 
