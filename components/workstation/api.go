@@ -1,6 +1,7 @@
 package workstation
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -129,6 +130,9 @@ func (a api) call(ctx context.Context, method, path string, body *record) (reply
 	}
 	if wrapped, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapped.Err // The wrapper repeats the request.
+	}
+	if errors.Is(err, context.Canceled) {
+		err = cmp.Or(context.Cause(ctx), err)
 	}
 	if err == nil {
 		r.status, r.isPage = response.StatusCode, strings.HasPrefix(strings.ToLower(response.Header.Get("Content-Type")), "text/html")

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/pulumi/pulumi-go-provider/infer"
 
@@ -65,7 +66,11 @@ func (c controller) Read(ctx context.Context, req infer.ReadRequest[Args, State]
 		return response, err
 	}
 	found, err := api.read(ctx, req.ID)
-	if errors.Is(err, errGone) {
+	switch gone := errors.Is(err, errGone); {
+	case gone && req.State.Department == "":
+		// Infer always replies with properties, from which Pulumi would import an empty workstation.
+		return response, fmt.Errorf("the workstation API has no workstation with the id %s", kit.Quote(req.ID))
+	case gone:
 		return response, nil // An empty id tells Pulumi that it is gone.
 	}
 	args := Args{EmployeeName: found.Name, Department: found.Department}

@@ -111,9 +111,11 @@ func TestAWorkstationThatIsGone(t *testing.T) {
 	require.NoError(t, err)
 	c.Remove(made.ID)
 
-	found, err := c.read(made.ID)
+	found, err := c.resource.Read(c.ctx, p.ReadRequest{ID: made.ID, Urn: urn, Properties: made.Properties})
 	require.NoError(t, err)
 	assert.Empty(t, found.ID)
+	_, err = c.read(made.ID)
+	require.ErrorContains(t, err, `no workstation with the id "ws-1"`, "it cannot be imported")
 	_, err = c.rename(made, "Alex", false)
 	require.ErrorContains(t, err, "no longer exists; refresh")
 	require.NoError(t, c.delete(made.ID))
