@@ -1,0 +1,30 @@
+package validate
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/secopslog/blueprint/internal/finding"
+	"github.com/secopslog/blueprint/internal/grammar"
+	"github.com/secopslog/blueprint/internal/load"
+)
+
+// Under -race, this shows that checks on several cores share nothing that they write.
+func TestManyBlueprintsAtOnce(t *testing.T) {
+	files := fstest.MapFS{}
+	for i, typ := range grammar.Types() {
+		for n := range 16 {
+			text := header + "resources:\n  it: {type: " + typ.Token + "}\n"
+			if typ.Example != "" {
+				text = header + "resources:\n  " + strings.ReplaceAll(typ.Example, "\n", "\n  ")
+			}
+			files[fmt.Sprintf("%d/%d/%s", i, n, load.ProjectFile)] = &fstest.MapFile{Data: []byte(text)}
+		}
+	}
+	findings := checkTree(t, files)
+	assert.False(t, finding.HasErrors(findings), "%v", findings)
+}
