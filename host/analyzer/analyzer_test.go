@@ -32,6 +32,8 @@ type run struct {
 	t     *testing.T
 	pack  pulumirpc.AnalyzerServer
 	stack []*pulumirpc.AnalyzerResource
+
+	lastMessage string
 }
 
 func start(t *testing.T, rules settings.Settings, preview bool) *run {
@@ -81,6 +83,7 @@ func (r *run) brief(response *pulumirpc.AnalyzeResponse, err error) (lines []str
 	require.NoError(r.t, err)
 	for _, d := range response.Diagnostics {
 		lines = append(lines, d.EnforcementLevel.String()+" "+d.PolicyName)
+		r.lastMessage = d.Message
 	}
 	return lines
 }
@@ -122,7 +125,8 @@ func TestADestroyIsNotJudged(t *testing.T) {
 func TestAParentThatIsOnlyReadIsNotLost(t *testing.T) {
 	r := start(t, settings.Settings{}, true)
 	r.keep(roleType, "read", "", nil)
-	assert.Empty(t, r.register("aws:iam/rolePolicy:RolePolicy", "mine", "read", nil))
+	assert.Equal(t, []string{"ADVISORY stack-root"}, r.register("aws:iam/rolePolicy:RolePolicy", "mine", "read", nil))
+	assert.Contains(t, r.lastMessage, "is not part of a catalog component")
 }
 
 func TestAnUpdateStopsEachResourceOfAComponent(t *testing.T) {

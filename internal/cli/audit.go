@@ -4,12 +4,14 @@ import (
 	"bytes"
 	"errors"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/secopslog/blueprint/internal/audit"
 	"github.com/secopslog/blueprint/internal/export"
+	"github.com/secopslog/blueprint/internal/policy"
 	"github.com/secopslog/blueprint/internal/report"
 	"github.com/secopslog/blueprint/internal/settings"
 )
@@ -68,6 +70,7 @@ func (f *auditFlags) run(cmd *cobra.Command, args []string) error {
 	}
 	outcome := report.Report{
 		Findings: result.Findings, Checked: []string{file}, Summary: result.Summary(), Strict: f.strict,
+		Rules: slices.Concat(policy.Rules(), settings.SharedRules()),
 		Extra: map[string]any{"share": result.Share},
 	}
 	if err := report.Write(cmd.OutOrStdout(), f.format, outcome); err != nil || !outcome.Failed() {

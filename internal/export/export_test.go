@@ -19,7 +19,7 @@ const (
 	secret     = `"4dabf18193072939515e22adb298388d": "1b47061264138c4ac30d75fd1eb44270"`
 	deployment = `{"manifest": {}, "resources": [{
 		"urn": "urn:pulumi:dev::shop::a:b:C::größe", "type": "a:b:C", "provider": "urn:pulumi:dev::shop::pulumi:providers:a::p::1",
-		"outputs": {"list": [1, true, null], "locked": {` + secret + `, "ciphertext": "v1:x"}, "shown": {` + secret + `, "plaintext": "{\"k\": \"hunter2\"}"}}
+		"outputs": {"__meta": {"a": [1]}, "list": [1, true, null], "locked": {` + secret + `, "ciphertext": "v1:x"}, "shown": {` + secret + `, "plaintext": "{\"k\": \"hunter2\"}"}}
 	}]}`
 	exported = `{"version": 3, "deployment": ` + deployment + `}`
 )

@@ -4,11 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/sig"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/urn"
-	"github.com/pulumi/pulumi/sdk/v3/go/property"
 )
 
 // State is the part of a deployment that says what exists.
@@ -68,54 +65,3 @@ func (s *State) check() error {
 }
 
 func (r *Resource) isValid() bool { return r.Type != "" && urn.URN(r.URN).IsValid() }
-
-// Properties are inputs or outputs, still as JSON: most are never looked at.
-type Properties struct{ jsontext.Value }
-
-// Decode returns the values. A secret that is still encrypted is secret and unknown.
-func (p Properties) Decode() property.Map {
-	if decoded := decode(p.Value); decoded.IsMap() {
-		return decoded.AsMap()
-	}
-	return property.Map{}
-}
-
-func decode(text []byte) property.Value {
-	var plain any
-	if json.Unmarshal(text, &plain, lenient) != nil {
-		return property.New(property.Computed)
-	}
-	return valueOf(plain)
-}
-
-func valueOf(plain any) property.Value {
-	switch plain := plain.(type) {
-	case bool:
-		return property.New(plain)
-	case float64:
-		return property.New(plain)
-	case string:
-		if plain == sig.UnknownStringValue {
-			return property.New(property.Computed)
-		}
-		return property.New(plain)
-	case []any:
-		items := make([]property.Value, len(plain))
-		for i, item := range plain {
-			items[i] = valueOf(item)
-		}
-		return property.New(items)
-	case map[string]any:
-		if plain[sig.Key] == sig.Secret {
-			plaintext, _ := plain["plaintext"].(string)
-			return decode([]byte(plaintext)).WithSecret(true)
-		}
-		fields := make(map[string]property.Value, len(plain))
-		for key, field := range plain {
-			fields[key] = valueOf(field)
-		}
-		return property.New(fields)
-	default:
-		return property.Value{}
-	}
-}

@@ -69,7 +69,7 @@ func checkAccessBlocks(j *judgement) {
 }
 
 func checkBucketHasSettings(j *judgement) {
-	if j.kind != kindBucket || !j.Declared() || j.firstOfKind() != j.Node {
+	if !j.isPaved(kindBucket) {
 		return
 	}
 	var missing []string

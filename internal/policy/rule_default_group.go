@@ -29,7 +29,7 @@ var defaultGroup = Rule{
 	},
 	late: func(j *judgement) {
 		switch {
-		case j.isPavedVpc() && !j.hasPart(kindDefaultGroup):
+		case j.isPaved(kindVpc) && !j.hasPart(kindDefaultGroup):
 			j.fail(restore, "%s does not empty its default security group", j.Owner.label())
 		case j.kind.isGroupRule():
 			if group := j.stack.network.defaultGroups[j.groupID()]; group != nil {
@@ -38,8 +38,6 @@ var defaultGroup = Rule{
 		}
 	},
 }
-
-func (n *Node) isPavedVpc() bool { return n.kind == kindVpc && n.Declared() && n.firstOfKind() == n }
 
 // hasPart reports whether a VPC's component has a resource of the kind for it.
 func (n *Node) hasPart(k kind) bool {

@@ -21,5 +21,5 @@ var flowLogs = Rule{
 }
 
 func (j *judgement) lacksFlowLogs() bool {
-	return j.isPavedVpc() && !j.stack.network.logged[j.id()] && !j.hasPart(kindFlowLog)
+	return j.isPaved(kindVpc) && !j.stack.network.logged[j.id()] && !j.hasPart(kindFlowLog)
 }

@@ -24,8 +24,8 @@ var stackRoot = Rule{
 		case j.Above == nil && urn.URN(j.Parent).IsValid() && urn.URN(j.Parent).Type() != tokens.RootStackType:
 			j.fail("deploy the program again, or mend the state with `pulumi state repair`",
 				"this %s has lost its parent %s", j.Type, urn.URN(j.Parent).Name())
-		// What hangs from a provider or a catalog resource is as loose as what hangs from the root.
-		case j.Above == nil || j.Above.IsPlumbing() || j.Above.Entry != nil:
+		// What hangs from a resource that this rule lets be is as loose as what hangs from the root.
+		case j.Above == nil || j.Above.IsPlumbing() || j.Above.Entry != nil || j.Above.Bystander:
 			j.fail("make it through a catalog component, or ask for a waiver", "this %s is not part of a catalog component", j.Type)
 		}
 	},

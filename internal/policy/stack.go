@@ -91,7 +91,7 @@ func (s *Stack) Add(r Resource) *Node {
 	if n.Owner != nil {
 		n.Owner.parts[n.kind] = append(n.Owner.parts[n.kind], n)
 	}
-	if n.kind == kindBucket && n.Declared() {
+	if n.isPaved(kindBucket) {
 		if name := n.id(); name != "" {
 			s.buckets[name] = n
 		}
@@ -113,6 +113,9 @@ func (n *Node) IsRoot() bool { return n.Type == string(tokens.RootStackType) && 
 func (n *Node) IsPlumbing() bool {
 	return n.IsRoot() || n.Type == "pulumi:pulumi:StackReference" || strings.HasPrefix(n.Type, ProviderPrefix)
 }
+
+// isPaved reports whether the resource is its component's one bucket or VPC.
+func (n *Node) isPaved(k kind) bool { return n.kind == k && n.Declared() && n.firstOfKind() == n }
 
 func (n *Node) isComponent() bool { return n.Entry != nil && n.Entry.IsComponent() }
 
