@@ -78,12 +78,26 @@ func same(old, next property.Value) bool {
 	case old.IsMap() && next.IsMap():
 		return sameEntries(old.AsMap(), next.AsMap())
 	case old.IsArray() && next.IsArray():
-		return slices.EqualFunc(old.AsArray().AsSlice(), next.AsArray().AsSlice(), same)
+		return sameItems(old.AsArray().AsSlice(), next.AsArray().AsSlice())
 	case old.IsString() && next.IsString():
 		return old.AsString() == next.AsString() || sameDocument(old.AsString(), next.AsString())
 	default:
 		return bare(old).Equals(bare(next))
 	}
+}
+
+// sameItems ignores order. The provider keeps the catalog's lists as sets, and a refresh
+// records them in an order of its own.
+func sameItems(old, next []property.Value) bool {
+	for _, wanted := range next {
+		i := slices.IndexFunc(old, func(was property.Value) bool { return same(was, wanted) })
+		if i < 0 {
+			return false
+		}
+		old[i] = old[0]
+		old = old[1:]
+	}
+	return len(old) == 0
 }
 
 // sameEntries tells an empty text from none, since a tag may have an empty value.

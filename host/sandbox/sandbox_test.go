@@ -107,6 +107,9 @@ func TestDiff(t *testing.T) {
 		"nested bookkeeping":    {policy, values{"x": []any{values{"a": 1, "__defaults": []any{}}}}, values{"x": []any{values{"a": 1}}}, nil, "same"},
 		"reformatted document":  {policy, values{"policy": `{"a":1,"b":2}`}, values{"policy": `{"b": 2, "a": 1}`}, nil, "same"},
 		"changed document":      {policy, values{"policy": `{"a":1}`}, values{"policy": `{"a":2}`}, nil, "update"},
+		"reordered set":         {vpc, values{"ids": []any{"a", "b", "c"}}, values{"ids": []any{"c", "a", "b"}}, nil, "same"},
+		"item repeated":         {vpc, values{"ids": []any{"a", "b"}}, values{"ids": []any{"a", "a"}}, nil, "update"},
+		"item removed":          {vpc, values{"ids": []any{"a", "b"}}, values{"ids": []any{"a"}}, nil, "update"},
 		"already so on AWS":     {vpc, nil, values{"cidrBlock": "a"}, values{"cidrBlock": "a"}, "same"},
 	} {
 		t.Run(name, func(t *testing.T) {
