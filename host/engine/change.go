@@ -45,7 +45,8 @@ type Resource struct {
 
 // Change is what a run does to one resource. A run lists every resource, the
 // unchanged ones as Same. A resource has a second Change only when a refresh
-// came first (Drift or Forget), or an old copy of it still awaits deletion.
+// came first (Drift or Forget), it is updated after an import, or an old copy
+// of it still awaits deletion.
 type Change struct {
 	URN     string // after a rename, the new one; Old.URN is the old one
 	Type    string

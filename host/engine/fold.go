@@ -108,7 +108,7 @@ func opOf(op display.StepOp) Op {
 		return Update
 	case deploy.OpDelete, deploy.OpReadDiscard:
 		return Delete
-	case deploy.OpReplace, deploy.OpCreateReplacement, deploy.OpDeleteReplaced, deploy.OpImportReplacement:
+	case deploy.OpReplace, deploy.OpCreateReplacement, deploy.OpDeleteReplaced:
 		return Replace
 	case deploy.OpImport:
 		return Import

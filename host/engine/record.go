@@ -28,6 +28,7 @@ type recorder struct {
 	mutex         sync.Mutex
 	list          changeList
 	announced     []Change // since the last takeAnnounced
+	imported      map[resource.URN]bool
 	refreshing    map[resource.URN]bool
 	diagnostics   []Diagnostic
 	violations    []Violation
@@ -38,7 +39,8 @@ type recorder struct {
 // listen returns the channel to send events on, and a function that closes it
 // and waits until they are all recorded.
 func (r *recorder) listen(progress func(Step)) (events chan pulumiengine.Event, wait func()) {
-	r.progress, r.ended, r.refreshing = progress, make(chan struct{}), map[resource.URN]bool{}
+	r.progress, r.ended = progress, make(chan struct{})
+	r.refreshing, r.imported = map[resource.URN]bool{}, map[resource.URN]bool{}
 	events = make(chan pulumiengine.Event, 64)
 	go func() {
 		defer close(r.ended)
@@ -100,7 +102,7 @@ func (r *recorder) add(event pulumiengine.Event) {
 }
 
 func (r *recorder) addStep(step pulumiengine.StepEventMetadata, status Status) {
-	if providers.IsDefaultProvider(step.URN) || step.Op == deploy.OpRemovePendingReplace || step.Old == nil && step.New == nil {
+	if providers.IsDefaultProvider(step.URN) || step.Old == nil && step.New == nil {
 		return
 	}
 	if step.Op == deploy.OpRefresh || r.refreshing[step.URN] && status != Started {
@@ -108,8 +110,8 @@ func (r *recorder) addStep(step pulumiengine.StepEventMetadata, status Status) {
 		return
 	}
 	delete(r.refreshing, step.URN)
-	if step.Op == deploy.OpSame && step.Untargeted && step.Old != nil && step.Old.Custom && step.Old.ID == "" {
-		return // a create that --target skipped
+	if r.isBookkeeping(step) {
+		return
 	}
 	change := r.list.fold(step)
 	if status == Started {
@@ -128,6 +130,19 @@ func (r *recorder) addStep(step pulumiengine.StepEventMetadata, status Status) {
 	if action != Same && action != Replace {
 		r.report(Step{change, action, status})
 	}
+}
+
+// isBookkeeping tells the steps that say nothing new about a resource.
+func (r *recorder) isBookkeeping(step pulumiengine.StepEventMetadata) bool {
+	switch step.Op {
+	case deploy.OpImport, deploy.OpImportReplacement:
+		r.imported[step.URN] = true
+		return step.Op == deploy.OpImportReplacement // a replace step follows, which knows the old resource
+	case deploy.OpSame:
+		skippedCreate := step.Untargeted && step.Old != nil && step.Old.Custom && step.Old.ID == ""
+		return skippedCreate || r.imported[step.URN]
+	}
+	return step.Op == deploy.OpRemovePendingReplace
 }
 
 // addRefresh records what a read found. Its last event may name the outcome, in
