@@ -9,7 +9,7 @@ import (
 var types = []kit.ResourceType{
 	{
 		Token:      "aws:kms/key:Key",
-		ReplacedBy: []string{"customerMasterKeySpec", "keyUsage", "multiRegion"},
+		ReplacedBy: []string{"customKeyStoreId", "customerMasterKeySpec", "keyUsage", "multiRegion"},
 		Taggable:   true,
 		Holds:      "all that is encrypted with it",
 		MonthlyUSD: kit.Monthly(1),

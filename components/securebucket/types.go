@@ -37,7 +37,10 @@ var types = []kit.ResourceType{
 		kit.ResourceType{Protects: "encryption", Shown: []string{"rules"}}),
 	setting("bucketVersioningV2:BucketVersioningV2", kit.ResourceType{Protects: "versioning"}),
 	setting("bucketObjectLockConfigurationV2:BucketObjectLockConfigurationV2",
-		kit.ResourceType{Protects: "the retention of new versions", Harm: complianceHarm, Shown: []string{"rule"}}),
+		kit.ResourceType{
+			ReplacedBy: []string{"objectLockEnabled"},
+			Protects:   "the retention of new versions", Harm: complianceHarm, Shown: []string{"rule"},
+		}),
 	setting("bucketPolicy:BucketPolicy", kit.ResourceType{Protects: "the TLS-only policy"}),
 	setting("bucketLoggingV2:BucketLoggingV2", kit.ResourceType{Shown: []string{"targetBucket", "targetPrefix"}}),
 	setting("bucketCorsConfigurationV2:BucketCorsConfigurationV2", kit.ResourceType{}),
@@ -47,7 +50,7 @@ var types = []kit.ResourceType{
 // setting completes the facts of a type that exists once per bucket.
 func setting(token string, facts kit.ResourceType) kit.ResourceType {
 	facts.Token = "aws:s3/" + token
-	facts.ReplacedBy = []string{"bucket", "expectedBucketOwner"}
+	facts.ReplacedBy = append(facts.ReplacedBy, "bucket", "expectedBucketOwner")
 	facts.Simulate = func(s kit.Simulation) (string, map[string]string) { return kit.Text(s.Inputs, "bucket"), nil }
 	return facts
 }
