@@ -8,7 +8,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/kms"
 	kmstypes "github.com/aws/aws-sdk-go-v2/service/kms/types"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
-	s3types "github.com/aws/aws-sdk-go-v2/service/s3/types"
 	"github.com/stretchr/testify/assert"
 
 	"github.com/secopslog/blueprint/tests/e2e/rig"
@@ -41,8 +40,8 @@ resources:
 	changeInPlace(t, project, anchor, anchor+"\n      kmsKeyArn: ${key.arn}")
 	bucket.assertEncryptedWith(*key.Arn)
 
-	changeInPlace(t, project, anchor, anchor+"\n      objectLock: {mode: GOVERNANCE, days: 1}")
-	assert.Equal(t, &s3types.DefaultRetention{Mode: "GOVERNANCE", Days: new(int32(1))}, bucket.objectLock())
+	changeInPlace(t, project, anchor, anchor+"\n      objectLock: {mode: GOVERNANCE, days: 2}")
+	assert.Equal(t, "GOVERNANCE for 2 days", bucket.objectLock())
 
 	assert.Empty(t, writesDuring(account, func() {
 		assert.Empty(t, changeInPlace(t, project, "  data:\n", "  records:\n    options: {aliases: [{name: data}]}\n"))

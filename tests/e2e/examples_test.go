@@ -55,6 +55,7 @@ func (e *examples) deploy(dir string) {
 	for _, reference := range stackReference.FindAllStringSubmatch(project.Read("Pulumi.yaml"), -1) {
 		e.deploy(rig.Repo("blueprints", reference[1]))
 	}
+	workstationAPI(e.t, project)
 	project.Blueprint("up", "--yes").OK()
 	e.deployed = append(e.deployed, project)
 	e.readBack(project.State())
@@ -85,6 +86,14 @@ func (e *examples) readBack(state apitype.DeploymentV3) {
 
 func (e *examples) destroyAll() {
 	for _, project := range slices.Backward(e.deployed) {
-		project.Blueprint("destroy", "--yes", "--stack", e.stack).OK()
+		destroy := func() rig.Result { return project.Blueprint("destroy", "--yes", "--stack", e.stack) }
+		result := destroy()
+		if strings.Contains(result.Output(), "BucketNotEmpty") { // moto has delivered access logs.
+			for _, name := range idsOf(project.State(), bucketType) {
+				liveBucket{e.t, e.account.S3, name}.deleteEveryVersion()
+			}
+			result = destroy()
+		}
+		result.OK()
 	}
 }

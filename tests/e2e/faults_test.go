@@ -46,9 +46,8 @@ func (s faultyStack) killUpAt(n int, matches func(rig.Call) bool) {
 	s.t.Helper()
 	running, hold := s.upUntil(n, matches)
 	running.Signal(syscall.SIGKILL)
-	running.AwaitExit()
-	hold.Release() // The plugin outlives its engine until its calls to AWS have ended.
 	running.Wait()
+	hold.Release()
 }
 
 func (s faultyStack) assertConverges() {

@@ -8,7 +8,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/kms"
 	kmstypes "github.com/aws/aws-sdk-go-v2/service/kms/types"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
-	s3types "github.com/aws/aws-sdk-go-v2/service/s3/types"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -44,6 +43,7 @@ func TestBucketAndKeyInputs(t *testing.T) {
 
 	requireSettled(t, project)
 	assertSandboxDiffsAlike(t, project)
+	assertExportPlansNoChange(t, project)
 
 	logs.putObject() // forceDestroy has to get past it.
 	assertDestroyLeavesNothing(t, account, project)
@@ -52,7 +52,7 @@ func TestBucketAndKeyInputs(t *testing.T) {
 
 func assertLedgerSettings(t *testing.T, ledger liveBucket, logBucket string) {
 	assert.Equal(t, retention{400, 45, map[string]int32{"STANDARD_IA": 30, "GLACIER": 120}}, ledger.retention())
-	assert.Equal(t, &s3types.DefaultRetention{Mode: "GOVERNANCE", Days: aws.Int32(7)}, ledger.objectLock())
+	assert.Equal(t, "GOVERNANCE for 7 days", ledger.objectLock())
 	assert.Equal(t, map[string]string{"team": "billing"}, ledger.tags())
 
 	logging := rig.Must(ledger.s3.GetBucketLogging(t.Context(), &s3.GetBucketLoggingInput{Bucket: &ledger.name}))(t).LoggingEnabled

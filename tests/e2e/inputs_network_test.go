@@ -57,6 +57,7 @@ func TestVpcAndSecurityGroupInputs(t *testing.T) {
 
 	requireSettled(t, project)
 	assertSandboxDiffsAlike(t, project)
+	assertExportPlansNoChange(t, project)
 	assertDestroyLeavesNothing(t, account, project)
 }
 

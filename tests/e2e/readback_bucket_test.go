@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"encoding/json"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -113,10 +114,11 @@ func (b liveBucket) retention() (r retention) {
 	return r
 }
 
-func (b liveBucket) objectLock() *s3types.DefaultRetention {
+func (b liveBucket) objectLock() string {
 	b.t.Helper()
-	input := &s3.GetObjectLockConfigurationInput{Bucket: &b.name}
-	return rig.Must(b.s3.GetObjectLockConfiguration(b.t.Context(), input))(b.t).ObjectLockConfiguration.Rule.DefaultRetention
+	answer := rig.Must(b.s3.GetObjectLockConfiguration(b.t.Context(), &s3.GetObjectLockConfigurationInput{Bucket: &b.name}))(b.t)
+	lock := answer.ObjectLockConfiguration.Rule.DefaultRetention
+	return fmt.Sprintf("%s for %d days", lock.Mode, *lock.Days)
 }
 
 func (b liveBucket) policy() policyDocument {

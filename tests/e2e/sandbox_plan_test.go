@@ -32,7 +32,8 @@ func (p planned) those(op string) (names []string) {
 
 // planEdit makes an edit to a deployed blueprint, and returns the real provider's plan for it.
 // The sandbox has to give the same plan, both from the stack's export and from the last commit.
-func planEdit(t *testing.T, project *rig.Project, edit func()) planned {
+// Pulumi previews an update of whatever depends on an unknown value. onlyFeared names those that the sandbox sees through.
+func planEdit(t *testing.T, project *rig.Project, edit func(), onlyFeared ...string) planned {
 	t.Helper()
 	git := rig.Must(exec.LookPath("git"))(t)
 	project.Write("export.json", project.Blueprint("stack", "export").OK().Stdout)
@@ -52,6 +53,10 @@ func planEdit(t *testing.T, project *rig.Project, edit func()) planned {
 	for _, step := range preview.Steps {
 		actual.add(step.URN, step.Op)
 	}
+	for _, name := range onlyFeared {
+		assert.Equal(t, "update", actual[name], name)
+		delete(actual, name)
+	}
 	assert.Equal(t, actual, sandboxPlan(project, "--state", "export.json"), "plan --state")
 	assert.Equal(t, actual, sandboxPlan(project, "--base", "HEAD"), "plan --base")
 	return actual
@@ -64,13 +69,27 @@ func sandboxPlan(project *rig.Project, args ...string) planned {
 			Op  string
 		}
 	}
-	// The status is 1 where the guard would refuse the edit.
-	project.Blueprint(append([]string{"plan", "--format", "json"}, args...)...).JSON(&plan)
+	result := project.Blueprint(append([]string{"plan", "--format", "json"}, args...)...)
+	if result.Status != 1 { // The guard's refusal comes with a plan.
+		result.OK()
+	}
+	result.JSON(&plan)
 	simulated := planned{}
 	for _, change := range plan.Changes {
 		simulated.add(change.URN, change.Op)
 	}
 	return simulated
+}
+
+// assertExportPlansNoChange gives the sandbox a real state, as deployed and as read back from AWS.
+func assertExportPlansNoChange(t *testing.T, project *rig.Project) {
+	t.Helper()
+	project.Write("deployed.json", project.Blueprint("stack", "export").OK().Stdout)
+	project.Blueprint("refresh", "--yes").OK()
+	project.Write("refreshed.json", project.Blueprint("stack", "export").OK().Stdout)
+	for _, export := range []string{"deployed.json", "refreshed.json"} {
+		assert.Empty(t, sandboxPlan(project, "--state", export), export)
+	}
 }
 
 // changeInPlace edits Pulumi.yaml and deploys it. Nothing may be replaced, and AWS has to end up as written.
@@ -101,17 +120,16 @@ resources:
     type: secopslog:index:SecureBucket
     properties: {bucketName: replacements-before}
 `)
-	for _, c := range []struct{ file, from, to, replaced string }{
-		{"Pulumi.yaml", "10.0.0.0/16", "10.9.0.0/16", "net-vpc Vpc"},
-		{"Pulumi.yaml", "flowLogs: reject", "flowLogs: all", "net-flow-logs FlowLog"},
-		{"Pulumi.yaml", "203.0.113.0/24", `"2001:db8::/64"`, "web-ingress-ssh SecurityGroupIngressRule"},
-		{"Pulumi.yaml", "replacements-before", "replacements-after", "data-bucket BucketV2"},
-		{"Pulumi.dev.yaml", rig.Region, "eu-west-1", "data-bucket BucketV2"},
-	} {
-		t.Logf("changing %q to %q", c.from, c.to)
-		deployed := project.Read(c.file)
-		plan := planEdit(t, project, func() { project.Write(c.file, strings.Replace(deployed, c.from, c.to, 1)) })
-		assert.Contains(t, plan.those("replace"), c.replaced)
-		project.Write(c.file, deployed)
+	replaces := func(name, file, from, to string, onlyFeared ...string) {
+		t.Logf("changing %q to %q", from, to)
+		deployed := project.Read(file)
+		defer project.Write(file, deployed)
+		plan := planEdit(t, project, func() { project.Write(file, strings.Replace(deployed, from, to, 1)) }, onlyFeared...)
+		assert.Contains(t, plan.those("replace"), name)
 	}
+	replaces("net-vpc Vpc", "Pulumi.yaml", "10.0.0.0/16", "10.9.0.0/16", "net-flow-logs-role Role")
+	replaces("net-flow-logs FlowLog", "Pulumi.yaml", "flowLogs: reject", "flowLogs: all")
+	replaces("web-ingress-ssh SecurityGroupIngressRule", "Pulumi.yaml", "203.0.113.0/24", `"2001:db8::/64"`)
+	replaces("data-bucket BucketV2", "Pulumi.yaml", "replacements-before", "replacements-after")
+	replaces("data-bucket BucketV2", "Pulumi.dev.yaml", rig.Region, "eu-west-1")
 }

@@ -81,9 +81,11 @@ func TestATeammateReleasesAStaleLock(t *testing.T) {
 	account := rig.NewAccount(t)
 	_, first, second := teammates(t, account)
 
-	faultyStack{t, account, first}.killUpAt(1, rig.Action("GetCallerIdentity"))
+	faultyStack{t, account, first}.killUpAt(1, rig.Action("CreateKey"))
 	second.Blueprint("up", "--yes").Exits(1).Says("blueprint stack unlock --stack dev")
 	second.Blueprint("stack", "unlock", "--stack", "dev").OK()
+	second.Blueprint("up", "--yes").Exits(1).Says("key-key", "--clear-pending")
+	second.Blueprint("refresh", "--yes", "--clear-pending").OK()
 	second.Blueprint("up", "--yes").OK()
 }
 

@@ -133,8 +133,7 @@ func (p *Process) Wait() Result {
 
 func (p *Process) assertNoDescendants(command string) {
 	p.t.Helper()
-	// A plugin whose engine was killed ends at its next health check.
-	deadline := time.Now().Add(time.Minute)
+	deadline := time.Now().Add(30 * time.Second)
 	for len(p.Descendants()) > 0 && time.Now().Before(deadline) {
 		time.Sleep(100 * time.Millisecond)
 	}

@@ -32,6 +32,7 @@ resources:
     properties:
       cidrBlock: 10.0.0.0/16
       azCount: ${zones}
+      tags: {note: "${note}"}
   web:
     type: secopslog:index:SecurityGroup
     properties:
