@@ -19,7 +19,7 @@ func (b *bench) printSizedCommands() (rows int) {
 		empty, deployed func()
 	}
 	var stages []func() stage
-	for _, networks := range []int{1, 10, 100} {
+	for _, networks := range []int{small, large, 10 * large} {
 		stages = append(stages, sync.OnceValue(func() stage {
 			p := b.newProject("sized", generate(0, networks))
 			p.proposeChange()

@@ -18,6 +18,9 @@ const stackFile = "config:\n  aws:region: us-east-1\n"
 // bucketsPerNetwork makes a network and its buckets expand to about 50 resources.
 const bucketsPerNetwork = 3
 
+// The networks in a blueprint of about 50 resources, and in one of about 500.
+const small, large = 1, 11
+
 // mark starts the name of each component, so that copies of a state can be renamed.
 const mark = "copy000"
 

@@ -44,10 +44,10 @@ func targets() []target {
 		{"validate, 1000 blueprints", checker, bulk, validateBeside(1000)},
 		{"validate, 10000 blueprints", tenth, linear, validateManyBlueprints},
 		{"validate, 5000 resources", tenth, linear, validateManyResources},
-		{"preview, about 50, empty stack", preview, faster(2), previewBeside(1, false)},
-		{"preview, about 50, deployed", preview, faster(2), previewBeside(1, true)},
-		{"preview, about 500, empty stack", preview, faster(2), previewBeside(10, false)},
-		{"preview, about 500, deployed", preview, faster(2), previewBeside(10, true)},
+		{"preview, about 50, empty stack", preview, faster(2), previewBeside(small, false)},
+		{"preview, about 50, deployed", preview, faster(2), previewBeside(small, true)},
+		{"preview, about 500, empty stack", preview, faster(2), previewBeside(large, false)},
+		{"preview, about 500, deployed", preview, faster(2), previewBeside(large, true)},
 		{"up, about 500", up, faster(1), upBeside()},
 		{"up --sandbox, about 500", up, faster(4), upBeside("--sandbox")},
 		{"plan --base, a Vpc and 3 buckets", preview + ", real provider and moto", faster(10), planBeside},
@@ -116,7 +116,7 @@ func previewBeside(networks int, deployed bool) func(*bench, func(ours, peer com
 
 func upBeside(flags ...string) func(*bench, func(ours, peer command)) {
 	return func(b *bench, measure func(ours, peer command)) {
-		p := b.newProject("up", generate(0, 10)).withStack(b.find("standin"))
+		p := b.newProject("up", generate(0, large)).withStack(b.find("standin"))
 		empty := p.snapshot()
 		measure(p.blueprint(append([]string{"up", "--yes"}, flags...)...).saying("created").after(empty),
 			p.pulumi("up", "--yes").saying("created").after(empty))
@@ -136,7 +136,7 @@ func (p *project) planChange() command {
 
 func auditBeside(b *bench, measure func(ours, peer command)) {
 	const rawBuckets = `[.deployment.resources[] | select(.type == "aws:s3/bucketV2:BucketV2" and (.parent | contains("SecureBucket") | not)) | .urn]`
-	p := b.newProject("audit", generate(0, 10))
+	p := b.newProject("audit", generate(0, large))
 	p.writeExport(50_000)
 	measure(p.blueprint("audit", "--state", "export.json").saying("no findings"), p.command("jq", rawBuckets, "export.json").saying("[]"))
 }
