@@ -77,7 +77,7 @@ func (s *server) Analyze(_ context.Context, req *pulumirpc.AnalyzeRequest) (*pul
 // AnalyzeStack judges what only the whole stack shows. The outputs tell which resource an id belongs to.
 func (s *server) AnalyzeStack(ctx context.Context, req *pulumirpc.AnalyzeStackRequest) (*pulumirpc.AnalyzeResponse, error) {
 	if ctx.Err() != nil { // An interrupted run has registered only a part of its stack.
-		return &pulumirpc.AnalyzeResponse{}, nil //nolint:nilerr // the interruption is the engine's to report
+		return &pulumirpc.AnalyzeResponse{}, nil
 	}
 	s.mutex.Lock()
 	defer s.mutex.Unlock()

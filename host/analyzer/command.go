@@ -41,7 +41,7 @@ func Run(args []string, stdout io.Writer) error {
 	}
 	engine := args[len(args)-1]
 	if _, _, err := net.SplitHostPort(engine); err != nil {
-		return errors.New("unknown arguments\n" + usage)
+		return errors.New("unknown arguments; see pulumi-analyzer-secopslog --help")
 	}
 	return serve(engine, stdout)
 }

@@ -74,7 +74,7 @@ type envelope[D any] struct {
 		Stack  string `json:"stack"`
 		Latest *D     `json:"latest"`
 	} `json:"checkpoint"`
-	Others jsontext.Value `json:",embed"`
+	Others jsontext.Value `json:",embed"` //nolint:staticcheck // embed is an option of this JSON package
 }
 
 // deployment is empty for a stack that was never deployed.

@@ -13,7 +13,7 @@ type State struct {
 	Resources []Resource     `json:"resources"`
 	Pending   []Operation    `json:"pending_operations"`
 	Manifest  jsontext.Value `json:"manifest"`
-	Others    jsontext.Value `json:",embed"`
+	Others    jsontext.Value `json:",embed"` //nolint:staticcheck // embed is an option of this JSON package
 }
 
 // Operation is a step that was under way when the state was saved.
