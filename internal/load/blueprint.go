@@ -135,17 +135,17 @@ func (t Tree) Load(dir string) (*Blueprint, error) {
 		return nil, t.explain(err)
 	}
 	for _, entry := range entries {
-		if err := t.add(b, dir, entry.Name()); err != nil {
+		if err := t.add(b, dir, entry); err != nil {
 			return nil, err
 		}
 	}
 	if b.Project == nil {
 		// Pulumi.yml and Pulumi.json are read only to say that they need renaming.
-		misnamed := slices.IndexFunc(b.Strays, IsProjectFile)
+		misnamed := slices.IndexFunc(entries, func(entry fs.DirEntry) bool { return IsProjectFile(entry.Name()) })
 		if misnamed < 0 {
 			return nil, fmt.Errorf("%w in %s", ErrNoBlueprint, b.Dir)
 		}
-		if b.Project, err = t.read(path.Join(dir, b.Strays[misnamed])); err != nil {
+		if b.Project, err = t.read(dir, entries[misnamed]); err != nil {
 			return nil, err
 		}
 	}
@@ -158,14 +158,15 @@ func (t Tree) Load(dir string) (*Blueprint, error) {
 	return b, nil
 }
 
-func (t Tree) add(b *Blueprint, dir, name string) (err error) {
+func (t Tree) add(b *Blueprint, dir string, entry fs.DirEntry) (err error) {
+	name := entry.Name()
 	stack, isStack := StackOf(name)
 	switch {
 	case name == ProjectFile:
-		b.Project, err = t.read(path.Join(dir, name))
+		b.Project, err = t.read(dir, entry)
 	case isStack && name == StackFileName(stack):
 		var file *File
-		file, err = t.read(path.Join(dir, name))
+		file, err = t.read(dir, entry)
 		b.Stacks = append(b.Stacks, Stack{stack, file})
 	case isStack, IsProjectFile(name), strings.EqualFold(name, "Main.yaml"), strings.EqualFold(name, "Main.json"):
 		b.Strays = append(b.Strays, name)
@@ -173,14 +174,15 @@ func (t Tree) add(b *Blueprint, dir, name string) (err error) {
 	return err
 }
 
-func (t Tree) read(name string) (*File, error) {
+func (t Tree) read(dir string, entry fs.DirEntry) (*File, error) {
+	name := path.Join(dir, entry.Name())
 	// Findings quote what they are about, so a link in a pull request could put any file in a CI log.
-	if info, err := fs.Lstat(t.FS, name); err == nil && t.onDisk && info.Mode()&fs.ModeSymlink != 0 {
+	if t.onDisk && entry.Type()&fs.ModeSymlink != 0 {
 		if target, err := filepath.EvalSymlinks(filepath.Join(t.Shown, name)); err == nil && filepath.Ext(target) != ".yaml" {
 			return nil, fmt.Errorf("%s is a link to something other than a .yaml file", path.Join(t.Shown, name))
 		}
 	}
-	file, err := t.open(name)
+	file, err := t.open(name, entry)
 	if err != nil {
 		return nil, t.explain(err)
 	}
@@ -189,7 +191,10 @@ func (t Tree) read(name string) (*File, error) {
 }
 
 // open refuses pipes and devices, which could block for ever.
-func (t Tree) open(name string) (fs.File, error) {
+func (t Tree) open(name string, entry fs.DirEntry) (fs.File, error) {
+	if entry.Type().IsRegular() {
+		return t.FS.Open(name)
+	}
 	if info, err := fs.Stat(t.FS, name); err == nil && !info.Mode().IsRegular() {
 		return nil, &fs.PathError{Op: "open", Path: name, Err: errors.New("not a regular file")}
 	}

@@ -21,15 +21,15 @@ func (t Tree) packageLocks(dir string, entries []fs.DirEntry) []string {
 			// What cannot be read here, Pulumi cannot read either.
 			children, _ := fs.ReadDir(t.FS, name)
 			locks = append(locks, t.packageLocks(name, children)...)
-		case path.Ext(name) == ".yaml" && t.isPackageLock(name):
+		case path.Ext(name) == ".yaml" && t.isPackageLock(name, entry):
 			locks = append(locks, path.Join(t.Shown, name))
 		}
 	}
 	return locks
 }
 
-func (t Tree) isPackageLock(name string) bool {
-	file, err := t.open(name)
+func (t Tree) isPackageLock(name string, entry fs.DirEntry) bool {
+	file, err := t.open(name, entry)
 	if err != nil {
 		return false
 	}

@@ -31,7 +31,13 @@ func (s *source) typeCheck() {
 			s.fail(nil, rulePulumiType, "simplify the last expression that you changed", typeCheckerCrashed)
 		}
 	}()
-	template, problems := ast.ParseTemplate(s.file.Text, toSyntax(s.file.Root))
+	expressions := &yaml.Node{Kind: yaml.MappingNode}
+	for _, name := range []string{"variables", "resources", "outputs"} {
+		if key, section := load.Entry(s.file.Root, name); key != nil {
+			expressions.Content = append(expressions.Content, key, section)
+		}
+	}
+	template, problems := ast.ParseTemplate(s.file.Text, toSyntax(expressions))
 	if !problems.HasErrors() {
 		s.prepare(template)
 		_, problems, _ = pulumiyaml.PrepareTemplate(template, nil, packages())
@@ -45,7 +51,6 @@ func (s *source) typeCheck() {
 
 func (s *source) prepare(template *ast.TemplateDecl) {
 	// Pulumi types config by each stack's values, which evaluation has checked.
-	template.Config.Entries = nil
 	for _, name := range slices.Sorted(maps.Keys(s.referenced)) {
 		if s.symbols[name] == nil && name != pulumiyaml.PulumiVarName {
 			template.Config.Entries = append(template.Config.Entries, ast.ConfigMapEntry{Key: ast.String(name), Value: &ast.ConfigParamDecl{}})
