@@ -8,7 +8,12 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
+
+	"github.com/secopslog/blueprint/internal/cli/noquery"
 )
+
+// Every package that this one imports has been initialised by now.
+func init() { noquery.RestoreTerm() }
 
 // Run executes one command line and returns its exit status.
 func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
