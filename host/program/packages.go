@@ -40,6 +40,7 @@ func (p packages) LoadPackage(_ context.Context, wanted *schema.PackageDescripto
 
 func (packages) Close() {}
 
+//nolint:unparam // it shares the others' signature
 func bindBuiltIns() (schema.PackageReference, error) {
 	return schema.DefaultPulumiPackage.Reference(), nil
 }
