@@ -33,6 +33,21 @@ func TestInterruptLetsTheStepUnderWayFinish(t *testing.T) {
 	r.requireSettled(source)
 }
 
+func TestAnInterruptWhileDeletingIsNoSuccess(t *testing.T) {
+	for _, operation := range []Operation{Destroy, Up} {
+		r := newRig(t)
+		r.run(buckets("files", "logs"), Up, Options{})
+		stack := r.open(buckets("logs"))
+		preview := r.preview(stack, operation, Options{})
+		ctx, interrupt := context.WithCancel(t.Context())
+		r.aws.onDelete = interrupt
+
+		_, err := stack.Apply(ctx, preview, nil)
+
+		require.ErrorIs(t, err, ErrInterrupted, operation)
+	}
+}
+
 func TestACreateThatIsCutOffStaysPending(t *testing.T) {
 	for name, cutOff := range map[string]func(r *rig, interrupt func(), abandon chan struct{}){
 		"the provider dies":  func(r *rig, _ func(), _ chan struct{}) { go r.aws.server.Stop() },

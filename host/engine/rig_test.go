@@ -27,6 +27,7 @@ type fakeAWS struct {
 	mutex    sync.Mutex
 	calls    []string // those that change something, such as "delete files-bucket"
 	onCreate func(name string)
+	onDelete func()
 	onDiff   func(name string, diff *plugin.DiffResult)
 	gone     map[string]bool // by id
 }
@@ -66,6 +67,9 @@ func (f *fakeAWS) Update(ctx context.Context, request plugin.UpdateRequest) (plu
 
 func (f *fakeAWS) Delete(ctx context.Context, request plugin.DeleteRequest) (plugin.DeleteResponse, error) {
 	f.note("delete", request.URN.Name())
+	if f.onDelete != nil {
+		f.onDelete()
+	}
 	return f.Provider.Delete(ctx, request)
 }
 

@@ -126,10 +126,10 @@ func (r *run) finish(ctx context.Context, err error) error {
 	switch {
 	case r.checkpoint.vetoed() != nil:
 		return r.checkpoint.vetoed()
+	case ctx.Err() != nil && (err == nil || result.IsBail(err) || errors.Is(err, context.Canceled)):
+		return ErrInterrupted // cancelled while deleting, the engine skips the rest and reports success
 	case err == nil:
 		return nil
-	case ctx.Err() != nil:
-		return ErrInterrupted
 	case r.result().breaksPolicy():
 		return RefusedError{"the blueprint breaks a policy"}
 	case r.result().shows(protected):
