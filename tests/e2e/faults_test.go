@@ -77,6 +77,7 @@ func TestKilledDuringUp(t *testing.T) {
 		})
 	}
 	kill("at a subnet", 1, rig.Action("CreateSubnet"))
+	kill("at a rule with a secret", 1, rig.Action("AuthorizeSecurityGroupIngress"))
 	const points = 4
 	for i := range points {
 		n := 1 + i*leastWrites/points + random.IntN(leastWrites/points)
