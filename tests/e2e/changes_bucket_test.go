@@ -13,10 +13,10 @@ import (
 	"github.com/secopslog/blueprint/tests/e2e/rig"
 )
 
-// filledBucket puts an object in the bucket of the SecureBucket with this name.
-func filledBucket(t *testing.T, account *rig.Account, project *rig.Project, name string) liveBucket {
+// filledBucket puts an object in the bucket of the SecureBucket named data.
+func filledBucket(t *testing.T, account *rig.Account, project *rig.Project) liveBucket {
 	t.Helper()
-	bucket := liveBucket{t, account.S3, idsOf(project.State(), bucketType)[name+"-bucket"]}
+	bucket := liveBucket{t, account.S3, idsOf(project.State(), bucketType)["data-bucket"]}
 	bucket.putObject()
 	return bucket
 }
@@ -33,7 +33,7 @@ resources:
     properties:
       tags: {team: billing}
 `)
-	bucket := filledBucket(t, account, project, "data")
+	bucket := filledBucket(t, account, project)
 	key := describeKey(t, account, idsOf(project.State(), keyType)["key-key"])
 	const anchor = "tags: {team: billing}"
 
@@ -67,7 +67,7 @@ resources:
     properties:
       kmsKeyArn: ${key.arn}
 `)
-	bucket := filledBucket(t, account, project, "data")
+	bucket := filledBucket(t, account, project)
 	keyID := idsOf(project.State(), keyType)["key-key"]
 
 	project.Blueprint("destroy", "--yes", "--stack", "dev").Exits(2).Says("BucketNotEmpty", "Empty it")
@@ -99,7 +99,7 @@ resources:
     type: secopslog:index:Vpc
     properties: {cidrBlock: 10.0.0.0/16, azCount: 1}
 `)
-	ctx, bucket := t.Context(), filledBucket(t, account, project, "data")
+	ctx, bucket := t.Context(), filledBucket(t, account, project)
 	vpc := liveVpc{t, account.Clients, idsOf(project.State(), vpcType)["net-vpc"]}
 	key := idsOf(project.State(), keyType)["key-key"]
 

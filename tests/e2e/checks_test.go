@@ -33,15 +33,15 @@ func testdata(t *testing.T, name string) string {
 }
 
 // requireSettled requires that AWS, the state and the blueprint all agree.
-func requireSettled(t *testing.T, project *rig.Project, args ...string) {
+func requireSettled(t *testing.T, project *rig.Project) {
 	t.Helper()
-	project.Blueprint(append([]string{"preview", "--refresh", "--diff", "--expect-no-changes"}, args...)...).OK()
+	project.Blueprint("preview", "--refresh", "--diff", "--expect-no-changes").OK()
 }
 
-func assertDestroyLeavesNothing(t *testing.T, account *rig.Account, project *rig.Project, otherRegions ...string) {
+func assertDestroyLeavesNothing(t *testing.T, account *rig.Account, project *rig.Project) {
 	t.Helper()
 	project.Blueprint("destroy", "--yes", "--stack", "dev").OK()
-	assert.Empty(t, account.Inventory(otherRegions...))
+	assert.Empty(t, account.Inventory())
 	assert.Empty(t, project.State().Resources)
 }
 

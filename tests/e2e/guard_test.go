@@ -48,7 +48,7 @@ resources:
 `)
 	project.Blueprint("stack", "init", "dev").OK()
 	project.Blueprint("up", "--yes").OK()
-	bucket := filledBucket(t, account, project, "data")
+	bucket := filledBucket(t, account, project)
 
 	// receivesAccessLogs makes the preview's last question to AWS come after it has read the other stack.
 	whoAmI := rig.Action("GetCallerIdentity")
@@ -76,7 +76,7 @@ func TestGuardKeepsARefreshFromForgetting(t *testing.T) {
 	t.Parallel()
 	account, project := deploy(t, "name: guarded\nruntime: yaml\nresources:\n  data: {type: secopslog:index:SecureBucket}\n"+
 		"  net: {type: secopslog:index:Vpc, properties: {cidrBlock: 10.0.0.0/16, azCount: 1}}\n")
-	bucket := filledBucket(t, account, project, "data")
+	bucket := filledBucket(t, account, project)
 	deployed := idsOf(project.State(), bucketType)
 
 	// With another account's credentials, everything looks deleted.
