@@ -5,7 +5,6 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -20,13 +19,12 @@ func auditCommands() []*cobra.Command { return []*cobra.Command{newAuditCommand(
 
 type auditFlags struct {
 	stackFlags
-	state, settingsFile string
-	format              report.Format
-	strict              bool
+	reportFlags
+	state string
 }
 
 func newAuditCommand() *cobra.Command {
-	flags := auditFlags{format: report.Text}
+	var flags auditFlags
 	cmd := &cobra.Command{
 		Use:   "audit [DIR]",
 		Short: "Check a stack's state for what is off the paved road",
@@ -40,12 +38,9 @@ language. A file needs no passphrase and no cloud credentials.`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: flags.run,
 	}
-	flags.register(cmd)
-	cmd.Flags().StringVar(&flags.state, "state", "", "audit this exported `file`, or - for standard input")
-	cmd.Flags().Var(&flags.format, "format", "one of "+strings.Join(report.Formats(), ", "))
-	cmd.Flags().BoolVar(&flags.strict, "strict", false, "fail on warnings too")
-	cmd.Flags().StringVar(&flags.settingsFile, "settings", "", "read this `file` in place of the git root's .blueprint.yaml")
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(report.Formats(), cobra.ShellCompDirectiveNoFileComp)))
+	flags.stackFlags.register(cmd)
+	flags.reportFlags.register(cmd)
+	cmd.Flags().StringVar(&flags.state, "state", "", "audit this exported `FILE`, or - for standard input")
 	return cmd
 }
 
@@ -63,20 +58,16 @@ func (f *auditFlags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	result := audit.Run(state, rules, file)
-	if f.format == report.Text {
+	if f.format.name == "text" {
 		if err := result.WriteTree(cmd.OutOrStdout()); err != nil {
 			return err
 		}
 	}
-	outcome := report.Report{
-		Findings: result.Findings, Checked: []string{file}, Summary: result.Summary(), Strict: f.strict,
+	return f.write(cmd, report.Report{
+		Findings: result.Findings, Checked: []string{file}, Summary: result.Summary(),
 		Rules: slices.Concat(policy.Rules(), settings.SharedRules()),
 		Extra: map[string]any{"share": result.Share},
-	}
-	if err := report.Write(cmd.OutOrStdout(), f.format, outcome); err != nil || !outcome.Failed() {
-		return err
-	}
-	return errFindings
+	})
 }
 
 // read returns the state, and the file that stands for it in reports.

@@ -47,10 +47,6 @@ func (d *deployment) registerYes(cmd *cobra.Command) {
 	cmd.Flags().BoolVarP(&d.yes, "yes", "y", false, "go ahead without asking")
 }
 
-func (d *deployment) registerAllowDestroy(cmd *cobra.Command) {
-	cmd.Flags().StringArrayVar(&d.allowDestroy, "allow-destroy", nil, "let `NAME` lose its data or address")
-}
-
 // runE reads the blueprint, runs a command's body and always releases the lock.
 func (d *deployment) runE(body func() error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) (err error) {

@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"errors"
-
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 	"github.com/spf13/cobra"
 
@@ -12,12 +10,12 @@ import (
 
 // valueFlags say how to print values that may be secret.
 type valueFlags struct {
-	format      textOrJSON
+	format      formatFlag
 	showSecrets bool
 }
 
 func (f *valueFlags) register(cmd *cobra.Command) {
-	f.format.register(cmd)
+	f.format.register(cmd, "text", "json")
 	addShowSecretsFlag(cmd, &f.showSecrets)
 }
 
@@ -26,31 +24,10 @@ func addShowSecretsFlag(cmd *cobra.Command, show *bool) {
 }
 
 func (f valueFlags) print(cmd *cobra.Command, values property.Map) error {
-	if f.format == "json" {
+	if f.format.name == "json" {
 		return report.WriteJSON(cmd.OutOrStdout(), display.Plain(property.New(values), f.showSecrets))
 	}
 	display.New(cmd.OutOrStdout()).Outputs("", values, f.showSecrets)
-	return nil
-}
-
-// textOrJSON is the value of a --format flag.
-type textOrJSON string
-
-func (f *textOrJSON) register(cmd *cobra.Command) {
-	*f = "text"
-	cmd.Flags().Var(f, "format", "text or json")
-	_ = cmd.RegisterFlagCompletionFunc("format", // fails only if the flag is missing
-		cobra.FixedCompletions([]string{"text", "json"}, cobra.ShellCompDirectiveNoFileComp))
-}
-
-func (f *textOrJSON) String() string { return string(*f) }
-func (*textOrJSON) Type() string     { return "format" }
-
-func (f *textOrJSON) Set(name string) error {
-	if name != "text" && name != "json" {
-		return errors.New("choose text or json")
-	}
-	*f = textOrJSON(name)
 	return nil
 }
 

@@ -6,7 +6,6 @@ import (
 	"os"
 	"runtime/debug"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -21,7 +20,8 @@ func planCommands() []*cobra.Command { return []*cobra.Command{newPlanCommand()}
 
 type planFlags struct {
 	plan.Request
-	format, settingsFile string
+	format       formatFlag
+	settingsFile string
 }
 
 func newPlanCommand() *cobra.Command {
@@ -41,26 +41,20 @@ DIR is a blueprint, or a folder that is searched for blueprints. With --base or
 		Args: cobra.MaximumNArgs(1),
 		RunE: f.run,
 	}
-	formats := slices.Sorted(maps.Keys(render.Formats))
+	f.format.register(cmd, slices.Sorted(maps.Keys(render.Formats))...)
+	addAllowDestroyFlag(cmd, &f.AllowDestroy)
+	addSettingsFlag(cmd, &f.settingsFile)
 	addStackFlag(cmd, &f.Stack)
 	flags := cmd.Flags()
 	flags.Lookup("stack").Usage = "plan only this stack (default: all)"
-	flags.StringVar(&f.Base, "base", "", "compare with this git `ref`")
-	flags.StringVar(&f.StateName, "state", "", "compare with this export `file`, or - for stdin")
-	flags.StringVar(&f.format, "format", "text", strings.Join(formats, ", "))
-	flags.StringArrayVar(&f.AllowDestroy, "allow-destroy", nil, "let `NAME` lose its data or address")
+	flags.StringVar(&f.Base, "base", "", "compare with this git `REF`")
+	flags.StringVar(&f.StateName, "state", "", "compare with this export `FILE`, or - for stdin")
 	flags.BoolVarP(&f.Recursive, "recursive", "r", false, "search below DIR even if it is a blueprint")
-	flags.StringVar(&f.settingsFile, "settings", "", "read this `file` in place of .blueprint.yaml")
 	cmd.MarkFlagsMutuallyExclusive("base", "state")
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp)))
 	return cmd
 }
 
 func (f *planFlags) run(cmd *cobra.Command, args []string) error {
-	write := render.Formats[f.format]
-	if write == nil {
-		return fmt.Errorf("--format %q is not one of %s", f.format, strings.Join(slices.Sorted(maps.Keys(render.Formats)), ", "))
-	}
 	if err := f.complete(cmd, args); err != nil {
 		return err
 	}
@@ -69,10 +63,10 @@ func (f *planFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return asRefusal(err)
 	}
-	if err := write(cmd.OutOrStdout(), made); err != nil {
+	if err := render.Formats[f.format.name](cmd.OutOrStdout(), made); err != nil {
 		return err
 	}
-	if f.format == "mermaid" { // a picture has no room for them
+	if f.format.name == "mermaid" { // a picture has no room for them
 		if err := report.Write(cmd.ErrOrStderr(), report.Text, report.Report{Findings: made.Findings}); err != nil {
 			return err
 		}

@@ -24,7 +24,7 @@ func newRefreshCommand() *cobra.Command {
 	}
 	d.register(cmd)
 	d.registerYes(cmd)
-	d.registerAllowDestroy(cmd)
+	addAllowDestroyFlag(cmd, &d.allowDestroy)
 	cmd.Flags().StringArrayVar(&adopt, "adopt", nil, "settle a create that was cut off, as `NAME=ID`")
 	cmd.Flags().BoolVar(&d.options.ClearPending, "clear-pending", false, "drop the other creates that were cut off")
 	return cmd

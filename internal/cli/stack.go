@@ -75,7 +75,7 @@ type listedStack struct {
 
 func newStackListCommand() *cobra.Command {
 	target := stackFlags{stack: "any"} // all of a project's stacks share one backend
-	var format textOrJSON
+	var format formatFlag
 	cmd := &cobra.Command{
 		Use:     "ls [DIR]",
 		Aliases: []string{"list"},
@@ -87,14 +87,14 @@ func newStackListCommand() *cobra.Command {
 			if err != nil {
 				return asRefusal(err)
 			}
-			if format == "json" {
+			if format.name == "json" {
 				return report.WriteJSON(cmd.OutOrStdout(), stacks)
 			}
 			return printStacks(cmd, stacks)
 		},
 	}
 	addSandboxFlag(cmd, &target.sandbox)
-	format.register(cmd)
+	format.register(cmd, "text", "json")
 	return cmd
 }
 

@@ -25,9 +25,9 @@ func newUpCommand() *cobra.Command {
 // registerUpdate adds the flags that preview and up share.
 func (d *deployment) registerUpdate(cmd *cobra.Command) {
 	d.register(cmd)
-	d.registerAllowDestroy(cmd)
+	addAllowDestroyFlag(cmd, &d.allowDestroy)
 	cmd.Flags().BoolVar(&d.options.Refresh, "refresh", false, "read the real resources first, to find drift")
-	cmd.Flags().StringVar(&d.settingsFile, "settings", "", "use this `FILE` in place of .blueprint.yaml")
+	addSettingsFlag(cmd, &d.settingsFile)
 }
 
 func (d *deployment) runUp() error {

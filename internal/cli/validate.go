@@ -17,11 +17,7 @@ func validateCommands() []*cobra.Command {
 }
 
 func newValidateCommand() *cobra.Command {
-	var (
-		format       = report.Text
-		strict       bool
-		settingsFile string
-	)
+	var flags reportFlags
 	cmd := &cobra.Command{
 		Use:   "validate [PATH...]",
 		Short: "Check blueprints and all their stacks, offline",
@@ -36,7 +32,7 @@ its blueprint. Any other file, or - for standard input, is checked on its own.`,
 			if len(paths) == 0 {
 				paths = []string{"."}
 			}
-			run, err := validate.ForPaths(paths, cmd.InOrStdin(), settingsFile)
+			run, err := validate.ForPaths(paths, cmd.InOrStdin(), flags.settingsFile)
 			if err != nil {
 				return err
 			}
@@ -49,19 +45,12 @@ its blueprint. Any other file, or - for standard input, is checked on its own.`,
 				return errors.New("no blueprint found in " + report.Escape(strings.Join(paths, ", ")) +
 					"; a blueprint is a Pulumi.yaml with runtime: yaml, and blueprint new writes one")
 			}
-			outcome := report.Report{
-				Findings: summary.Findings, Checked: summary.Files, Summary: summarize(summary), Strict: strict, Rules: validate.Rules(),
-			}
-			if err := report.Write(cmd.OutOrStdout(), format, outcome); err != nil || !outcome.Failed() {
-				return err
-			}
-			return errFindings
+			return flags.write(cmd, report.Report{
+				Findings: summary.Findings, Checked: summary.Files, Summary: summarize(summary), Rules: validate.Rules(),
+			})
 		},
 	}
-	cmd.Flags().Var(&format, "format", "one of "+strings.Join(report.Formats(), ", "))
-	cmd.Flags().BoolVar(&strict, "strict", false, "fail on warnings too")
-	cmd.Flags().StringVar(&settingsFile, "settings", "", "read this `file` in place of the git root's .blueprint.yaml")
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(report.Formats(), cobra.ShellCompDirectiveNoFileComp)))
+	flags.register(cmd)
 	return cmd
 }
 
