@@ -67,7 +67,7 @@ func (s *server) Analyze(_ context.Context, req *pulumirpc.AnalyzeRequest) (*pul
 		s.stack.Add(policy.Resource{URN: parent, Type: string(urn.URN(parent).Type()), Bystander: true})
 	}
 	node := s.stack.Add(policy.Resource{
-		URN: req.GetUrn(), Type: req.GetType(), Parent: parent,
+		URN: req.GetUrn(), Type: req.GetType(), Parent: parent, Unprovided: req.GetProvider() == nil,
 		Inputs: policy.Known(inputs), Provider: onDemand(req.GetProvider().GetProperties()),
 	})
 	// Outside a preview it is the repeated finding that stops the next resource.

@@ -72,6 +72,7 @@ func (r *run) register(typ, name, parent string, inputs values) []string {
 	kept := r.keep(typ, name, parent, inputs)
 	return r.brief(r.pack.Analyze(r.t.Context(), &pulumirpc.AnalyzeRequest{
 		Urn: kept.Urn, Type: typ, Properties: kept.Properties, Options: &pulumirpc.AnalyzerResourceOptions{Parent: kept.Parent},
+		Provider: &pulumirpc.AnalyzerProviderResource{},
 	}))
 }
 
@@ -101,6 +102,15 @@ func TestAnUnknownValueIsJudgedInTheUpdate(t *testing.T) {
 		r.register(componentType, "data", "", nil)
 		assert.Equal(t, want, r.register(versioningType, "v", "data", values{"versioningConfiguration": values{"status": status}}))
 	}
+}
+
+func TestAComponentWithASettingsTypeIsNoSetting(t *testing.T) {
+	r := start(t, settings.Settings{}, true)
+	r.register(componentType, "data", "", nil)
+	sham := r.keep(versioningType, "sham", "data", nil)
+	assert.Equal(t, []string{"MANDATORY component-contents"}, r.brief(r.pack.Analyze(t.Context(), &pulumirpc.AnalyzeRequest{
+		Urn: sham.Urn, Type: sham.Type, Options: &pulumirpc.AnalyzerResourceOptions{Parent: sham.Parent},
+	})))
 }
 
 func TestAnImpostorFailsOnlyOnceTheStackIsWhole(t *testing.T) {

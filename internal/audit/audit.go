@@ -78,7 +78,7 @@ func Run(state *export.State, rules settings.Settings, file string) *Audit {
 }
 
 func identify(r *export.Resource) policy.Resource {
-	return policy.Resource{URN: r.URN, Type: r.Type, Parent: r.Parent, ID: r.ID}
+	return policy.Resource{URN: r.URN, Type: r.Type, Parent: r.Parent, ID: r.ID, Unprovided: !r.Custom}
 }
 
 // recordedValues are the outputs, in which a refresh records drift, or the inputs of what has none.

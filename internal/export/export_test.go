@@ -38,6 +38,11 @@ func load(t *testing.T, text string) (*export.State, error) {
 	return state, err
 }
 
+func TestATypeMustAgreeWithItsURN(t *testing.T) {
+	_, err := load(t, strings.Replace(exported, `"type": "a:b:C"`, `"type": "pulumi:pulumi:StackReference"`, 1))
+	assert.ErrorContains(t, err, "is damaged: resource 1")
+}
+
 func TestReadsWhatPeopleSave(t *testing.T) {
 	encodings := []encoding.Encoding{
 		unicode.UTF8, unicode.UTF8BOM, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), unicode.UTF16(unicode.BigEndian, unicode.UseBOM),

@@ -64,4 +64,7 @@ func (s *State) check() error {
 	return nil
 }
 
-func (r *Resource) isValid() bool { return r.Type != "" && urn.URN(r.URN).IsValid() }
+// isValid wants the type that the URN has, which is the one that a provider goes by.
+func (r *Resource) isValid() bool {
+	return r.Type != "" && urn.URN(r.URN).IsValid() && strings.HasSuffix(string(urn.URN(r.URN).QualifiedType()), r.Type)
+}

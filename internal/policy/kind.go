@@ -45,4 +45,7 @@ func (k kind) isBucketSetting() bool {
 	return k != kindBucket && strings.HasPrefix(string(k), "aws:s3/bucket")
 }
 
+// isPrincipal reports whether a component that makes the kind makes exactly one.
+func (k kind) isPrincipal() bool { return k == kindBucket || k == kindVpc }
+
 func (k kind) isGroupRule() bool { return k == kindIngress || k == kindEgress || k == kindGroupRule }

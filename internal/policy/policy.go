@@ -25,6 +25,8 @@ type Resource struct {
 	Provider func() property.Map
 	// Bystander marks a resource that counts as present, but is not judged.
 	Bystander bool
+	// Unprovided marks a resource that no provider makes. A program can give a component any type.
+	Unprovided bool
 }
 
 // Known wraps values that are already at hand.

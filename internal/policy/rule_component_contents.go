@@ -22,16 +22,27 @@ var componentContents = Rule{
 		const hint = "give it another parent; if the program does not make it, " + checkPackage
 		switch {
 		case j.Owner == nil || j.IsPlumbing() || j.Entry != nil || j.isRaw():
+		case j.isSham():
+			j.fail(checkPackage, "%s holds this %s, but no provider makes it", j.Owner.label(), j.Type)
 		case !j.Declared():
 			j.fail(hint, "%s holds this %s, a type that it never makes", j.Owner.label(), j.Type)
-		case (j.kind == kindBucket || j.kind == kindVpc) && j.firstOfKind() != j.Node:
+		case j.kind.isPrincipal() && j.firstOfKind() != j.Node:
 			j.fail(hint, "%s makes one %s, and this is another", j.Owner.label(), j.Type)
 		}
 	},
 	// A preview may leave a component unexpanded, so only a saved state shows that one is hollow.
 	late: func(j *judgement) {
-		if j.stack.options.Recorded && j.isComponent() && !slices.ContainsFunc(j.Entry.Types, j.holds) {
-			j.fail("finish the deployment; if it stays empty, "+checkPackage, "%s holds nothing that it should make", j.label())
+		const hint = "finish the deployment; if the finding stays, " + checkPackage
+		switch {
+		case !j.stack.options.Recorded || !j.isComponent():
+		case !slices.ContainsFunc(j.Entry.Types, j.holds):
+			j.fail(hint, "%s holds nothing that it should make", j.label())
+		default:
+			for _, declared := range j.Entry.Types {
+				if kindOf(declared.Token).isPrincipal() && !j.holds(declared) {
+					j.fail(hint, "%s lacks its %s", j.label(), declared.Token)
+				}
+			}
 		}
 	},
 }

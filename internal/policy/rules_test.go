@@ -66,6 +66,7 @@ func TestTheTree(t *testing.T) {
 		"a second bucket":            {paved().add("more", bucketType, "data", "{bucket: c}"), "component-contents more"},
 		"a second VPC":               {paved().add("more", "aws:ec2/vpc:Vpc", "net", "{}"), "component-contents more"},
 		"a hollow component":         {paved().add("fake", secureBucket, "root", ""), "component-contents fake"},
+		"a Vpc without its VPC":      {paved().without("vpc"), "component-contents net"},
 		"parents in a circle":        {paved().add("a", roleType, "b", "").add("b", roleType, "a", ""), "stack-root b"},
 	}.run(t, recorded)
 }
@@ -104,6 +105,17 @@ func TestBuckets(t *testing.T) {
 		all[block] = testCase{paved().edit("block", block+": true", block+": false"), "bucket-protection block"}
 	}
 	all.run(t, recorded)
+}
+
+func TestOnlyWhatTheStackMakesProtects(t *testing.T) {
+	for want, tamper := range map[string]func(*policy.Resource){
+		"bucket-protection bucket":                                func(r *policy.Resource) { r.Bystander = true },
+		"bucket-protection bucket, component-contents versioning": func(r *policy.Resource) { r.Unprovided = true },
+	} {
+		resources := paved().resources()
+		tamper(&resources[slices.IndexFunc(paved(), func(e entry) bool { return e.name == "versioning" })])
+		assert.Equal(t, want, strings.Join(brief(policy.Check(resources, recorded)), ", "))
+	}
 }
 
 func TestOverwrites(t *testing.T) {

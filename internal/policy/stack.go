@@ -74,6 +74,9 @@ func (s *Stack) Has(urn string) bool { return s.byURN[urn] != nil }
 // place finds where a resource belongs, without adding it.
 func (s *Stack) place(r Resource) *Node {
 	n := &Node{Resource: r, Above: s.byURN[r.Parent], Entry: catalog().entries[r.Type], kind: kindOf(r.Type)}
+	if n.isSham() {
+		n.kind = ""
+	}
 	if n.Above != nil {
 		if n.Owner = n.Above.Owner; n.Above.isComponent() {
 			n.Owner = n.Above
@@ -88,7 +91,8 @@ func (s *Stack) Add(r Resource) *Node {
 	if n.isComponent() {
 		n.parts = map[kind][]*Node{}
 	}
-	if n.Owner != nil {
+	// In a saved state a bystander is only read. It is not judged, so it must not stand in for a protection.
+	if isRead := n.Bystander && s.options.Recorded; n.Owner != nil && !isRead {
 		n.Owner.parts[n.kind] = append(n.Owner.parts[n.kind], n)
 	}
 	if n.isPaved(kindBucket) {
@@ -104,7 +108,12 @@ func (s *Stack) Add(r Resource) *Node {
 func (n *Node) Name() string { return urn.URN(n.URN).Name() }
 
 // Declared reports whether the resource is in a component that declares its type.
-func (n *Node) Declared() bool { return n.Owner != nil && n.Owner.Entry.Type(n.Type) != nil }
+func (n *Node) Declared() bool {
+	return n.Owner != nil && n.Owner.Entry.Type(n.Type) != nil && !n.isSham()
+}
+
+// isSham reports whether the resource has an AWS type but makes nothing in AWS.
+func (n *Node) isSham() bool { return n.Unprovided && n.isAWS() }
 
 // IsRoot reports whether the resource is the stack itself.
 func (n *Node) IsRoot() bool { return n.Type == string(tokens.RootStackType) && n.Parent == "" }
