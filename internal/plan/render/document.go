@@ -94,10 +94,11 @@ func code(text string) string {
 }
 
 // entities spells every character that means something in Markdown or HTML as a number.
+// GitHub would make a link of a bare www.example.com.
 func entities(text string) string {
 	var safe strings.Builder
 	for _, r := range report.Escape(text) {
-		if _, special := kit.Stray(string(r), " -./,"); special && r < 0x80 {
+		if _, special := kit.Stray(string(r), " -/,"); special && r < 0x80 {
 			fmt.Fprintf(&safe, "&#%d;", r)
 		} else {
 			safe.WriteRune(r)

@@ -41,7 +41,7 @@ func TestMarkdownIsCutToFitAndKeepsTheLosses(t *testing.T) {
 }
 
 func TestBlueprintTextStaysText(t *testing.T) {
-	const hostile = "x\"]`|<img src=a></details>[a](b) @everyone\n::error::y\x1b[2J%%{init}"
+	const hostile = "x\"]`|<img src=a></details>[a](b) @everyone www.example.com\n::error::y\x1b[2J%%{init}"
 	place := finding.Place{File: hostile, Line: 1}
 	stack := &plan.Stack{
 		Location: plan.Location{Dir: hostile, Project: hostile, Stack: hostile}, Status: plan.Changed,
@@ -61,6 +61,7 @@ func TestBlueprintTextStaysText(t *testing.T) {
 	}
 	markdown := rendered(t, "markdown", p)
 	assert.NotRegexp(t, `<img|\]\(b\)|[^`+"`"+`]@everyone`, markdown)
+	assert.NotContains(t, markdown, " www.example.com")
 	assert.Equal(t, strings.Count(markdown, "<details>"), strings.Count(markdown, "</details>"))
 	assert.NotRegexp(t, `<img|x"|%%|`+"`", rendered(t, "mermaid", p))
 }
