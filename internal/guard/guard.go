@@ -40,9 +40,22 @@ type Verdict struct {
 	names []string
 }
 
+// Doubt is a loss that the steps do not show, but that cannot be ruled out.
+type Doubt struct {
+	Rule    kit.Rule
+	Op      engine.Op
+	Why     string
+	Reasons []string
+}
+
 // Review judges a run's whole list of changes. Each allowed name is that of a blueprint's
 // resource, or of one child, or a URN.
 func Review(changes []engine.Change, allowed []string) Verdict {
+	return ReviewDoubting(changes, allowed, nil)
+}
+
+// ReviewDoubting also wants consent for the doubts, which are keyed by the URN of a change.
+func ReviewDoubting(changes []engine.Change, allowed []string, doubts map[string]Doubt) Verdict {
 	tree := newTree(changes)
 	renames := tree.renames()
 	consent := newConsent(tree, allowed)
@@ -53,10 +66,14 @@ func Review(changes []engine.Change, allowed []string) Verdict {
 		owner := tree.owner(change)
 		_, renamed := renames[owner.URN]
 		rule, why := tree.judge(change, renamed)
-		if why == "" {
+		doubt, doubted := doubts[change.URN]
+		if why == "" && !doubted {
 			continue
 		}
 		loss := tree.loss(change, rule, why)
+		if why == "" {
+			loss.Rule, loss.Op, loss.Why, loss.Reasons = doubt.Rule.Name, doubt.Op, doubt.Why, doubt.Reasons
+		}
 		loss.Allowed = consent.given[change.URN] || consent.given[owner.URN]
 		verdict.Losses = append(verdict.Losses, loss)
 		if !loss.Allowed && renamed && !refusedOwners[owner.URN] {

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -136,6 +137,9 @@ func (m *matcher) match(ctx context.Context, heads []*source) ([]pair, error) {
 		// A file that does not parse has no name to tell by.
 		if base := m.byFolder[identity{folder, head.stack}]; base != nil && (base.Name() == head.Name() || base.Name() == "" || head.Name() == "") {
 			p.base, m.taken[base] = base, true
+			if len(base.Stacks) == 0 && len(head.Stacks) > 0 {
+				m.matchFileless(&p)
+			}
 		}
 		pairs, allFound = append(pairs, p), allFound && p.base != nil
 	}
@@ -179,6 +183,24 @@ func (m *matcher) matchElsewhere(p *pair) {
 		p.base = renamed
 	}
 	m.taken[p.base] = true
+	if p.base == nil {
+		m.matchFileless(p)
+	}
+}
+
+// matchFileless compares an edited blueprint that has no stack file in the commit. Its stacks may
+// be deployed all the same, from files that git ignores.
+func (m *matcher) matchFileless(p *pair) {
+	folder := path.Join(m.scope, p.head.folder)
+	for _, base := range m.bases {
+		if base.folder != folder || len(base.Stacks) > 0 || base.Name() != p.head.Name() || bytes.Equal(base.Project.Text, p.head.Project.Text) {
+			continue
+		}
+		completed := *base.Blueprint
+		completed.Stacks = p.head.Stacks
+		p.base = &source{&located{&completed, folder}, p.head.stack}
+		p.move = "has no stack file in the base, which is taken to be deployed with the present one"
+	}
 }
 
 // addDeleted adds the commit's stacks that are gone, and names those that live on outside the plan.

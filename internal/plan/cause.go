@@ -141,8 +141,10 @@ func (t *tracer) suspects(step, owner *engine.Change) []string {
 		return evident
 	}
 	onlyTags := slices.Equal(step.Reasons, []string{"tags"})
-	return slices.DeleteFunc(changed, func(input string) bool { return strings.HasSuffix(strings.ToLower(input), "tags") != onlyTags })
+	return slices.DeleteFunc(changed, func(input string) bool { return isTags(input) != onlyTags })
 }
+
+func isTags(input string) bool { return strings.HasSuffix(strings.ToLower(input), "tags") }
 
 // orderBefore gives the inputs that the base had for a resource. An export has none.
 func (t *tracer) orderBefore(owner *engine.Change) (inputs property.Map, known bool) {

@@ -66,7 +66,7 @@ func unqualify(name string, qualifiers []string) (string, bool) {
 }
 
 func (r *stackRun) review(allowed []string, qualifier string) {
-	r.Verdict = guard.Review(r.Steps, allowed)
+	r.Verdict = guard.ReviewDoubting(r.stepsToReview(), allowed, r.doubts)
 	r.Verdict.Qualifier = qualifier
 	if r.abandonedBy == "" {
 		return

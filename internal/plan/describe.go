@@ -33,6 +33,9 @@ func (r *stackRun) describe() {
 		uncertain := false
 		if step.Op == engine.Same {
 			if step.Reasons = tracer.unknowable(step); step.Reasons == nil {
+				step.Reasons = r.doubts[step.URN].Reasons
+			}
+			if step.Reasons == nil {
 				continue
 			}
 			step.Op, uncertain = engine.Update, true

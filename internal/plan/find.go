@@ -53,7 +53,7 @@ type pair struct {
 	export engine.Export
 	// compared tells a new stack from one that is not compared with anything.
 	compared bool
-	// move says how the stack came from another folder.
+	// move says how the base was found, if it is not the same stack in the same folder.
 	move string
 }
 

@@ -15,8 +15,8 @@ var (
 	}
 	ruleIncomparable = kit.Rule{
 		Name: "incomparable-base",
-		Why:  "The blueprint in the base commit does not run, so there is nothing to compare with.",
-		Fix:  "Compare with an earlier commit, or with an export through --state. The guard still holds in blueprint up.",
+		Why:  "The blueprint in the base commit does not run, so only its text is compared. What holds data and is removed or edited needs consent.",
+		Fix:  "Compare with an earlier commit, or with an export through --state.",
 	}
 	ruleProtected = kit.Rule{
 		Name: "protected",

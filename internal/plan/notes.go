@@ -25,6 +25,8 @@ func (r *stackRun) note() {
 		add("The project's name changes, which abandons the stack's state: up would start from nothing.")
 	case r.abandonedBy == "backend":
 		add("The backend changes, which abandons the stack's state unless it was moved there first.")
+	case r.base != nil:
+		r.noteDestination(add)
 	}
 	for _, step := range r.Steps {
 		if _, ordered := r.rehearsal.Orders[step.URN]; !ordered || step.Old == nil || step.New == nil {
@@ -58,7 +60,10 @@ func (r *stackRun) assume() {
 	if r.head == nil {
 		return
 	}
-	r.assumeRegion(add)
+	if len(r.headChecked.NeedsRegion) > 0 {
+		r.Region = cmp.Or(r.Region, sandbox.DefaultRegion)
+		add("No region is set, so it is taken to be %s.", r.Region)
+	}
 	if zones := r.lookedUpZones(); zones != nil {
 		add("azCount is taken to give %s; an account may have other zones.", strings.Join(zones, ", "))
 	}
@@ -81,22 +86,17 @@ func (r *stackRun) assume() {
 			add("%s is imported, and taken to be as the blueprint describes it.", step.Name)
 		}
 	}
-	if r.base != nil && r.abandonedBy == "" && r.base.backend() != r.head.backend() {
-		add("backend.url is added or removed; it is taken to lead to the same state.")
-	}
-	if r.base != nil && r.accountMayChange() {
-		add("The AWS provider's profile or role changes; it is taken to lead to the same account.")
-	}
 }
 
-func (r *stackRun) assumeRegion(add func(string, ...any)) {
-	switch head, base := len(r.headChecked.NeedsRegion) > 0, len(r.baseChecked.NeedsRegion) > 0; {
-	case head && r.Region == "":
-		r.Region = sandbox.DefaultRegion
-		fallthrough
-	case head:
-		add("No region is set, so it is taken to be %s.", r.Region)
-	case base:
+// noteDestination names the edits that may send the stack elsewhere. As notes, they keep it from counting as unchanged.
+func (r *stackRun) noteDestination(add func(string, ...any)) {
+	if r.base.backend() != r.head.backend() {
+		add("backend.url is added or removed; it is taken to lead to the same state.")
+	}
+	if r.accountMayChange() {
+		add("The AWS provider's profile or role changes; it is taken to lead to the same account.")
+	}
+	if len(r.baseChecked.NeedsRegion) > 0 && len(r.headChecked.NeedsRegion) == 0 {
 		add("The base sets no region, so it is taken to have been deployed in %s.", cmp.Or(r.Region, sandbox.DefaultRegion))
 	}
 }

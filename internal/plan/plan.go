@@ -116,9 +116,9 @@ func (p *Plan) Failed() bool {
 	return finding.HasErrors(p.Findings) || slices.ContainsFunc(p.Stacks, func(s *Stack) bool { return s.Verdict.Refused() })
 }
 
-// Cost adds up the stacks that were planned.
-func (p *Plan) Cost() (monthly, difference float64) {
-	for _, stack := range p.Stacks {
+// TotalCost adds up the stacks that were planned.
+func TotalCost(stacks []*Stack) (monthly, difference float64) {
+	for _, stack := range stacks {
 		monthly, difference = monthly+stack.Cost.MonthlyUSD, difference+stack.Cost.DifferenceUSD
 	}
 	return cents(monthly), cents(difference)

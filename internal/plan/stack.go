@@ -11,6 +11,7 @@ import (
 
 	"github.com/secopslog/blueprint/host/engine"
 	"github.com/secopslog/blueprint/internal/finding"
+	"github.com/secopslog/blueprint/internal/guard"
 	"github.com/secopslog/blueprint/internal/load"
 	"github.com/secopslog/blueprint/internal/settings"
 	"github.com/secopslog/blueprint/internal/validate"
@@ -34,6 +35,7 @@ type stackRun struct {
 	failure      error
 	// abandonedBy is the key of Pulumi.yaml whose change leaves the old state behind.
 	abandonedBy string
+	doubts      map[string]guard.Doubt
 }
 
 // newStackRun validates both sides. Nothing outside the fence may run, even from an old commit.
@@ -42,6 +44,7 @@ func newStackRun(p pair, request Request) *stackRun {
 	r := &stackRun{
 		Stack: &Stack{Location: Location{latest.Dir, latest.Name(), latest.stack}, Notes: []string{}, Assumptions: []string{}},
 		pair:  p, settings: request.Settings, rehearsal: &engine.Rehearsal{Result: &engine.Result{}},
+		doubts: map[string]guard.Doubt{},
 	}
 	if p.head != nil {
 		r.headChecked = validate.Stack(p.head.Blueprint, p.head.stack, request.Settings)
@@ -49,7 +52,7 @@ func newStackRun(p pair, request Request) *stackRun {
 	}
 	if p.base != nil {
 		r.baseChecked = validate.Stack(p.base.Blueprint, p.base.stack, settings.Settings{})
-		if i := slices.IndexFunc(r.baseChecked.Findings, keepsFromRunning); i >= 0 {
+		if i := slices.IndexFunc(r.baseChecked.Findings, keepsBaseFromRunning); i >= 0 {
 			r.baseFault = r.baseChecked.Findings[i].Message
 		}
 	}
@@ -127,11 +130,14 @@ func (r *stackRun) explain() {
 	if r.Status == Failed {
 		return
 	}
-	if r.baseFault != "" {
-		r.report(ruleIncomparable, finding.Warning, "",
-			"what this change would destroy is not known, since the base does not run: "+r.baseFault)
-	}
 	r.Cost = costOf(r.before, r.after)
+	if r.baseFault != "" {
+		r.Cost.DifferenceUSD = 0
+		r.report(ruleIncomparable, finding.Warning, "",
+			"only the text of this change could be compared, since the base does not run: "+r.baseFault)
+		r.compareText()
+	}
+	r.doubtUnknowns()
 	r.describe()
 	r.note()
 	r.assume()

@@ -30,7 +30,7 @@ func JSON(w io.Writer, p *plan.Plan) error {
 		}
 		stacks = append(stacks, jsonStack{stack, orEmpty(stack.Verdict.Losses), orEmpty(stack.Verdict.Renames), orEmpty(stack.Verdict.Needed())})
 	}
-	usd, difference := p.Cost()
+	usd, difference := plan.TotalCost(p.Stacks)
 	return report.Write(w, report.JSON, report.Report{Findings: findings, Extra: map[string]any{
 		"resources": resources, "changes": changes, "stacks": stacks, "skippedStacks": p.Skipped,
 		"monthlyCostUsd": usd, "monthlyCostDifferenceUsd": difference, "costBasis": plan.CostBasis,

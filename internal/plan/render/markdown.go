@@ -38,8 +38,7 @@ func (d *document) heading(p *plan.Plan) {
 	if p.Skipped > 0 {
 		summary += fmt.Sprintf(", and %d unchanged left out", p.Skipped)
 	}
-	usd, difference := p.Cost()
-	d.block(summary + ".\nFixed cost: **" + money(monthly(p, usd, difference)) + "**, a " + plan.CostBasis + ".")
+	d.block(summary + ".\nFixed cost: **" + money(monthly(p, p.Stacks...)) + "**, a " + plan.CostBasis + ".")
 	if p.Unmatched != nil {
 		d.block("> [!CAUTION]\n> " + prose(p.Unmatched.Error()))
 	}
@@ -129,7 +128,7 @@ func (d *document) stack(p *plan.Plan, stack *plan.Stack) {
 		for _, item := range stack.Cost.Items {
 			items = append(items, fmt.Sprintf("- %d %s: %s", item.Count, display.ShortType(item.Type), money(dollars(item.MonthlyUSD))))
 		}
-		d.lines("**Fixed cost: "+money(monthly(p, stack.Cost.MonthlyUSD, stack.Cost.DifferenceUSD))+"**\n", items)
+		d.lines("**Fixed cost: "+money(monthly(p, stack))+"**\n", items)
 		d.list("**Assumed**", stack.Assumptions)
 	})
 }

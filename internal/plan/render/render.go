@@ -85,11 +85,17 @@ func where(stack *plan.Stack) string {
 
 func dollars(usd float64) string { return fmt.Sprintf("$%.2f", math.Abs(usd)) }
 
-// monthly gives "$36.50 a month", with the difference where there was a comparison.
-func monthly(p *plan.Plan, usd, difference float64) string {
+// monthly gives "$36.50 a month", with the difference where every stack was compared.
+func monthly(p *plan.Plan, stacks ...*plan.Stack) string {
+	has := func(status plan.Status) bool {
+		return slices.ContainsFunc(stacks, func(stack *plan.Stack) bool { return stack.Status == status })
+	}
+	usd, difference := plan.TotalCost(stacks)
 	text := dollars(usd) + " a month"
 	switch {
-	case p.Against == "":
+	case has(plan.Failed):
+		return text + " (without what was not planned)"
+	case p.Against == "" || has(plan.Incomparable):
 		return text
 	case difference > 0:
 		return text + " (+" + dollars(difference) + ")"

@@ -58,7 +58,7 @@ func (out textWriter) stack(stack *plan.Stack) {
 	for _, network := range stack.Networks {
 		out.subnets(network)
 	}
-	fmt.Fprintln(out, "Fixed cost:", monthly(out.plan, stack.Cost.MonthlyUSD, stack.Cost.DifferenceUSD))
+	fmt.Fprintln(out, "Fixed cost:", monthly(out.plan, stack))
 	for _, item := range stack.Cost.Items {
 		fmt.Fprintf(out, "  %8s  %d %s\n", dollars(item.MonthlyUSD), item.Count, display.ShortType(item.Type))
 	}
@@ -143,8 +143,8 @@ func (out textWriter) summary() error {
 	if p.Skipped > 0 {
 		fmt.Fprintf(out, "Left out as unchanged: %s.\n", report.Plural(p.Skipped, "stack"))
 	}
-	if usd, difference := p.Cost(); len(p.Stacks) > 1 {
-		fmt.Fprintf(out, "Fixed cost of these %d stacks: %s\n", len(p.Stacks), monthly(p, usd, difference))
+	if len(p.Stacks) > 1 {
+		fmt.Fprintf(out, "Fixed cost of these %d stacks: %s\n", len(p.Stacks), monthly(p, p.Stacks...))
 	}
 	heading := "Plan"
 	if p.Against != "" {
