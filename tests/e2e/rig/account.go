@@ -28,7 +28,7 @@ const Region = "us-east-1"
 var accounts atomic.Int64
 
 // Account is an empty AWS account on moto, behind an address of its own.
-// As on AWS, bucket names are shared by all accounts.
+// Unlike on AWS, its bucket names are its own too.
 type Account struct {
 	ID  string
 	URL string

@@ -11,7 +11,7 @@ from moto.ec2.models.security_groups import SecurityGroupRule
 from moto.ec2.models.subnets import Subnet
 from moto.ec2.utils import random_ipv6_cidr
 from moto.iam.access_control import PermissionResult
-from moto.s3.models import FakeBucket, S3Backend
+from moto.s3.models import FakeBucket, S3Backend, s3_backends
 from moto.server import main
 
 Method = Callable[..., Any]
@@ -75,6 +75,13 @@ def rule_description(rule: SecurityGroupRule) -> str | None:
     return (rule.ip_range or rule.source_group).get("Description")
 
 
+class NoOwners(dict[str, Any]):
+    """Keeps no record of who has a bucket's name, so that two tests can deploy the same example."""
+
+    def __setitem__(self, name: str, owner: Any) -> None:
+        pass
+
+
 def still_in_use(what: str) -> EC2ClientError:
     # Not AWS's DependencyViolation, which the provider would retry for twenty minutes.
     return EC2ClientError("StillInUse", f"{what} is still in use")
@@ -101,6 +108,7 @@ def keep_used_ipv6_block(original: Method, ec2: EC2Backend, association_id: str)
     return original(ec2, association_id)
 
 
+s3_backends.bucket_accounts = NoOwners()
 SecurityGroupRule.description = property(rule_description)
 Subnet.ipv6_cidr_block_association_set = property(subnet_ipv6_blocks)
 vpcs.random_ipv6_cidr = canonical_ipv6_block
