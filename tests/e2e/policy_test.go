@@ -94,7 +94,7 @@ waivers:
 	requireNoViolations(t, withPack(project, "up", "--yes", "--policy-pack-config", "policy.json"))
 	require.Equal(t, 1, buckets())
 
-	project.Write("policy.json", `{"raw-resourse": "disabled"}`)
+	project.Write("policy.json", `{"raw-resourcx": "disabled"}`)
 	withPack(project, "preview", "--policy-pack-config", "policy.json").Fails().Says("did you mean raw-resource?")
 }
 
