@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/blang/semver"
 	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
@@ -82,17 +81,9 @@ func (h *pluginHost) loadProvider(ctx *plugin.Context, wanted workspace.PluginDe
 	return h.launch(ctx, wanted, e)
 }
 
-// watchPlugins spares a brief preview the cost of a watchdog: its plugins change nothing.
 func (h *pluginHost) watchPlugins() {
-	watch := func() {
-		if err := h.watchdog.watchPlugins(); err != nil {
-			h.Log(diag.Warning, "", "if this process is killed, its plugins will run on: "+err.Error(), 0)
-		}
-	}
-	if h.run.dryRun {
-		time.AfterFunc(time.Second, watch)
-	} else {
-		watch()
+	if err := h.watchdog.watchPlugins(); err != nil {
+		h.Log(diag.Warning, "", "if this process is killed, its plugins will run on: "+err.Error(), 0)
 	}
 }
 

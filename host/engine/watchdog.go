@@ -1,17 +1,17 @@
 package engine
 
 import (
-	"bufio"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
-	"strconv"
 	"strings"
 	"sync"
 
 	ps "github.com/mitchellh/go-ps"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/util/cmdutil"
+
+	"github.com/secopslog/blueprint/host/engine/lifeline"
 )
 
 // A plugin has its own process group and looks for its engine only every five
@@ -19,23 +19,15 @@ import (
 // nobody to record it. The watchdog is a second copy of this program that ends
 // the plugins when the pipe from this process closes.
 
-const watchdogVariable = "BLUEPRINT_PLUGIN_WATCHDOG"
-
 func init() {
-	if os.Getenv(watchdogVariable) != "" {
-		killAtEndOf(os.Stdin)
+	if os.Getenv(lifeline.Variable) != "" {
+		killPlugins(lifeline.Orphans)
 		os.Exit(0)
 	}
 }
 
-func killAtEndOf(pids io.Reader) {
-	var watched []int
-	for lines := bufio.NewScanner(pids); lines.Scan(); {
-		if pid, err := strconv.Atoi(lines.Text()); err == nil {
-			watched = append(watched, pid)
-		}
-	}
-	for _, pid := range watched {
+func killPlugins(pids []int) {
+	for _, pid := range pids {
 		// The number may have passed to another program since.
 		if process, _ := ps.FindProcess(pid); process != nil && isPlugin(process) {
 			_ = cmdutil.KillChildren(pid) // nobody is left to tell
@@ -92,7 +84,7 @@ func (w *watchdog) start() error {
 		return err
 	}
 	process := exec.Command(self) //nolint:noctx // it must outlive this process
-	process.Env = []string{watchdogVariable + "=1"}
+	process.Env = []string{lifeline.Variable + "=1"}
 	cmdutil.RegisterProcessGroup(process)
 	if w.pids, err = process.StdinPipe(); err != nil {
 		return err

@@ -85,6 +85,16 @@ func TestKilledDuringUp(t *testing.T) {
 	}
 }
 
+// The rig fails a command whose plugins outlive it.
+func TestKilledAtTheStartOfThePreview(t *testing.T) {
+	t.Parallel()
+	s := newFaultyStack(t, testdata(t, "faults.yaml"))
+	s.killUpAt(1, func(rig.Call) bool { return true })
+
+	s.Blueprint("stack", "unlock", "--stack", "dev").OK()
+	s.assertConverges()
+}
+
 func TestKilledWhileCreatingABucket(t *testing.T) {
 	t.Parallel()
 	s := newFaultyStack(t, keyWithSecret)
