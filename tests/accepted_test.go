@@ -215,7 +215,8 @@ func (a *author) disguise(value any) any {
 	case 0, 1:
 		a.section("variables")[name] = value
 	case 2, 3:
-		a.section("config")[name] = a.declaration(value, tree{"default": value})
+		a.section("config")[pick(a, "", "", "app:")+name] = a.declaration(value, tree{pick(a, "default", "default", "value"): value})
+		reference = pick(a, reference, "${app:"+name+"}")
 	case 4, 5:
 		a.section("config")[name] = a.declaration(value, tree{})
 		a.stack["config"].(tree)["app:"+name] = value
@@ -237,6 +238,9 @@ func (a *author) disguise(value any) any {
 			return tree{function: tree{"fn::toBase64": value}}
 		}
 		return tree{function: pick[any](a, value, []any{value})}
+	case 12:
+		a.section("variables")[name] = tree{"inner": value, "beside": pick(a, a.output(), any(tree{"fn::secret": "x"}))}
+		reference = "${" + name + ".inner}"
 	default:
 		return value
 	}

@@ -56,6 +56,13 @@ func newSubject(t *testing.T, typ *grammar.Type) subject {
 	if typ.Class == grammar.Custom { // what uses its outputs would be replaced with it
 		s.resources = tree{"own": s.own}
 	}
+	if typ.Class > grammar.Custom { // these have no example
+		s.own = tree{"type": typ.Token}
+		s.resources = tree{"own": s.own}
+	}
+	if typ.Class == grammar.Reference {
+		s.own["properties"] = tree{"name": "organization/network/dev"}
+	}
 	s.own["name"] = "it"
 	return s
 }
@@ -116,9 +123,10 @@ var probes = map[string]func(subject){
 		})
 	},
 	"version": func(s subject) {
-		s.deploy("version: " + kit.Version)
+		s.deploy("version: " + s.Version())
 		assert.True(s, slices.ContainsFunc(s.state(), func(r apitype.ResourceV3) bool {
-			return r.Type == grammar.CatalogProvider && r.Inputs["version"] == kit.Version
+			return string(r.Type) == "pulumi:providers:"+s.Package() && r.Inputs["version"] == s.Version() &&
+				(s.Class != grammar.Provider || r.URN.Name() == "it")
 		}))
 	},
 	"dependsOn": func(s subject) {
@@ -128,6 +136,10 @@ var probes = map[string]func(subject){
 			return slices.IndexFunc(s.state(), func(r apitype.ResourceV3) bool { return r.URN.Name() == name })
 		}
 		assert.Greater(s, order(managed[0].URN.Name()), order("first-lifecycle"))
+		if s.Class > grammar.Custom { // nothing of theirs is deleted
+			assert.True(s, slices.ContainsFunc(managed[0].Dependencies, func(urn resource.URN) bool { return strings.HasPrefix(urn.Name(), "first") }))
+			return
+		}
 		log := s.run("destroy", "--sandbox", "--yes", "--stack", "dev")
 		assert.Less(s, strings.LastIndex(log, " "+managed[0].URN.Name()+" "), strings.LastIndex(log, " first-bucket "), log)
 	},
@@ -198,7 +210,7 @@ func (s subject) change() {
 func TestEveryAllowedOptionWorks(t *testing.T) {
 	for _, typ := range grammar.Types() {
 		for _, option := range grammar.Options() {
-			if typ.Class > grammar.Custom || !option.WorksOn(typ) {
+			if !option.WorksOn(typ) {
 				continue
 			}
 			t.Run(typ.Name()+"/"+option.Name, func(t *testing.T) {

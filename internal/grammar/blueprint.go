@@ -12,12 +12,27 @@ func blueprintOutline() *Schema {
 		"author":      text("Who maintains the blueprint."),
 		"website":     text("Where to read more."),
 		"license":     text("The blueprint's license."),
-		"backend":     object("Where state is kept.", keys{"url": text("A file://, s3:// or https:// address.")}, "url"),
+		"backend":     object("Where state is kept.", keys{"url": text("A file://, s3:// or https:// address.")}, "url").advise("write backend: {url: ADDRESS}"),
+		"template":    templateOutline(),
 		"config":      mapOf(configDeclaration(), "Values that differ by stack. Refer to one as ${name}."),
 		"variables":   mapOf(anything(""), "Values to use in several places. Refer to one as ${name}."),
 		"resources":   mapOf(resourceOutline(), "What to deploy, by name. Refer to an output as ${name.output}."),
 		"outputs":     mapOf(anything(""), "Values that the stack exports."),
 	}, "name", "runtime").document("Blueprint (Pulumi.yaml)")
+}
+
+func templateOutline() *Schema {
+	prompt := object("A value to ask for.", keys{
+		"description": text("The question."), "default": text("The offered answer.").or("integer", "boolean"), "secret": boolean("Whether to encrypt the answer."),
+	})
+	return object("How pulumi new offers the blueprint as a template. Deployment ignores it.", keys{
+		"displayName": text("The template's name."),
+		"description": text("What the template is for."),
+		"quickstart":  text("What to show once the project is made."),
+		"important":   boolean("Whether to list the template by default."),
+		"metadata":    mapOf(text(""), "Labels."),
+		"config":      mapOf(prompt, "Values to ask for, by key."),
+	})
 }
 
 // ConfigTypes lists the types that Pulumi lets a config key declare.

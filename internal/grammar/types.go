@@ -66,14 +66,17 @@ var Types = sync.OnceValue(func() []*Type {
 })
 
 // Lookup returns the type that a token spells exactly, or nil.
-func Lookup(token string) *Type {
+func Lookup(token string) *Type { return bySpelling()[token] }
+
+var bySpelling = sync.OnceValue(func() map[string]*Type {
+	types := map[string]*Type{}
 	for _, t := range Types() {
-		if t.Token == token || slices.Contains(t.Spellings(), token) {
-			return t
+		for _, spelling := range t.Spellings() {
+			types[spelling] = t
 		}
 	}
-	return nil
-}
+	return types
+})
 
 // Tokens lists the tokens of all types.
 func Tokens() []string {

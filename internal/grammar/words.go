@@ -81,6 +81,8 @@ func Retype(node *yaml.Node, want string) string {
 		return "write false, without quotes"
 	case strings.Contains(written, "${"):
 		return "write the value itself; a reference does not work here"
+	case want == "array" && strings.HasPrefix(written, "["), want == "object" && strings.HasPrefix(written, "{"):
+		return "remove the quotes around it"
 	case want == "array" && written != "":
 		return fmt.Sprintf("write [%s]", kit.Quote(written))
 	case want == "object" && node.Kind == yaml.SequenceNode:

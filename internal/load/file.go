@@ -1,8 +1,8 @@
 package load
 
 import (
-	"bytes"
 	"fmt"
+	"strings"
 	"sync"
 	"unicode/utf8"
 
@@ -31,8 +31,9 @@ type File struct {
 	Findings []finding.Finding
 
 	mutex      sync.Mutex
-	lines      []string    // split on first use, with secrets hidden
-	hidden     map[int]int // line -> first column that holds a secret
+	lines      []string         // split on first use, with secrets hidden
+	hidden     map[int]int      // line -> first column that holds a secret
+	secrets    map[int][]string // line -> how its hidden values begin
 	longQuotes int
 }
 
@@ -98,19 +99,13 @@ func (f *File) index() {
 	if f.hidden != nil {
 		return
 	}
-	f.hidden = map[int]int{}
-	for text := f.Text; len(text) > 0; {
-		end := bytes.IndexAny(text, "\n\r\u0085\u2028\u2029")
-		if end < 0 {
-			f.lines = append(f.lines, string(text))
-			break
-		}
-		_, size := utf8.DecodeRune(text[end:])
-		if bytes.HasPrefix(text[end:], []byte("\r\n")) {
-			size = 2
-		}
-		f.lines = append(f.lines, string(text[:end]))
-		text = text[end+size:]
+	f.hidden, f.secrets = map[int]int{}, map[int][]string{}
+	text := string(f.Text)
+	for _, lineBreak := range []string{"\r\n", "\r", "\u0085", "\u2028", "\u2029"} {
+		text = strings.ReplaceAll(text, lineBreak, "\n")
+	}
+	if text != "" {
+		f.lines = strings.Split(strings.TrimSuffix(text, "\n"), "\n")
 	}
 	f.hideAfter(looksSecret)
 }

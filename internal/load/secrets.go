@@ -15,6 +15,7 @@ const hiddenText = "[hidden]"
 // secretKeyEndings are the ends of keys whose values are never shown.
 var secretKeyEndings = []string{
 	"accesskey", "accesskeyid", "access_key", "access_key_id", "secretkey", "secret_key", "token",
+	"apikey", "api_key", "clientsecret", "client_secret", "privatekey", "private_key",
 	"password", "passphrase", "secure", "encryptedkey", "encryptionsalt",
 }
 
@@ -49,7 +50,10 @@ func (f *File) hideAfter(isSecret func(key string) bool) {
 	for i := range f.lines {
 		line := f.lines[i]
 		for colon := range len(line) {
-			if line[colon] != ':' || !isSecret(lastWord(line[:colon])) && !strings.HasSuffix(line[:colon], "fn::secret") {
+			if line[colon] != ':' && line[colon] != '=' {
+				continue
+			}
+			if word := lastWord(line[:colon]); !isSecret(word) && !strings.HasSuffix(line[:colon], "fn::secret") && !isUser(word, line[colon:]) {
 				continue
 			}
 			value := strings.TrimLeft(line[colon+1:], " \t\u00a0")
@@ -65,7 +69,17 @@ func (f *File) hideAfter(isSecret func(key string) bool) {
 
 func lastWord(text string) string {
 	text = strings.TrimRight(text, `"' `)
-	return text[strings.LastIndexAny(text, "\t \"'{[,:")+1:]
+	return text[strings.LastIndexAny(text, "\t \"'{[,:=")+1:]
+}
+
+// isUser reports whether a word and what follows it are the //user and the :password@ of an address.
+func isUser(word, rest string) bool {
+	const longestPassword = 256
+	if !strings.HasPrefix(word, "//") || strings.Contains(word[2:], "/") {
+		return false
+	}
+	password, _, found := strings.Cut(rest[:min(len(rest), longestPassword)], "@")
+	return found && !strings.Contains(password, " ")
 }
 
 func looksSecret(text string) bool {
@@ -109,6 +123,7 @@ func (f *File) hideLine(line, column int) {
 	if text := []rune(f.lines[line-1]); column <= len(text) {
 		f.lines[line-1] = string(text[:column-1]) + hiddenText
 		f.hidden[line] = column
+		f.secrets[line] = append(f.secrets[line], beginning(string(text[column-1:])))
 	}
 }
 

@@ -29,6 +29,7 @@ var advice = []struct{ complaint, message, hint string }{
 	{"could not find expected ':'", "this line has no key", "write key: value, with a space after the colon"},
 	{"did not find expected ',' or", "a bracket or brace is not closed, or a comma is missing", `inside [ ] and { }, quote references: "${name}"`},
 	{"did not find expected node content", "a value is missing", "close the bracket or brace, or " + quoteHint},
+	{"incompatible YAML document", "Pulumi reads no %YAML directive but 1.1", "remove this line"},
 	{"found unexpected end of stream", "a quote is not closed", "add the closing quote"},
 	{"cannot start any token", "a value cannot start with this character", quoteHint},
 	{"unknown escape character", "a backslash in double quotes starts no known escape", "use single quotes, or double the backslash"},

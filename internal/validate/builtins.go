@@ -141,6 +141,8 @@ func (e *evaluation) selectItem(index, list *value, at origin) *value {
 	list = e.want(list, listShape, "the second argument of fn::select", at)
 	position, known := index.data.(float64)
 	switch {
+	case index.exactInteger:
+		return e.fail(at, ruleExpression, "leave the namespace out of the reference", "fn::select cannot take an integer that is read under the project's namespace")
 	case !known:
 		return unresolved(nil, at, index, list)
 	case position != math.Trunc(position) || position < 0 || position > math.MaxInt32:

@@ -55,6 +55,7 @@ func (e *evaluation) readStackFile() (misspelt map[string]bool) {
 		e.fail(origin{file, nil}, grammar.RuleBadValue, "name the stack with letters, digits, hyphens, underscores and periods",
 			"%s cannot be a stack's name", kit.Quote(e.stack))
 	}
+	e.checkSecretsProvider()
 	explain := func(_ []string, key, value *yaml.Node, unknown *finding.Finding) {
 		name, _ := e.source.configName(key.Value)
 		misspelt[name] = true
@@ -90,9 +91,19 @@ func (e *evaluation) readStackFile() (misspelt map[string]bool) {
 			misspelt[e.refuseUndeclared(name, at, node)] = true
 		default:
 			e.config[name] = &setting{key: at, written: e.written(origin{file, node}, true)}
+			e.warnOfReference(origin{file, node})
 		}
 	}
 	return misspelt
+}
+
+// warnOfReference finds a stack's value that names something of the blueprint, and so was not meant as text.
+func (e *evaluation) warnOfReference(at origin) {
+	_, rest, _ := strings.Cut(load.Text(at.node), "${")
+	if name := rest[:strings.IndexAny(rest+"}", ".[}")]; name == "pulumi" || e.source.symbols[name] != nil || e.source.declared[name] != nil {
+		e.fail(at, ruleExpression, "write the value out, or compute it under variables in Pulumi.yaml", "Pulumi resolves no reference in a stack file")
+		e.soften()
+	}
 }
 
 func (s *source) knowsConfig(name string) bool {
@@ -143,10 +154,11 @@ func (e *evaluation) settle(d *declaration, misspelt bool) {
 		s.written = fallback
 	case e.stackFile != nil:
 		s.written = e.missingConfig(d.name, d.secret, s.key, "declared here")
-	case d.secret:
-		s.written = newValue(unknown{shape: shape}, s.key).asSecret()
 	default:
-		s.written = newValue(unknown{shape: shape}, s.key)
+		e.needsConfig = append(e.needsConfig, d.name)
+		if s.written = newValue(unknown{shape: shape}, s.key); d.secret {
+			s.written = s.written.asSecret()
+		}
 	}
 }
 
@@ -173,17 +185,29 @@ func (e *evaluation) lookupConfig(reference string, at origin) *value {
 		case !expected:
 			return e.unknownReference(reference, at)
 		case e.stackFile == nil:
+			if !slices.Contains(e.needsConfig, name) {
+				e.needsConfig = append(e.needsConfig, name)
+			}
 			return newValue(unknown{}, at)
 		}
 		s = &setting{key: at, written: e.missingConfig(name, false, at, "used here")}
 		e.config[name] = s
 	}
+	d := e.source.declared[name]
+	if _, isText := s.written.data.(string); isText && name != reference && d != nil && d.verbatim {
+		return s.written
+	}
 	if s.read == nil {
 		var shape *kit.Shape
-		if d := e.source.declared[name]; d != nil {
+		if d != nil {
 			shape = declaredShape(d.node)
 		}
 		s.read = e.guessed(name, s.written, cmp.Or(shape, providerKeyShape(name)), at)
+	}
+	if name != reference && d != nil && d.exactInteger {
+		integer := *s.read
+		integer.exactInteger = true
+		return &integer
 	}
 	return s.read
 }

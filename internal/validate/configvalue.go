@@ -26,6 +26,10 @@ func (e *evaluation) written(at origin, mayBeEncrypted bool) *value {
 		if _, isText := load.Scalar(node.Content[1]).(string); !isText {
 			return e.fail(at, grammar.RuleWrongType, "set it with blueprint config set --secret", "secure must hold encrypted text")
 		}
+		if e.encryptsLocally() && !strings.HasPrefix(node.Content[1].Value, "v1:") {
+			return e.fail(at, rulePlaintextSecret, "set it with blueprint config set --secret; then revoke the one that was written down",
+				"the text under secure is not encrypted")
+		}
 		return newValue(unknown{}, at).asSecret()
 	case node.Kind == yaml.MappingNode:
 		fields := &object{}

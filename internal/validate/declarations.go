@@ -20,6 +20,10 @@ type declaration struct {
 	node     *yaml.Node
 	fallback *yaml.Node
 	secret   bool
+	// verbatim says that a reference with the project's namespace gets the text with no guess at its type.
+	verbatim bool
+	// exactInteger says that such a reference gets an integer, where all other numbers are floats.
+	exactInteger bool
 	// broken says that the declaration's mistake is reported, so its value cannot be judged.
 	broken bool
 }
@@ -57,7 +61,11 @@ func (s *source) readDeclarations() {
 			s.readDeclaration(d, node)
 		}
 		d.broken = d.broken || len(s.findings) > before || load.Refused(node) || d.node == nil && node.ShortTag() == "!!null"
-		if uses := s.scan(d.fallback, nil); len(uses) > 0 && !d.secret {
+		uses := s.scan(d.fallback, nil)
+		if strings.Contains(key.Value, ":") && !strings.Contains(name, ":") && !d.broken {
+			s.readQualified(d, len(uses) > 0)
+		}
+		if len(uses) > 0 && !d.secret {
 			s.warn(uses[0].at, ruleExpression, "compute the value under variables", "Pulumi takes a default as it is written, and resolves no reference in it")
 		}
 		if d.secret {
@@ -65,6 +73,21 @@ func (s *source) readDeclarations() {
 		}
 		s.declared[name] = d
 		s.declarations = append(s.declarations, d)
+	}
+}
+
+// readQualified checks a key that is declared as PROJECT:NAME. Pulumi's YAML host then
+// reads the declaration a second time, by older rules that know neither value nor array,
+// and that evaluate the default before anything it could refer to.
+func (s *source) readQualified(d *declaration, refers bool) {
+	typ, fallback := load.Text(load.Get(d.node, "type")), load.Get(d.node, "default")
+	_, isText := load.Scalar(fallback).(string)
+	d.verbatim = typ == "string" || typ == "" && isText
+	d.exactInteger = typ == "integer"
+	untyped := typ == "" && (fallback == nil || fallback.Kind == yaml.SequenceNode)
+	if refers || !d.verbatim && (typ == "array" || untyped || isText || d.secret) {
+		s.fail(d.key, grammar.RuleBadValue, "declare it as "+grammar.Clip(d.name), "Pulumi cannot read this declaration under the project's namespace")
+		d.broken = true
 	}
 }
 
@@ -77,12 +100,15 @@ func (s *source) readDeclaration(d *declaration, node *yaml.Node) {
 	}
 	d.node, d.fallback, d.secret = node, cmp.Or(given("default"), given("value")), load.Scalar(given("secret")) == true
 	d.broken = given("type") != nil && declaredShape(node) == nil
-	for key := range load.Pairs(node) {
+	for key, value := range load.Pairs(node) {
 		d.broken = d.broken || s.refused[key]
+		// A mistyped secret: true is reported on the line that may hold the default.
+		if strings.HasPrefix(strings.ToLower(key.Value), "secret") && load.Scalar(value) != false && d.fallback != nil {
+			s.file.Hide(d.fallback)
+		}
 	}
 	switch foreign := strings.Contains(d.name, ":"); {
 	case d.secret && d.fallback != nil:
-		s.file.Hide(d.fallback)
 		s.fail(d.fallback, rulePlaintextSecret, "remove the default, and run: "+setCommand(d.name, true), "the secret %s has a default in plain text", grammar.Clip(d.name))
 	case d.broken:
 	case given("default") != nil && given("value") != nil:

@@ -40,6 +40,7 @@ type evaluation struct {
 	noDefault   []string
 	urns        map[urnKey]*resource
 	needsRegion []string
+	needsConfig []string
 	facts       facts
 }
 

@@ -31,7 +31,6 @@ var fencedKeys = map[string]excuse{
 	"/stackconfigdir":           {"moves the stack files to where they are not checked", "keep the stack files beside Pulumi.yaml"},
 	"/configuration":            {"is the retired form of config", "rename it to config"},
 	"/options":                  {"changes how stock Pulumi alone deploys", "remove it, and pass --refresh where you want a refresh"},
-	"/template":                 {"is for the templates of pulumi new", removeIt},
 	"/pulumi":                   {"sets a Pulumi version, which blueprint embeds", "set requiredVersion in .blueprint.yaml instead"},
 	"/requiredpulumiversion":    {"sets a Pulumi version, which blueprint embeds", "set requiredVersion in .blueprint.yaml instead"},
 	"runtime/options":           {"can run a command in place of this file", "write runtime: yaml"},

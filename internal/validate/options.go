@@ -182,7 +182,11 @@ func (e *evaluation) resourceList(option string, node *yaml.Node) []*resource {
 	list := e.eval(node)
 	items, isList := list.items()
 	if !isList || list.secret || list.late {
-		if !list.has(holdsInvalid) {
+		switch {
+		case list.has(holdsInvalid):
+		case isList && list.heldBack:
+			e.fail(e.at(node), ruleOption, heldBackHint, "%s cannot be an output or a secret", option)
+		default:
 			e.fail(e.at(node), ruleOption, `write `+option+`: ["${name}"]`, "%s takes a list of resources, not %s", option, list)
 		}
 		return []*resource{lostResource()}

@@ -35,6 +35,10 @@ func (s *source) dependOnDefaultProvider(symbols []*symbol) {
 	var chosen *symbol
 	for _, sym := range symbols {
 		if sym.isResource && sym.typ != nil && sym.typ.Token == grammar.CatalogProvider && load.Scalar(load.Get(sym.node, "defaultProvider")) == true {
+			if chosen != nil {
+				s.fail(load.Get(chosen.node, "defaultProvider"), ruleOption, "keep it on one of them", "two providers have defaultProvider: true, and only one can be the default")
+				s.relate(load.Get(sym.node, "defaultProvider"), "the other one")
+			}
 			chosen, s.hasDefaultProvider = sym, true
 		}
 	}

@@ -73,7 +73,11 @@ func (e *evaluation) configureProviders() {
 	}
 	for _, entry := range settings["pulumi"].entries {
 		if shape := pulumiKeys["pulumi:"+entry.name]; shape != nil {
-			e.want(entry.value, shape, "pulumi:"+entry.name, entry.key)
+			if tags, isMapping := e.want(entry.value, shape, "pulumi:"+entry.name, entry.key).data.(*object); isMapping {
+				for _, tag := range tags.entries {
+					e.want(tag.value, textShape, "the stack tag "+grammar.Clip(tag.name), tag.key)
+				}
+			}
 		} else {
 			e.fail(entry.key, ruleFenceConfig, "remove it; of Pulumi's own keys, a stack may set pulumi:tags and "+disableDefaultProviders,
 				"%s is not allowed: it changes how Pulumi names or deploys resources", grammar.Clip("pulumi:"+entry.name))

@@ -40,11 +40,11 @@ func (e *evaluation) lookup(name string, at origin) *value {
 	case sym == nil:
 		return e.lookupConfig(name, at)
 	case e.values[sym] != nil:
-		return e.values[sym]
+		return e.values[sym].asVariable()
 	case sym.cyclic:
 		return newValue(invalid{}, at)
 	}
-	return e.fail(at, ruleOption, "take the value from config, or write it out",
+	return e.fail(at, ruleOption, "declare it under config with a default, or write the value out",
 		"Pulumi reads this option before it has evaluated %s", grammar.Clip(name))
 }
 

@@ -44,8 +44,9 @@ func (c claim) related() []finding.Related {
 
 func checkNames(names []claim) []finding.Finding {
 	var findings []finding.Finding
-	first := make(map[[2]string]claim, len(names))
-	for _, name := range names {
+	first := make(map[[2]string]*claim, len(names))
+	for i := range names {
+		name := &names[i]
 		other, taken := first[[2]string{name.scope, name.text}]
 		if !taken {
 			first[[2]string{name.scope, name.text}] = name
@@ -55,7 +56,7 @@ func checkNames(names []claim) []finding.Finding {
 		if other.at.Place == name.at.Place && other.at.Resource == name.at.Resource {
 			hint = "put ${pulumi.stack} in the name, or leave " + name.at.Input + " out to have one made up"
 		}
-		f := name.finding(ruleNameTaken, hint, "%s %s is also used by %s", name.at.Input, kit.Quote(name.text), other.owner(name))
+		f := name.finding(ruleNameTaken, hint, "%s %s is also used by %s", name.at.Input, kit.Quote(name.text), other.owner(*name))
 		f.Related = other.related()
 		findings = append(findings, f)
 	}
@@ -123,6 +124,9 @@ func freeRanges(pools []netip.Prefix, taken []claim) *freeSpace {
 	var left netipx.IPSetBuilder
 	for _, pool := range pools {
 		left.AddPrefix(pool)
+	}
+	if len(pools) == 0 {
+		return new(freeSpace)
 	}
 	for _, c := range taken {
 		left.RemovePrefix(c.prefix)

@@ -79,7 +79,7 @@ func (e *evaluation) evalInputs(sym *symbol) *value {
 	}
 	inputs := e.want(e.eval(node), mapShape, "properties", e.at(node))
 	if inputs.secret || inputs.late || inputs.open() && inputs.has(holdsOutput) {
-		return e.fail(e.at(node), kit.RuleKnownInput.Name, "write each input under properties", "properties as a whole cannot be an output or a secret")
+		return e.fail(e.at(node), kit.RuleKnownInput.Name, "write each input under properties", "properties as a whole cannot be, or hold, an output or a secret")
 	}
 	return inputs
 }

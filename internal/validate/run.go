@@ -41,7 +41,7 @@ type Summary struct {
 func (run Run) Check() (Summary, error) {
 	// Little stays alive from one blueprint to the next, so the collector would run all the
 	// time. Counting this as live spaces its runs out; untouched, it takes no memory itself.
-	ballast := make([]byte, min(len(run.Blueprints), 256)<<18)
+	ballast := make([]byte, min(len(run.Blueprints), 128)<<18)
 	defer runtime.KeepAlive(ballast)
 	results := make([]result, len(run.Blueprints))
 	files := make([][]string, len(run.Blueprints))

@@ -136,17 +136,26 @@ func (s *source) checkHeader() {
 	if runtime := s.Runtime(); runtime != "" && runtime != "yaml" {
 		s.fail(s.section("runtime"), ruleFenceProject, "write runtime: yaml", "a blueprint's runtime is yaml, not %s", kit.Quote(runtime))
 	}
+	s.checkBackend()
 	s.literal(s.section("description"))
 	texts := []*yaml.Node{load.Get(s.section("backend"), "url")}
-	for _, name := range []string{"name", "description", "author", "website", "license"} {
+	for _, name := range []string{"name", "description", "author", "website", "license", "template"} {
 		texts = append(texts, s.section(name))
 	}
 	for _, declaration := range load.Pairs(s.section("config")) {
 		texts = append(texts, load.Get(declaration, "description"))
 	}
+	s.refuseTimes(texts)
+}
+
+func (s *source) refuseTimes(texts []*yaml.Node) {
 	for _, node := range texts {
-		if node != nil && node.Tag == "!!timestamp" {
+		switch {
+		case node == nil:
+		case node.Tag == "!!timestamp":
 			s.fail(node, grammar.RuleWrongType, grammar.Retype(node, "string"), "Pulumi would read %s as a time, not as text", node.Value)
+		default:
+			s.refuseTimes(node.Content)
 		}
 	}
 }
@@ -157,6 +166,11 @@ func (s *source) readResource(key, node *yaml.Node) *symbol {
 	r.typ = s.resolveType(load.Get(node, "type"))
 	if written := s.literal(load.Get(node, "name")); written != "" {
 		r.name = written
+	} else if strings.Contains(load.Text(load.Get(node, "name")), "${") { // reported, so not judged again as a name
+		r.name = key.Value
+	}
+	if r.typ != nil && r.typ.Class == grammar.Provider && (r.name == "default" || strings.HasPrefix(r.name, "default_")) {
+		s.fail(cmp.Or(load.Get(node, "name"), key), ruleDuplicateName, "rename the provider", "Pulumi keeps the name %s for its default providers", kit.Quote(r.name))
 	}
 	if r.name == "" || strings.Contains(r.name, "::") {
 		s.fail(cmp.Or(load.Get(node, "name"), key), grammar.RuleBadValue, "rename the resource",

@@ -51,6 +51,8 @@ func (c *inputCheck) failInput(at origin, path kit.Path, rule, hint, message str
 	}
 }
 
+const heldBackHint = "one output or secret in a variable makes all of it so: move that part out of the variable"
+
 // report follows a problem's path through the values, to where the one at fault was written.
 func (c *inputCheck) report(problem kit.Problem) {
 	key, v, exact := c.name, c.inputs, true
@@ -83,6 +85,9 @@ func (c *inputCheck) report(problem kit.Problem) {
 		if _, foreseen := v.specimen(); foreseen {
 			problem.Hint = "change the resource whose output this is, or " + problem.Hint
 		}
+	}
+	if v.heldBack && (v.secret || problem.Rule == kit.RuleKnownInput.Name) {
+		problem.Hint = heldBackHint + "; or " + problem.Hint
 	}
 	c.failInput(at, problem.Path, problem.Rule, problem.Hint, problem.Message)
 	if problem.Warning {

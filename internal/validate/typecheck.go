@@ -31,13 +31,7 @@ func (s *source) typeCheck() {
 			s.fail(nil, rulePulumiType, "simplify the last expression that you changed", typeCheckerCrashed)
 		}
 	}()
-	expressions := &yaml.Node{Kind: yaml.MappingNode}
-	for _, name := range []string{"variables", "resources", "outputs"} {
-		if key, section := load.Entry(s.file.Root, name); key != nil {
-			expressions.Content = append(expressions.Content, key, section)
-		}
-	}
-	template, problems := ast.ParseTemplate(s.file.Text, toSyntax(expressions))
+	template, problems := s.parseTemplate()
 	if !problems.HasErrors() {
 		s.prepare(template)
 		_, problems, _ = pulumiyaml.PrepareTemplate(template, nil, packages())
@@ -47,6 +41,42 @@ func (s *source) typeCheck() {
 			s.reportTypeError(problem)
 		}
 	}
+}
+
+// parseTemplate leaves out what has no expressions. pulumi-yaml reads a resource's
+// keys by slow reflection, so one with only a type and inputs is put together here.
+func (s *source) parseTemplate() (*ast.TemplateDecl, syntax.Diagnostics) {
+	var simple []ast.ResourcesMapEntry
+	var problems syntax.Diagnostics
+	others := &yaml.Node{Kind: yaml.MappingNode}
+	for key, node := range load.Pairs(s.section("resources")) {
+		properties := load.Get(node, "properties")
+		if len(node.Content) != 4 || properties == nil || properties.Kind != yaml.MappingNode {
+			others.Content = append(others.Content, key, node)
+			continue
+		}
+		inputs := &ast.PropertyMapDecl{Entries: make([]ast.PropertyMapEntry, 0, len(properties.Content)/2)}
+		for name, value := range load.Pairs(properties) {
+			expr, more := ast.ParseExpr(toSyntax(value))
+			problems.Extend(more...)
+			inputs.Entries = append(inputs.Entries, ast.PropertyMapEntry{Key: ast.StringSyntax(toText(name)), Value: expr})
+		}
+		simple = append(simple, ast.ResourcesMapEntry{Key: ast.StringSyntax(toText(key)), Value: &ast.ResourceDecl{
+			Type: ast.StringSyntax(toText(load.Get(node, "type"))), Properties: ast.PropertyMapOrExprDecl{PropertyMap: inputs},
+		}})
+	}
+	root := &yaml.Node{Kind: yaml.MappingNode}
+	for key, section := range load.Pairs(s.file.Root) {
+		switch key.Value {
+		case "resources":
+			root.Content = append(root.Content, key, others)
+		case "variables", "outputs":
+			root.Content = append(root.Content, key, section)
+		}
+	}
+	template, more := ast.ParseTemplate(s.file.Text, toSyntax(root))
+	template.Resources.Entries = append(template.Resources.Entries, simple...)
+	return template, append(problems, more...)
 }
 
 func (s *source) prepare(template *ast.TemplateDecl) {
@@ -76,7 +106,11 @@ func (s *source) reportTypeError(problem *syntax.Diagnostic) {
 	if strings.HasPrefix(problem.Summary, "Cannot index") {
 		hint = `write .key, not ["key"], for a resource's output or a key of a mapping that is written out`
 	}
-	s.fail(at, rulePulumiType, grammar.Clip(hint), "Pulumi's type checker refuses this: %s", grammar.Clip(problem.Summary))
+	summary := problem.Summary
+	if strings.Contains(problem.Detail, "Union<") {
+		summary, hint = "an input is taken from a list whose items differ in type", "keep one type in each list, or use a mapping"
+	}
+	s.fail(at, rulePulumiType, grammar.Clip(hint), "Pulumi's type checker refuses this: %s", grammar.Clip(summary))
 }
 
 type position struct{ node *yaml.Node }
@@ -84,6 +118,10 @@ type position struct{ node *yaml.Node }
 func (p position) Range() *hcl.Range {
 	start := hcl.Pos{Line: p.node.Line, Column: p.node.Column}
 	return &hcl.Range{Start: start, End: start}
+}
+
+func toText(node *yaml.Node) *syntax.StringNode {
+	return syntax.StringSyntax(position{node}, node.Value)
 }
 
 // toSyntax hands pulumi-yaml the tree that is already parsed.
@@ -99,7 +137,7 @@ func toSyntax(node *yaml.Node) syntax.Node {
 	case yaml.MappingNode:
 		entries := make([]syntax.ObjectPropertyDef, 0, len(node.Content)/2)
 		for key, value := range load.Pairs(node) {
-			entries = append(entries, syntax.ObjectPropertySyntax(position{key}, syntax.StringSyntax(position{key}, key.Value), toSyntax(value)))
+			entries = append(entries, syntax.ObjectPropertySyntax(position{key}, toText(key), toSyntax(value)))
 		}
 		return syntax.ObjectSyntax(at, entries...)
 	}

@@ -18,13 +18,15 @@ type Outcome struct {
 	Region string
 	// NeedsRegion lists the resources whose AWS region is left to the shell.
 	NeedsRegion []string
+	// NeedsConfig lists the config keys that are unknown because the stack has no file.
+	NeedsConfig []string
 }
 
 // Stack validates a blueprint with the values of one stack, which need not have a file.
 func Stack(b *load.Blueprint, stack string, rules settings.Settings) Outcome {
 	r := check(b, []string{stack}, rules)
 	findings := slices.Concat(rules.Findings, r.findings, r.facts.check(nil, rules.AddressPools))
-	return Outcome{Findings: finding.Tidy(rules.Waive(findings, time.Now())), Region: r.region, NeedsRegion: r.needsRegion}
+	return Outcome{Findings: finding.Tidy(rules.Waive(findings, time.Now())), Region: r.region, NeedsRegion: r.needsRegion, NeedsConfig: r.needsConfig}
 }
 
 // result is all that is kept of a blueprint once it is checked.
@@ -34,9 +36,10 @@ type result struct {
 	project  string
 	// exports is nil if a mistake hides the outputs.
 	exports map[string]bool
-	// region and needsRegion are those of the last stack.
+	// region, needsRegion and needsConfig are those of the last stack.
 	region      string
 	needsRegion []string
+	needsConfig []string
 }
 
 func check(b *load.Blueprint, stacks []string, rules settings.Settings) result {
@@ -47,7 +50,7 @@ func check(b *load.Blueprint, stacks []string, rules settings.Settings) result {
 		r.findings = append(r.findings, e.findings...)
 		s.abandoned = s.abandoned || len(r.findings) > finding.Most
 		r.facts.merge(e.facts)
-		r.region, r.needsRegion = e.defaultAWS.region, e.needsRegion
+		r.region, r.needsRegion, r.needsConfig = e.defaultAWS.region, e.needsRegion, e.needsConfig
 	}
 	binding := func(f finding.Finding) bool { return f.Binding }
 	if !slices.ContainsFunc(s.findings, binding) && !slices.ContainsFunc(r.findings, binding) {
@@ -92,7 +95,12 @@ func (r *result) hideSecrets(b *load.Blueprint) {
 		}
 	}
 	for i := range r.findings {
-		requote(&r.findings[i])
+		f := &r.findings[i]
+		requote(f)
+		for _, related := range append(f.Related, finding.Related{Place: f.Place}) {
+			file := files[related.File]
+			f.Message, f.Hint = file.Redact(f.Message, related.Line), file.Redact(f.Hint, related.Line)
+		}
 	}
 	for _, claims := range [][]claim{r.facts.names, r.facts.ranges, r.facts.reads} {
 		for i := range claims {

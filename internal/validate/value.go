@@ -22,8 +22,12 @@ type value struct {
 	secret bool
 	// late is set on a known value that Pulumi still holds as an output.
 	late bool
+	// heldBack says that it is late or secret only through another part of its variable.
+	heldBack bool
 	// literal marks a number or boolean whose type YAML alone decided.
 	literal bool
+	// exactInteger marks the one kind of number that fn::select does not take.
+	exactInteger bool
 	// fromConfig marks config, where Pulumi reads a missing key as null.
 	fromConfig bool
 	// parts are the values that computed text was made from.
@@ -151,6 +155,17 @@ func (v *value) asSecret() *value {
 	return &secret
 }
 
+// asVariable returns the value as a reference to its variable gets it. Pulumi resolves
+// every output in a variable before it gives any part, and one secret makes all of it secret.
+func (v *value) asVariable() *value {
+	if !v.has(holdsOutput) || v.open() || v.late || v.secret {
+		return v
+	}
+	whole := picked(v, v)
+	whole.heldBack = true
+	return whole
+}
+
 // inside returns a part of a whole, as secret and as late as the whole is.
 func (v *value) inside(whole *value) *value {
 	if !whole.secret && !whole.late {
@@ -158,6 +173,7 @@ func (v *value) inside(whole *value) *value {
 	}
 	part := *v
 	part.late, part.traits = true, v.traits|holdsOutput
+	part.heldBack = whole.heldBack && !v.open() && !v.secret
 	if whole.secret {
 		return part.asSecret()
 	}
