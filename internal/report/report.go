@@ -4,14 +4,13 @@ package report
 import (
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/finding"
 )
 
-// Format is a way to write findings. It can be the value of a flag.
+// Format is a way to write findings.
 type Format string
 
 // The formats, by the names that --format takes.
@@ -26,20 +25,6 @@ const (
 // Formats lists the names of all formats.
 func Formats() []string {
 	return []string{string(Text), string(JSON), string(SARIF), string(GitHub), string(JUnit)}
-}
-
-func (f *Format) String() string { return string(*f) }
-
-// Type names the flag's value in help.
-func (*Format) Type() string { return "format" }
-
-// Set chooses a format by name.
-func (f *Format) Set(name string) error {
-	if !slices.Contains(Formats(), name) {
-		return fmt.Errorf("choose one of %s", strings.Join(Formats(), ", "))
-	}
-	*f = Format(name)
-	return nil
 }
 
 // Report is the outcome of one run.
