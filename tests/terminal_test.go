@@ -14,7 +14,7 @@ import (
 // onTerminal validates a faulty blueprint on a terminal that answers nothing, and returns what it shows.
 func onTerminal(t *testing.T, env ...string) string {
 	command := exec.CommandContext(t.Context(), "blueprint", "validate")
-	command.Dir, command.Env = t.TempDir(), append(env, "TERM=xterm-256color")
+	command.Dir, command.Env = t.TempDir(), append([]string{"TERM=xterm-256color"}, env...)
 	require.NoError(t, os.WriteFile(command.Dir+"/Pulumi.yaml", []byte("name: a\nruntime: yaml\nresourcs: {}\n"), 0o600))
 	terminal, err := pty.Start(command)
 	require.NoError(t, err)

@@ -71,12 +71,12 @@ var unknown = property.New(property.Computed)
 // conform reports where v departs from shape, and returns it with those parts made unknown.
 func conform(v Value, shape *Shape) property.Value {
 	switch {
+	case shape.Plain && v.secret && (v.Unknown() || shape.Kind != KindObject && shape.Elem == nil):
+		v.secret, v.raw = false, unknown
+		v.Fail(RuleKnownInput, "decides which resources exist, so it cannot be a secret", "give it a plain value")
 	case shape.Plain && v.Unknown():
 		v.Fail(RuleKnownInput, "decides which resources exist, but is known only at deployment",
 			"write the value out, or take it from config")
-	case shape.Plain && v.secret && shape.Kind != KindObject && shape.Elem == nil:
-		v.secret, v.raw = false, unknown
-		v.Fail(RuleKnownInput, "decides which resources exist, so it cannot be a secret", "give it a plain value")
 	case v.Unknown():
 	case !hasKind(v.raw, shape.Kind):
 		v.Fail(RuleInputType, "is not "+shape.Kind.String(), typeHint(shape))

@@ -16,7 +16,7 @@ type Stamp struct {
 	CatalogVersion string `pulumi:"catalogVersion"`
 }
 
-func (s *Stamp) stamp() { s.CatalogVersion = Version }
+func (s *Stamp) stamp() { s.CatalogVersion = Version } //nolint:unused // It is called through Stamped.
 
 // Stamped is a pointer to a component's struct.
 type Stamped interface {

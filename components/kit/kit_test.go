@@ -86,12 +86,18 @@ func TestShapeChecks(t *testing.T) {
 func TestProblemsNeverShowASecret(t *testing.T) {
 	for _, inputs := range []string{
 		`{range: <secret>10.77.0.5/16}`, `{name: <secret>10.77}`, `{count: <secret>10.77}`, `{tags: {a: "<secret>10.77,"}}`,
-		`{part: {size: 1, kind: <secret>10.77}}`, `{nmae: <secret>10.77}`,
+		`{part: {size: 1, kind: <secret>10.77}}`, `{other: <secret>10.77}`,
 	} {
 		problems := component.Check(kit.Target{}, kittest.YAML(inputs))
 		require.Len(t, problems, 1, inputs)
 		assert.NotContains(t, problems[0].String(), "77")
 	}
+}
+
+func TestASecretThatCannotBeReadIsStillCalledASecret(t *testing.T) {
+	problems := component.Check(kit.Target{}, property.Map{}.Set("count", kit.Unknown().WithSecret(true)))
+	require.Len(t, problems, 1)
+	assert.Equal(t, "count decides which resources exist, so it cannot be a secret", problems[0].Message)
 }
 
 func TestAnOutputWithoutAValueIsNotTakenAsAbsent(t *testing.T) {

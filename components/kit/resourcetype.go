@@ -74,7 +74,7 @@ func (a *AutoName) Check(in Value, target Target, suffix string) (ok bool) {
 		return true
 	}
 	name := a.Name(target.Name+"-"+suffix, "1a2b3c4")
-	fault, hint := a.Fault(name), "rename the resource with letters, digits and hyphens"
+	fault, hint := a.Fault(name), "choose another name for the resource, of letters, digits and hyphens"
 	if excess := len(name) - a.MaxLength; excess > 0 {
 		fault = fmt.Sprintf("is longer than %d characters", a.MaxLength)
 		hint = fmt.Sprintf("shorten the resource's name to %d characters", len(target.Name)-excess)

@@ -12,6 +12,7 @@ import (
 	"github.com/secopslog/blueprint/host/engine"
 	"github.com/secopslog/blueprint/internal/display"
 	"github.com/secopslog/blueprint/internal/finding"
+	"github.com/secopslog/blueprint/internal/load"
 	"github.com/secopslog/blueprint/internal/report"
 	"github.com/secopslog/blueprint/internal/settings"
 	"github.com/secopslog/blueprint/internal/validate"
@@ -32,6 +33,10 @@ func (d *deployment) validate() error {
 	}
 	if finding.HasErrors(outcome.Findings) {
 		return refuse("the blueprint is not valid, so nothing was run")
+	}
+	if len(outcome.NeedsConfig) > 0 {
+		return refuse("the stack has no file, and so no value for %s\nWrite %s, with the values under config.",
+			report.Escape(strings.Join(outcome.NeedsConfig, ", ")), load.StackFileName(d.chosen.program.Stack))
 	}
 	if len(outcome.NeedsRegion) > 0 && !d.sandbox {
 		return refuse("the AWS region of %s would be left to the shell\n"+
