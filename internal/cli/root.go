@@ -9,11 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/secopslog/blueprint/internal/cli/noquery"
+	"github.com/secopslog/blueprint/internal/cli/startup"
 )
 
 // Every package that this one imports has been initialised by now.
-func init() { noquery.RestoreTerm() }
+func init() { startup.Finish() }
 
 // Run executes one command line and returns its exit status.
 func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
