@@ -10,7 +10,7 @@ import (
 // Args are a SecurityGroup's inputs.
 type Args struct {
 	VpcID   pulumi.StringInput    `pulumi:"vpcId" doc:"The id of the VPC that the group belongs to."`
-	Ingress map[string]Rule       `pulumi:"ingress,optional" input:"plain,max=1000" doc:"The traffic allowed in, by rule name. By default there is none."`
+	Ingress map[string]Rule       `pulumi:"ingress,optional" input:"plain,max=1000" doc:"The traffic allowed in, by rule name. By default there is none. AWS refuses two equal rules, so rename one in two deployments."`
 	Egress  map[string]Rule       `pulumi:"egress,optional" input:"plain,max=1000" doc:"The traffic allowed out, by rule name. By default it is HTTPS to anywhere; {} allows none."`
 	Tags    pulumi.StringMapInput `pulumi:"tags,optional" doc:"Tags for the group and its rules."`
 }

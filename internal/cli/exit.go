@@ -31,7 +31,7 @@ func exitStatus(err error, stderr io.Writer) int {
 		if strings.HasPrefix(strings.TrimSpace(line), "::") {
 			line = "|" + line
 		}
-		fmt.Fprintln(stderr, report.Escape(line))
+		fmt.Fprintln(stderr, report.Escape(strings.ReplaceAll(line, "\t", "  ")))
 	}
 	if errors.As(err, new(refusal)) {
 		return 1

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -22,6 +23,7 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
+	addCompletionCommand(root)
 	return exitStatus(root.ExecuteContext(context.Background()), stderr)
 }
 
@@ -39,8 +41,18 @@ func newRootCommand() *cobra.Command {
 		validateCommands(), planCommands(), deployCommands(), auditCommands(), explainCommands(),
 	)...)
 	root.AddCommand(newVersionCommand())
+	root.SetUsageTemplate(strings.Replace(root.UsageTemplate(), "for more information about a command", "for more", 1))
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w\nSee %s --help", err, cmd.CommandPath())
 	})
 	return root
+}
+
+// addCompletionCommand must follow SetOut, since cobra's command keeps the stream that it finds.
+func addCompletionCommand(root *cobra.Command) {
+	root.InitDefaultCompletionCmd()
+	completion, _, _ := root.Find([]string{"completion"})
+	completion.Short = "Print the completion script for a shell"
+	completion.Long = "Print a script that makes a shell complete commands, stacks, types and rules."
+	completion.Example = "  source <(blueprint completion bash)\n  blueprint completion zsh --help"
 }

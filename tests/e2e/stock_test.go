@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -65,4 +66,12 @@ func takeOver(t *testing.T, first, second commandLine) {
 	bucket.deleteEveryVersion()
 	run(second, "destroy", "--yes")
 	assert.Empty(t, account.Inventory("eu-west-1"))
+}
+
+// Only a built program records the versions of its modules.
+func TestVersionNamesThePulumiThatItIsTestedBeside(t *testing.T) {
+	t.Parallel()
+	project := rig.NewProject(t, rig.NewAccount(t))
+	stock := strings.TrimPrefix(strings.TrimSpace(project.Start(rig.Tool("pulumi"), "version").Wait().OK().Stdout), "v")
+	project.Blueprint("version").OK().Says("pulumi " + stock)
 }

@@ -1,0 +1,47 @@
+package cli
+
+import (
+	"errors"
+	"strings"
+	"testing"
+
+	"github.com/spf13/cobra"
+	"github.com/stretchr/testify/assert"
+)
+
+func run(args ...string) (status int, output string) {
+	var text strings.Builder
+	status = Run(args, strings.NewReader(""), &text, &text)
+	return status, text.String()
+}
+
+func TestEveryCommandsHelpHasAnExampleAndFitsATerminal(t *testing.T) {
+	paths := []string{"completion"}
+	var visit func(*cobra.Command)
+	visit = func(cmd *cobra.Command) {
+		paths = append(paths, strings.TrimPrefix(cmd.CommandPath(), "blueprint"))
+		for _, child := range cmd.Commands() {
+			visit(child)
+		}
+	}
+	visit(newRootCommand())
+	for _, path := range paths {
+		_, help := run(append(strings.Fields(path), "--help")...)
+		assert.Contains(t, help, "Examples:", path)
+		for line := range strings.SplitSeq(help, "\n") {
+			assert.LessOrEqual(t, len(line), 80, line)
+		}
+	}
+}
+
+func TestAMistypedCommandGetsASuggestion(t *testing.T) {
+	status, output := run("valdate")
+	assert.Equal(t, 2, status)
+	assert.Contains(t, output, "Did you mean this?\n  validate\n")
+}
+
+func TestAnErrorStaysText(t *testing.T) {
+	var output strings.Builder
+	exitStatus(errors.New("bad \x1b[2J\n ::error::x"), &output)
+	assert.Equal(t, "error: bad \\x1b[2J\n| ::error::x\n", output.String())
+}
