@@ -1,6 +1,8 @@
 TOOLS := $(or $(BLUEPRINT_TOOLS),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/blueprint-tools)
 LINT_VERSION := 2.12.2
 LINT := $(TOOLS)/golangci-lint-$(LINT_VERSION)/bin/golangci-lint
+# Cached results name files by path, so a cache shared with a checkout that is gone gives false findings.
+export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
 # Every module that holds Go code of ours.
 MODULES := . tests/e2e tests/editor tests/tools/aws
 
