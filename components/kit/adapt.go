@@ -22,7 +22,7 @@ func (s *Shape) Scalars(v property.Value) property.Value {
 
 // mapParts rebuilds v with each part that the shape knows replaced.
 func (s *Shape) mapParts(v property.Value, replace func(*Shape, property.Value) property.Value) property.Value {
-	return mapElements(v, func(key any, element property.Value) property.Value {
+	return MapElements(v, func(key any, element property.Value) property.Value {
 		if part := s.part(key); part != nil {
 			return replace(part, element)
 		}
@@ -48,7 +48,7 @@ func (s *Shape) Leaves(v property.Value, fallback resource.URN) property.Value {
 	if v.IsComputed() {
 		v = s.placeholder()
 	}
-	return mapElements(v.WithSecret(false).WithDependencies(nil), func(key any, element property.Value) property.Value {
+	return MapElements(v.WithSecret(false).WithDependencies(nil), func(key any, element property.Value) property.Value {
 		if element.IsNull() {
 			return element
 		}

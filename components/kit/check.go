@@ -167,7 +167,7 @@ func conformElements(v Value, shape *Shape) property.Value {
 	if shape.Elem == nil {
 		return v.raw
 	}
-	return mapElements(v.raw, func(key any, raw property.Value) property.Value {
+	return MapElements(v.raw, func(key any, raw property.Value) property.Value {
 		return conform(v.child(key, raw), shape.Elem)
 	})
 }
@@ -209,8 +209,8 @@ func conformField(object Value, field *Field) property.Value {
 	return unknown
 }
 
-// mapElements rebuilds a list or map with each element replaced, in a stable order.
-func mapElements(raw property.Value, replace func(key any, element property.Value) property.Value) property.Value {
+// MapElements rebuilds a list or map with each element replaced, in a stable order.
+func MapElements(raw property.Value, replace func(key any, element property.Value) property.Value) property.Value {
 	switch {
 	case raw.IsArray():
 		items := raw.AsArray().AsSlice()

@@ -61,7 +61,10 @@ type Entry struct {
 func (e *Entry) IsComponent() bool { return e.Component != nil }
 
 // Name is the last part of the token, such as SecureBucket.
-func (e *Entry) Name() string { return e.Token[strings.LastIndex(e.Token, ":")+1:] }
+func (e *Entry) Name() string { return LastPart(e.Token) }
+
+// LastPart is what follows the last colon of a token, URN or config key, or all of it if there is none.
+func LastPart(token string) string { return token[strings.LastIndex(token, ":")+1:] }
 
 // Type returns what the entry declares about a type, or nil.
 func (e *Entry) Type(token string) *ResourceType {

@@ -45,7 +45,7 @@ var component = kit.NewComponent(kit.Definition{
 }, func(b *kit.Builder, a args, self *thing) error {
 	self.Summary = pulumi.Sprintf("%d %v", *a.Count, a.Parts["x"].Kind)
 	return b.Context.RegisterResource("test:index:Child", b.ChildName("child"),
-		pulumi.Map{"range": a.Range, "tags": b.NamedTags("child", a.Tags)}, &pulumi.CustomResourceState{}, b.Parent())
+		pulumi.Map{"range": a.Range, "tags": b.NamedTags("child", a.Tags)}, &pulumi.CustomResourceState{}, b.Parent(), b.Renamed("old"))
 })
 
 func TestShapeChecks(t *testing.T) {
@@ -155,6 +155,15 @@ func TestALateValueIsCheckedWhenItResolves(t *testing.T) {
 			assert.Nil(t, engine.Named("it-child"))
 		}
 	}
+}
+
+func TestARenamedChildCarriesItsOldName(t *testing.T) {
+	engine := kittest.Start(t, component.Entry)
+	require.NoError(t, engine.Run(func(ctx *pulumi.Context) error {
+		_, err := component.New(ctx, "it", args{})
+		return err
+	}))
+	assert.Equal(t, "it-old", engine.Named("it-child").FirstName())
 }
 
 func TestDefaultsAreAppliedToACopyAndOutputsRegistered(t *testing.T) {

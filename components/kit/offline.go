@@ -33,7 +33,7 @@ func withoutStandIns(v property.Value) property.Value {
 	if isStandIn(v) {
 		return property.WithGoValue(v, property.Computed)
 	}
-	return mapElements(v, func(_ any, element property.Value) property.Value { return withoutStandIns(element) })
+	return MapElements(v, func(_ any, element property.Value) property.Value { return withoutStandIns(element) })
 }
 
 // FitStandIns gives each stand-in the type that the shape takes, keeping its text where there is room.

@@ -61,22 +61,9 @@ func same(old, next property.Value) bool {
 
 // bare drops secrecy and dependencies, and takes an empty list or map for an absent one.
 func bare(v property.Value) property.Value {
-	switch {
-	case v.IsArray() && v.AsArray().Len() > 0:
-		items := v.AsArray().AsSlice()
-		for i, item := range items {
-			items[i] = bare(item)
-		}
-		return property.New(items)
-	case v.IsMap() && v.AsMap().Len() > 0:
-		entries := v.AsMap().AsMap()
-		for key, entry := range entries {
-			entries[key] = bare(entry)
-		}
-		return property.New(entries)
-	case v.IsArray() || v.IsMap():
+	if v.IsArray() && v.AsArray().Len() == 0 || v.IsMap() && v.AsMap().Len() == 0 {
 		return property.Value{}
-	default:
-		return v.WithSecret(false).WithDependencies(nil)
 	}
+	v = MapElements(v, func(_ any, element property.Value) property.Value { return bare(element) })
+	return v.WithSecret(false).WithDependencies(nil)
 }

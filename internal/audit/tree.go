@@ -10,6 +10,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/providers"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/urn"
 
+	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/finding"
 	"github.com/secopslog/blueprint/internal/policy"
 	"github.com/secopslog/blueprint/internal/report"
@@ -67,12 +68,7 @@ func (out treeWriter) below(parent *policy.Node, indent string, depth int) {
 	})
 	slices.SortStableFunc(siblings, func(a, b branch) int { return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.Type, b.Type)) })
 	for i, b := range siblings {
-		twig, stem := "├─ ", "│  "
-		if parent == nil {
-			twig, stem = "", ""
-		} else if i == len(siblings)-1 {
-			twig, stem = "└─ ", "   "
-		}
+		twig, stem := report.Branch(parent == nil, i == len(siblings)-1)
 		mark, note := out.verdict(b.Node)
 		out.write(mark, " ", indent, twig, report.Escape(b.name), "  ", out.Paint(report.Dim, report.Escape(typeName(b.Node))), note, "\n")
 		if depth >= deepest {
@@ -109,7 +105,7 @@ func (out treeWriter) verdict(n *policy.Node) (mark, note string) {
 // typeName is short only for what the catalog vouches for.
 func typeName(n *policy.Node) string {
 	if isPaved(n) {
-		return n.Type[strings.LastIndex(n.Type, ":")+1:]
+		return kit.LastPart(n.Type)
 	}
 	return n.Type
 }

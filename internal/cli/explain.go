@@ -52,7 +52,7 @@ func unknownSubject(subject string) error {
 		names = append(names, known.Name)
 	}
 	hint := "blueprint explain lists the components, and blueprint explain rules the rules"
-	if nearest := kit.Nearest(subject[strings.LastIndex(subject, ":")+1:], names); nearest != "" {
+	if nearest := kit.Nearest(kit.LastPart(subject), names); nearest != "" {
 		hint = "did you mean " + nearest + "?"
 	}
 	return fmt.Errorf("%s is neither a component nor a rule\n%s", kit.Quote(subject), hint)

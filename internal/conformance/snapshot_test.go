@@ -42,11 +42,10 @@ type recorded struct {
 func (r recorded) String() string { return r.Name + " (" + r.Type + ")" }
 
 func snapshotOf(engine *kittest.Engine) []recorded {
-	name := func(urn string) string { return urn[strings.LastIndex(urn, ":")+1:] }
 	var snapshot []recorded
 	for _, r := range engine.Resources() {
 		entry := recorded{
-			Name: r.Name, Type: r.Type, Parent: name(r.Parent), Inputs: r.Object.AsMap(), DeletedWith: name(r.DeletedWith),
+			Name: r.Name, Type: r.Type, Parent: kit.LastPart(r.Parent), Inputs: r.Object.AsMap(), DeletedWith: kit.LastPart(r.DeletedWith),
 			DeleteBeforeReplace: r.DeleteBeforeReplace, ReplaceOnChanges: r.ReplaceOnChanges, IgnoreChanges: r.IgnoreChanges,
 			Protect: r.GetProtect(), RetainOnDelete: r.GetRetainOnDelete(),
 		}
@@ -57,7 +56,7 @@ func snapshotOf(engine *kittest.Engine) []recorded {
 			entry.Aliases = append(entry.Aliases, cmp.Or(alias.GetSpec().GetName(), alias.GetSpec().GetType()))
 		}
 		for _, dependency := range r.Dependencies {
-			entry.DependsOn = append(entry.DependsOn, name(dependency))
+			entry.DependsOn = append(entry.DependsOn, kit.LastPart(dependency))
 		}
 		slices.Sort(entry.DependsOn)
 		snapshot = append(snapshot, entry)

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/host/engine"
 	"github.com/secopslog/blueprint/internal/report"
 )
@@ -100,12 +101,7 @@ func appendRows(rows []row, children map[string][]engine.Change, parent, indent 
 	delete(children, parent) // a parent with two changes lists them once
 	slices.SortStableFunc(siblings, func(a, b engine.Change) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Type, b.Type)) })
 	for i, change := range siblings {
-		branch, stem := "├─ ", "│  "
-		if parent == "" {
-			branch, stem = "", ""
-		} else if i == len(siblings)-1 {
-			branch, stem = "└─ ", "   "
-		}
+		branch, stem := report.Branch(parent == "", i == len(siblings)-1)
 		below := indent + stem
 		if len(children[change.URN]) > 0 {
 			below += "│"
@@ -121,7 +117,7 @@ func ShortType(token string) string {
 	if provider, found := strings.CutPrefix(token, "pulumi:providers:"); found {
 		return report.Escape(provider) + " provider"
 	}
-	return report.Escape(token[strings.LastIndex(token, ":")+1:])
+	return report.Escape(kit.LastPart(token))
 }
 
 // Note says in a few words why a resource changes, or is empty. It is not escaped.

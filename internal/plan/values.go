@@ -15,25 +15,15 @@ import (
 	"github.com/secopslog/blueprint/internal/display"
 )
 
-// mapTexts rebuilds a value with each text replaced. What was secret stays so.
+// mapTexts rebuilds a value with each text replaced. What was secret stays so, and an empty list becomes absent.
 func mapTexts(v property.Value, replace func(string) property.Value) property.Value {
-	switch {
-	case v.IsString():
+	if v.IsString() {
 		return replace(v.AsString()).WithSecret(v.Secret())
-	case v.IsArray():
-		items := v.AsArray().AsSlice()
-		for i, item := range items {
-			items[i] = mapTexts(item, replace)
-		}
-		return property.WithGoValue(v, items)
-	case v.IsMap():
-		entries := v.AsMap().AsMap()
-		for key, entry := range entries {
-			entries[key] = mapTexts(entry, replace)
-		}
-		return property.WithGoValue(v, entries)
 	}
-	return v
+	if v.IsArray() && v.AsArray().Len() == 0 {
+		return property.WithGoValue(v, property.Null)
+	}
+	return kit.MapElements(v, func(_ any, element property.Value) property.Value { return mapTexts(element, replace) })
 }
 
 // textsOf lists the texts in a value, secret or not, in order.

@@ -114,7 +114,7 @@ func (s *source) knowsConfig(name string) bool {
 func (e *evaluation) refuseUndeclared(name string, at origin, node *yaml.Node) string {
 	// Whatever it was meant to be, it may be a secret.
 	at.file.Hide(node)
-	meant := e.source.nearest(name[strings.LastIndex(name, ":")+1:], func() []string {
+	meant := e.source.nearest(kit.LastPart(name), func() []string {
 		return slices.DeleteFunc(slices.Sorted(maps.Keys(e.source.declared)), isProviderKey)
 	})
 	hint := "remove it, or declare it under config in Pulumi.yaml"

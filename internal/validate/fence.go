@@ -161,7 +161,7 @@ func typeHint(token string) string {
 		}
 	}
 	// Whole tokens share so much text that any two look like a misspelling.
-	if i := slices.Index(names, kit.Nearest(grammar.Clip(token[strings.LastIndex(token, ":")+1:]), names)); i >= 0 {
+	if i := slices.Index(names, kit.Nearest(grammar.Clip(kit.LastPart(token)), names)); i >= 0 {
 		return didYouMean(grammar.Types()[i].Token, "")
 	}
 	return "use one of " + strings.Join(grammar.Tokens(), ", ")
@@ -175,7 +175,7 @@ func shortToken(token string) string {
 	if !nested {
 		return token
 	}
-	return module + ":" + rest[strings.LastIndex(rest, ":")+1:]
+	return module + ":" + kit.LastPart(rest)
 }
 
 func isFunctionName(key string) bool { return len(key) >= 4 && strings.EqualFold(key[:4], "fn::") }

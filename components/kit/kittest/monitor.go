@@ -191,7 +191,7 @@ func (e *Engine) RegisterResourceOutputs(_ context.Context, req *pulumirpc.Regis
 // Invoke implements pulumirpc.ResourceMonitorServer.
 func (e *Engine) Invoke(_ context.Context, req *pulumirpc.ResourceInvokeRequest) (*pulumirpc.ResourceInvokeResponse, error) {
 	var answer map[string]any
-	switch req.Tok[strings.LastIndex(req.Tok, ":")+1:] {
+	switch kit.LastPart(req.Tok) {
 	case "getResource": // The SDK looks up an explicit provider.
 		answer = map[string]any{"urn": kit.Text(decode(req.Args), "urn"), "id": "provider-id", "state": map[string]any{}}
 	case "getRegion":
