@@ -23,8 +23,8 @@ linters:
           deny:
             - pkg: github.com/secopslog/blueprint/host
             - pkg: github.com/secopslog/blueprint/internal
-        unstable-engine-api-stays-in-host:
-          files: ["!**/host/**", "!$test", "!**/tests/**"]
+        unstable-engine-api-stays-in-engine:
+          files: ["!**/internal/engine/**", "!**/internal/sandbox/**", "!$test", "!**/tests/**"]
           deny:
             - pkg: github.com/pulumi/pulumi/pkg/v3/engine
             - pkg: github.com/pulumi/pulumi/pkg/v3/backend

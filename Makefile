@@ -16,7 +16,7 @@ test:
 
 # The packages that run goroutines of their own, or inside Pulumi's.
 race:
-	go test -race ./components/... ./host/... ./internal/validate/...
+	go test -race ./cli/... ./components/... ./host/... ./policy/... ./internal/...
 
 lint: $(LINT)
 	for module in $(MODULES); do \

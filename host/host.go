@@ -23,7 +23,7 @@ type Options struct {
 
 // NewServer returns one instance of the provider.
 func NewServer(engine *provider.HostClient, options Options) (pulumirpc.ResourceProviderServer, error) {
-	server, err := p.RawServer(kit.Package, kit.Version, newProvider(options))(engine)
+	server, err := p.RawServer(kit.PackageName, kit.Version, newProvider(options))(engine)
 	return aliasResolver{server}, err
 }
 

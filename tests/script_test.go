@@ -12,7 +12,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/stretchr/testify/require"
 
-	"github.com/secopslog/blueprint/internal/cli"
+	"github.com/secopslog/blueprint/cli"
 )
 
 func TestMain(m *testing.M) {

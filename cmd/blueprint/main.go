@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/secopslog/blueprint/internal/cli"
+	"github.com/secopslog/blueprint/cli"
 )
 
 func main() {

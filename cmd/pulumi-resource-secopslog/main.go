@@ -13,7 +13,7 @@ import (
 )
 
 func main() {
-	err := provider.Main(kit.Package, func(engine *provider.HostClient) (pulumirpc.ResourceProviderServer, error) {
+	err := provider.Main(kit.PackageName, func(engine *provider.HostClient) (pulumirpc.ResourceProviderServer, error) {
 		return host.NewServer(engine, host.Options{})
 	})
 	if err != nil {

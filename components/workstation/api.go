@@ -155,7 +155,7 @@ func (a api) newRequest(ctx context.Context, method, path string, body *record) 
 		return nil, err
 	}
 	request.Header.Set("Accept", "application/json")
-	request.Header.Set("User-Agent", kit.Package+"/"+kit.Version)
+	request.Header.Set("User-Agent", kit.PackageName+"/"+kit.Version)
 	if a.token != "" {
 		request.Header.Set("Authorization", "Bearer "+a.token)
 	}

@@ -39,7 +39,7 @@ func findEndpoint(ctx context.Context) (endpoint, error) {
 	found := endpoint{address: cmp.Or(configured, inherited), token: kit.Setting(ctx, tokenSetting)}
 	if found.address == "" {
 		return endpoint{}, fmt.Errorf("the workstation API has no address; set %s:%s in the stack's config, or %s",
-			kit.Package, urlSetting, urlVariable)
+			kit.PackageName, urlSetting, urlVariable)
 	}
 	// Whoever edits a stack's config must not be able to send the runner's token elsewhere.
 	if found.token == "" && found.address == inherited {
@@ -50,7 +50,7 @@ func findEndpoint(ctx context.Context) (endpoint, error) {
 	if fault, hint := addressFault(found.address, found.token != ""); fault != "" {
 		source := urlVariable
 		if configured != "" {
-			source = kit.Package + ":" + urlSetting
+			source = kit.PackageName + ":" + urlSetting
 		}
 		return endpoint{}, fmt.Errorf("%s %s; %s", source, fault, hint)
 	}
@@ -74,7 +74,7 @@ func addressFault(text string, hasToken bool) (fault, hint string) {
 	case err != nil || address.Hostname() == "" || address.Scheme != "https" && address.Scheme != "http":
 		return "is not a web address", "write it like https://workstations.example.com"
 	case address.User != nil || strings.ContainsAny(text, "?#"):
-		return "holds a user, a query or a fragment", "remove it, and give any token as " + kit.Package + ":" + tokenSetting
+		return "holds a user, a query or a fragment", "remove it, and give any token as " + kit.PackageName + ":" + tokenSetting
 	case hasToken && address.Scheme == "http" && !isLoopback(address.Hostname()):
 		return "is plain HTTP, which would expose the token", "use https"
 	default:
@@ -93,9 +93,9 @@ func (e endpoint) tokenHint() string {
 	case e.token != "":
 		return "check that the token is current"
 	case e.tokenWithheld:
-		return fmt.Sprintf("%s is sent only to the address in %s; set that, or %s:%s", tokenVariable, urlVariable, kit.Package, tokenSetting)
+		return fmt.Sprintf("%s is sent only to the address in %s; set that, or %s:%s", tokenVariable, urlVariable, kit.PackageName, tokenSetting)
 	default:
-		return fmt.Sprintf("set the secret %s:%s, or %s with %s", kit.Package, tokenSetting, tokenVariable, urlVariable)
+		return fmt.Sprintf("set the secret %s:%s, or %s with %s", kit.PackageName, tokenSetting, tokenVariable, urlVariable)
 	}
 }
 

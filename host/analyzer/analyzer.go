@@ -13,9 +13,9 @@ import (
 
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/finding"
-	"github.com/secopslog/blueprint/internal/policy"
 	"github.com/secopslog/blueprint/internal/report"
 	"github.com/secopslog/blueprint/internal/settings"
+	"github.com/secopslog/blueprint/policy"
 )
 
 type server struct {
@@ -123,7 +123,7 @@ func (s *server) respond(findings []finding.Finding, repeatMandatory bool) *pulu
 		}
 		s.reported[cause] = true
 		response.Diagnostics = append(response.Diagnostics, &pulumirpc.AnalyzeDiagnostic{
-			PolicyName: f.Rule, PolicyPackName: kit.Package, PolicyPackVersion: kit.Version,
+			PolicyName: f.Rule, PolicyPackName: kit.PackageName, PolicyPackVersion: kit.Version,
 			EnforcementLevel: level, Urn: f.URN,
 			Message: report.Escape(f.Message) + "\n" + report.Escape(f.Hint),
 		})

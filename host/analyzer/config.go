@@ -16,8 +16,8 @@ import (
 	"github.com/secopslog/blueprint/internal/finding"
 	"github.com/secopslog/blueprint/internal/grammar"
 	"github.com/secopslog/blueprint/internal/load"
-	"github.com/secopslog/blueprint/internal/policy"
 	"github.com/secopslog/blueprint/internal/settings"
+	"github.com/secopslog/blueprint/policy"
 )
 
 const (
@@ -47,7 +47,7 @@ func (*server) GetPluginInfo(context.Context, *emptypb.Empty) (*pulumirpc.Plugin
 
 func (*server) GetAnalyzerInfo(context.Context, *emptypb.Empty) (*pulumirpc.AnalyzerInfo, error) {
 	info := &pulumirpc.AnalyzerInfo{
-		Name: kit.Package, Version: kit.Version, SupportsConfig: true,
+		Name: kit.PackageName, Version: kit.Version, SupportsConfig: true,
 		Description: "Keeps buckets, networks and security groups inside the catalog's components.",
 	}
 	levels := defaultLevels()

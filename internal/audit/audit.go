@@ -10,9 +10,9 @@ import (
 
 	"github.com/secopslog/blueprint/internal/export"
 	"github.com/secopslog/blueprint/internal/finding"
-	"github.com/secopslog/blueprint/internal/policy"
 	"github.com/secopslog/blueprint/internal/report"
 	"github.com/secopslog/blueprint/internal/settings"
+	"github.com/secopslog/blueprint/policy"
 )
 
 // Audit is the verdict on one state.

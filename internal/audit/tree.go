@@ -12,8 +12,8 @@ import (
 
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/finding"
-	"github.com/secopslog/blueprint/internal/policy"
 	"github.com/secopslog/blueprint/internal/report"
+	"github.com/secopslog/blueprint/policy"
 )
 
 // deepest keeps a chain of parents from pushing the names off the screen.

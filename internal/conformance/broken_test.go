@@ -100,7 +100,7 @@ func TestEachCheckCatchesItsFlaw(t *testing.T) {
 		"unused input":    "no case gives the input tags",
 	} {
 		entry, cases := brokenEntry(flaw)
-		serve := p.RawServer(kit.Package, kit.Version, infer.Provider(infer.Options{Components: []infer.InferredComponent{entry.Component}}))
+		serve := p.RawServer(kit.PackageName, kit.Version, infer.Provider(infer.Options{Components: []infer.InferredComponent{entry.Component}}))
 		found := strings.Join(faultsOf(t, serve, entry, cases), "\n")
 		assert.Contains(t, found, want, flaw)
 		assert.Equal(t, want == "", found == "", "%s: %s", flaw, found)

@@ -11,7 +11,7 @@ import (
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/components/kit/kittest"
 	"github.com/secopslog/blueprint/internal/finding"
-	"github.com/secopslog/blueprint/internal/policy"
+	"github.com/secopslog/blueprint/policy"
 )
 
 type faults []string
@@ -24,7 +24,7 @@ func (f *faults) unless(holds bool, format string, args ...any) {
 
 // declared checks what any entry says about itself.
 func (f *faults) declared(entry *kit.Entry) {
-	f.unless(entry.Token == kit.Package+":index:"+entry.Name(), "the token %s is outside %s:index", entry.Token, kit.Package)
+	f.unless(entry.Token == kit.PackageName+":index:"+entry.Name(), "the token %s is outside %s:index", entry.Token, kit.PackageName)
 	f.unless(entry.Summary != "" && entry.Example != "", "the entry needs a Summary and an Example")
 	f.described("input ", entry.Inputs())
 	f.described("output ", entry.Outputs())

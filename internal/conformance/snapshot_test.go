@@ -19,7 +19,7 @@ import (
 
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/components/kit/kittest"
-	"github.com/secopslog/blueprint/host/sandbox"
+	"github.com/secopslog/blueprint/internal/sandbox"
 )
 
 // recorded is a resource in a snapshot.

@@ -7,8 +7,8 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 	"github.com/stretchr/testify/assert"
 
-	"github.com/secopslog/blueprint/host/engine"
 	"github.com/secopslog/blueprint/internal/display"
+	"github.com/secopslog/blueprint/internal/engine"
 )
 
 func object(key string, value property.Value) property.Map {

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/secopslog/blueprint/host/engine"
+	"github.com/secopslog/blueprint/internal/engine"
 	"github.com/secopslog/blueprint/internal/report"
 )
 

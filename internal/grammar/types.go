@@ -23,7 +23,7 @@ const (
 // The types inside the fence that are not in the catalog.
 const (
 	AWSProvider     = "pulumi:providers:aws"
-	CatalogProvider = "pulumi:providers:" + kit.Package
+	CatalogProvider = "pulumi:providers:" + kit.PackageName
 	StackReference  = "pulumi:pulumi:StackReference"
 )
 

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/secopslog/blueprint/components/kit"
-	"github.com/secopslog/blueprint/host/engine"
+	"github.com/secopslog/blueprint/internal/engine"
 	"github.com/secopslog/blueprint/internal/report"
 )
 

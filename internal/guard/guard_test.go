@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/secopslog/blueprint/host/engine"
+	"github.com/secopslog/blueprint/internal/engine"
 	"github.com/secopslog/blueprint/internal/guard"
 )
 

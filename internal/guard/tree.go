@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/secopslog/blueprint/components/kit"
-	"github.com/secopslog/blueprint/host/engine"
+	"github.com/secopslog/blueprint/internal/engine"
 )
 
 // tree is a run's changes by parent.
@@ -58,7 +58,7 @@ func (t *tree) owner(change *engine.Change) *engine.Change {
 	return change
 }
 
-func isCatalogType(token string) bool { return strings.HasPrefix(token, kit.Package+":") }
+func isCatalogType(token string) bool { return strings.HasPrefix(token, kit.PackageName+":") }
 
 // isBuiltIn reports a stack, a provider or a stack reference.
 func isBuiltIn(token string) bool { return strings.HasPrefix(token, "pulumi:") }

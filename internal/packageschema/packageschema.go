@@ -17,12 +17,12 @@ func Generate() ([]byte, error) {
 	named := types{}
 	settings, _ := named.properties("Provider", components.Settings())
 	spec := schema.PackageSpec{
-		Name:        kit.Package,
+		Name:        kit.PackageName,
 		Version:     kit.Version,
 		Description: "Safe AWS building blocks.",
 		Config:      schema.ConfigSpec{Variables: settings},
 		Provider: &schema.ResourceSpec{
-			ObjectTypeSpec:  schema.ObjectTypeSpec{Description: "The settings of the " + kit.Package + " catalog."},
+			ObjectTypeSpec:  schema.ObjectTypeSpec{Description: "The settings of the " + kit.PackageName + " catalog."},
 			InputProperties: settings,
 		},
 		Resources: map[string]schema.ResourceSpec{},
@@ -100,7 +100,7 @@ func (t types) typeSpec(owner, name string, shape *kit.Shape) schema.TypeSpec {
 }
 
 func (t types) add(name string, spec schema.ComplexTypeSpec) (ref string) {
-	token := kit.Package + ":index:" + name
+	token := kit.PackageName + ":index:" + name
 	t[token] = spec
 	return "#/types/" + token
 }

@@ -10,8 +10,8 @@ import (
 
 	"github.com/secopslog/blueprint/components"
 	"github.com/secopslog/blueprint/components/kit"
-	"github.com/secopslog/blueprint/host/engine"
 	"github.com/secopslog/blueprint/internal/display"
+	"github.com/secopslog/blueprint/internal/engine"
 )
 
 // describe lists the resources and the changes, in an order that does not depend on the engine's timing.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/secopslog/blueprint/components"
 	"github.com/secopslog/blueprint/components/kit"
-	"github.com/secopslog/blueprint/host/engine"
+	"github.com/secopslog/blueprint/internal/engine"
 	"github.com/secopslog/blueprint/internal/guard"
 )
 

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/secopslog/blueprint/host/engine"
+	"github.com/secopslog/blueprint/internal/engine"
 	"github.com/secopslog/blueprint/internal/report"
 )
 

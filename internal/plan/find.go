@@ -7,7 +7,7 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/secopslog/blueprint/host/engine"
+	"github.com/secopslog/blueprint/internal/engine"
 	"github.com/secopslog/blueprint/internal/load"
 )
 

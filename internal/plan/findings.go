@@ -2,7 +2,7 @@ package plan
 
 import (
 	"github.com/secopslog/blueprint/components/kit"
-	"github.com/secopslog/blueprint/host/engine"
+	"github.com/secopslog/blueprint/internal/engine"
 	"github.com/secopslog/blueprint/internal/finding"
 	"github.com/secopslog/blueprint/internal/guard"
 )

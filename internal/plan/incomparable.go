@@ -11,7 +11,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/secopslog/blueprint/components/kit"
-	"github.com/secopslog/blueprint/host/engine"
+	"github.com/secopslog/blueprint/internal/engine"
 	"github.com/secopslog/blueprint/internal/finding"
 	"github.com/secopslog/blueprint/internal/grammar"
 	"github.com/secopslog/blueprint/internal/guard"
@@ -66,7 +66,7 @@ func (r *stackRun) successor(current *text, name, token string, knownType bool) 
 	if r.abandonedBy != "" {
 		return nil
 	}
-	misspelt := !knownType && (token == "" || strings.HasPrefix(token, kit.Package+":"))
+	misspelt := !knownType && (token == "" || strings.HasPrefix(token, kit.PackageName+":"))
 	namesIt := func(alias *yaml.Node) bool {
 		return load.Text(load.Get(alias, "name")) == name || strings.HasSuffix(load.Text(cmp.Or(load.Get(alias, "urn"), alias)), "::"+name)
 	}

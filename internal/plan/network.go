@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/secopslog/blueprint/components/kit"
-	"github.com/secopslog/blueprint/host/engine"
 	"github.com/secopslog/blueprint/internal/display"
+	"github.com/secopslog/blueprint/internal/engine"
 )
 
 // reservedAddresses is how many of each subnet's addresses AWS keeps for itself.

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/secopslog/blueprint/components/kit"
-	"github.com/secopslog/blueprint/host/engine"
-	"github.com/secopslog/blueprint/host/sandbox"
+	"github.com/secopslog/blueprint/internal/engine"
+	"github.com/secopslog/blueprint/internal/sandbox"
 )
 
 // note says what changes without changing any resource's inputs.

@@ -5,8 +5,8 @@ package plan
 import (
 	"slices"
 
-	"github.com/secopslog/blueprint/host/engine"
 	"github.com/secopslog/blueprint/internal/display"
+	"github.com/secopslog/blueprint/internal/engine"
 	"github.com/secopslog/blueprint/internal/finding"
 	"github.com/secopslog/blueprint/internal/guard"
 )

@@ -5,7 +5,7 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
-	"github.com/secopslog/blueprint/internal/policy"
+	"github.com/secopslog/blueprint/policy"
 )
 
 // checkPolicies judges the finished stack. Inside the engine, the first violation would end the plan.

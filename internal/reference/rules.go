@@ -6,9 +6,9 @@ import (
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/guard"
 	"github.com/secopslog/blueprint/internal/plan"
-	"github.com/secopslog/blueprint/internal/policy"
 	"github.com/secopslog/blueprint/internal/settings"
 	"github.com/secopslog/blueprint/internal/validate"
+	"github.com/secopslog/blueprint/policy"
 )
 
 // stage is a part of the tool that reports rules. A rule may belong to several.

@@ -12,7 +12,7 @@ import (
 
 // shortName is a catalog entry's name, or the whole token of one of Pulumi's own types.
 func shortName(t *grammar.Type) string {
-	return strings.TrimPrefix(t.Token, kit.Package+":index:")
+	return strings.TrimPrefix(t.Token, kit.PackageName+":index:")
 }
 
 func catalogSections() []section {
@@ -39,7 +39,7 @@ func typePage(t *grammar.Type) Page {
 	}
 	if t.Settings != nil {
 		page.sections = append(page.sections,
-			section{heading: "Stack config", columns: []string{"key", "takes", "meaning"}, items: fieldItems(kit.Package+":", t.Settings(), inputFacts)})
+			section{heading: "Stack config", columns: []string{"key", "takes", "meaning"}, items: fieldItems(kit.PackageName+":", t.Settings(), inputFacts)})
 	}
 	rules := section{heading: "Rules", columns: []string{"rule", "why"}}
 	for _, rule := range t.Rules {

@@ -83,7 +83,7 @@ func checkVacant(dir string) error {
 
 func (s Starter) checkName() error {
 	err := tokens.ValidateProjectName(s.Name)
-	if slices.Contains([]string{"aws", "pulumi", kit.Package}, strings.ToLower(s.Name)) {
+	if slices.Contains([]string{"aws", "pulumi", kit.PackageName}, strings.ToLower(s.Name)) {
 		err = errors.New("config keys that start with it belong to another")
 	}
 	if err != nil {

@@ -11,9 +11,9 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/secopslog/blueprint/components/kit"
-	"github.com/secopslog/blueprint/host/program"
 	"github.com/secopslog/blueprint/internal/grammar"
 	"github.com/secopslog/blueprint/internal/load"
+	"github.com/secopslog/blueprint/internal/program"
 )
 
 // written reads a config value, in which nothing is an expression.

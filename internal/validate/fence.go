@@ -138,7 +138,7 @@ func (s *source) resolveType(node *yaml.Node) *grammar.Type {
 		return t
 	}
 	for _, t := range grammar.Types() {
-		if strings.HasPrefix(token, kit.Package+":") && slices.ContainsFunc(t.Spellings(), func(spelling string) bool { return strings.EqualFold(spelling, token) }) {
+		if strings.HasPrefix(token, kit.PackageName+":") && slices.ContainsFunc(t.Spellings(), func(spelling string) bool { return strings.EqualFold(spelling, token) }) {
 			s.warn(node, ruleLetterCase, "write "+t.Token, "%s is in the wrong letter case", token)
 			return t
 		}

@@ -8,8 +8,8 @@ import (
 	"sync"
 
 	"github.com/secopslog/blueprint/components/kit"
-	"github.com/secopslog/blueprint/host/program"
 	"github.com/secopslog/blueprint/internal/grammar"
+	"github.com/secopslog/blueprint/internal/program"
 )
 
 // awsScope is what one AWS provider means for the resources that use it.
@@ -33,7 +33,7 @@ var pulumiKeys = map[string]*kit.Shape{"pulumi:tags": mapShape, disableDefaultPr
 
 func isProviderKey(name string) bool {
 	namespace, _, namespaced := strings.Cut(name, ":")
-	return namespaced && (namespace == "aws" || namespace == kit.Package || namespace == "pulumi")
+	return namespaced && (namespace == "aws" || namespace == kit.PackageName || namespace == "pulumi")
 }
 
 func providerTypes() []*grammar.Type {
@@ -56,7 +56,7 @@ func providerKeyShape(name string) *kit.Shape { return providerKeyShapes()[name]
 
 // configureProviders checks the default providers, whose settings are config keys.
 func (e *evaluation) configureProviders() {
-	settings := map[string]*object{"aws": {}, kit.Package: {}, "pulumi": {}}
+	settings := map[string]*object{"aws": {}, kit.PackageName: {}, "pulumi": {}}
 	for _, name := range slices.Sorted(maps.Keys(e.config)) {
 		if !isProviderKey(name) {
 			continue

@@ -95,8 +95,8 @@ func (e *evaluation) claimURN(r *resource) {
 }
 
 func (e *evaluation) checkCatalogResource(r *resource, at written) {
-	if !r.ownProvider && e.disablesDefault(kit.Package) {
-		e.fail(at.name, ruleOption, "give it a provider of type "+grammar.CatalogProvider, "this stack disables the default %s provider", kit.Package)
+	if !r.ownProvider && e.disablesDefault(kit.PackageName) {
+		e.fail(at.name, ruleOption, "give it a provider of type "+grammar.CatalogProvider, "this stack disables the default %s provider", kit.PackageName)
 	}
 	target := kit.Target{Name: r.name}
 	scope := cmp.Or(r.aws, &e.defaultAWS)

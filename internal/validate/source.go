@@ -129,7 +129,7 @@ func (s *source) readable() bool {
 }
 
 func (s *source) checkHeader() {
-	if slices.Contains([]string{"aws", "pulumi", kit.Package}, s.project) {
+	if slices.Contains([]string{"aws", "pulumi", kit.PackageName}, s.project) {
 		s.fail(s.section("name"), grammar.RuleBadValue, "choose another name",
 			"a project named %s would share its config keys with the provider of that name", s.project)
 	}

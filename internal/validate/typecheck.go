@@ -13,9 +13,9 @@ import (
 	"github.com/pulumi/pulumi-yaml/pkg/pulumiyaml/syntax"
 	"gopkg.in/yaml.v3"
 
-	"github.com/secopslog/blueprint/host/program"
 	"github.com/secopslog/blueprint/internal/grammar"
 	"github.com/secopslog/blueprint/internal/load"
+	"github.com/secopslog/blueprint/internal/program"
 	"github.com/secopslog/blueprint/schemas"
 )
 

@@ -16,7 +16,7 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/secopslog/blueprint/components"
-	"github.com/secopslog/blueprint/host/sandbox"
+	"github.com/secopslog/blueprint/internal/sandbox"
 	"github.com/secopslog/blueprint/tests/e2e/rig"
 )
 

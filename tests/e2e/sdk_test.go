@@ -43,7 +43,7 @@ func sdkProject(t *testing.T) (*rig.Account, *rig.Project) {
 	account := rig.NewAccount(t)
 	project := rig.NewProject(t, account)
 	project.Env["PATH"] = rig.Tool("") + ":" + os.Getenv("PATH")
-	project.Pulumi("plugin", "install", "resource", kit.Package, kit.Version, "--file", rig.Binary("pulumi-resource-secopslog")).OK()
+	project.Pulumi("plugin", "install", "resource", kit.PackageName, kit.Version, "--file", rig.Binary("pulumi-resource-secopslog")).OK()
 	return account, project
 }
 

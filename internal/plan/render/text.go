@@ -7,8 +7,8 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/secopslog/blueprint/host/engine"
 	"github.com/secopslog/blueprint/internal/display"
+	"github.com/secopslog/blueprint/internal/engine"
 	"github.com/secopslog/blueprint/internal/plan"
 	"github.com/secopslog/blueprint/internal/report"
 )

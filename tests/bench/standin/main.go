@@ -7,7 +7,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi/provider"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
-	"github.com/secopslog/blueprint/host/sandbox"
+	"github.com/secopslog/blueprint/internal/sandbox"
 )
 
 func main() {

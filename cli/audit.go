@@ -1,0 +1,95 @@
+package cli
+
+import (
+	"bytes"
+	"errors"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/secopslog/blueprint/internal/audit"
+	"github.com/secopslog/blueprint/internal/export"
+	"github.com/secopslog/blueprint/internal/report"
+	"github.com/secopslog/blueprint/internal/settings"
+	"github.com/secopslog/blueprint/policy"
+)
+
+func auditCommands() []*cobra.Command { return []*cobra.Command{newAuditCommand()} }
+
+type auditFlags struct {
+	stackFlags
+	reportFlags
+	state string
+}
+
+func newAuditCommand() *cobra.Command {
+	var flags auditFlags
+	cmd := &cobra.Command{
+		Use:   "audit [DIR]",
+		Short: "Check a stack's state for what is off the paved road",
+		Long: `Check a stack's state by the policies, and show what is off the paved road.
+
+The state is the stack's own, or an export or checkpoint from a program in any
+language. A file needs no passphrase and no cloud credentials.`,
+		Example: `  blueprint audit --stack prod
+  pulumi stack export | blueprint audit --state -
+  blueprint audit --state state.json --format sarif`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: flags.run,
+	}
+	flags.stackFlags.register(cmd)
+	flags.reportFlags.register(cmd)
+	cmd.Flags().StringVar(&flags.state, "state", "", "audit this exported `FILE`, or - for standard input")
+	return cmd
+}
+
+func (f *auditFlags) run(cmd *cobra.Command, args []string) error {
+	dir := "."
+	if len(args) > 0 {
+		dir = args[0]
+	}
+	rules, err := settings.For(dir, f.settingsFile)
+	if err != nil {
+		return err
+	}
+	state, file, err := f.read(cmd, dir)
+	if err != nil {
+		return err
+	}
+	result := audit.Run(state, rules, file)
+	if f.format.name == "text" {
+		if err := result.WriteTree(cmd.OutOrStdout()); err != nil {
+			return err
+		}
+	}
+	return f.write(cmd, report.Report{
+		Findings: result.Findings, Checked: []string{file}, Summary: result.Summary(),
+		Rules: slices.Concat(policy.Rules(), settings.SharedRules()),
+		Extra: map[string]any{"share": result.Share},
+	})
+}
+
+// read returns the state, and the file that stands for it in reports.
+func (f *auditFlags) read(cmd *cobra.Command, dir string) (*export.State, string, error) {
+	if !cmd.Flags().Changed("state") {
+		return f.readLive(cmd, dir)
+	}
+	switch {
+	case f.stack != "" || f.sandbox:
+		return nil, "", errors.New("--state names the state to audit, so leave out --stack and --sandbox")
+	case f.state == "":
+		return nil, "", errors.New("--state needs a file, or - for standard input")
+	}
+	state, err := export.Load(f.state, cmd.InOrStdin())
+	return state, filepath.ToSlash(export.Name(f.state)), err
+}
+
+func (f *auditFlags) readLive(cmd *cobra.Command, dir string) (*export.State, string, error) {
+	exported, err := f.exportState(cmd, []string{dir})
+	if err != nil {
+		return nil, "", err
+	}
+	state, err := export.Load(export.Stdin, bytes.NewReader(exported))
+	return state, filepath.ToSlash(filepath.Join(dir, "Pulumi.yaml")), err
+}

@@ -1,0 +1,157 @@
+package cli
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/secopslog/blueprint/components/kit"
+	"github.com/secopslog/blueprint/internal/engine"
+	"github.com/secopslog/blueprint/internal/load"
+	"github.com/secopslog/blueprint/internal/report"
+)
+
+func deployCommands() []*cobra.Command {
+	return []*cobra.Command{
+		newPreviewCommand(), newUpCommand(), newRefreshCommand(), newDestroyCommand(),
+		newOutputCommand(), newConfigCommand(), newStackCommand(),
+	}
+}
+
+// stackFlags choose one stack, real or in the sandbox.
+type stackFlags struct {
+	stack   string
+	sandbox bool
+}
+
+func (f *stackFlags) register(cmd *cobra.Command) {
+	addStackFlag(cmd, &f.stack)
+	addSandboxFlag(cmd, &f.sandbox)
+}
+
+func addSandboxFlag(cmd *cobra.Command, sandbox *bool) {
+	cmd.Flags().BoolVar(sandbox, "sandbox", false, "use a stand-in for AWS, and state in .blueprint/")
+}
+
+func addStackFlag(cmd *cobra.Command, stack *string) {
+	cmd.Flags().StringVarP(stack, "stack", "s", "", "the stack (default: the only one, or dev)")
+	_ = cmd.RegisterFlagCompletionFunc("stack", completeStack) // fails only if the flag is missing
+}
+
+// completeStack offers the stacks of the last argument that is a blueprint's folder.
+func completeStack(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
+	var names []string
+	for _, dir := range append([]string{"."}, args...) {
+		if blueprint, err := load.Dir(dir); err == nil {
+			names = blueprint.StackNames()
+		}
+	}
+	return names, cobra.ShellCompDirectiveNoFileComp
+}
+
+// chosenStack is one stack of a blueprint that has been read.
+type chosenStack struct {
+	blueprint *load.Blueprint
+	program   engine.Program
+	options   engine.OpenOptions
+}
+
+// choose reads the blueprint in the folder that args name, if they do, and picks the stack.
+func (f stackFlags) choose(cmd *cobra.Command, args []string) (*chosenStack, error) {
+	dir := "."
+	if len(args) > 0 {
+		dir = args[0]
+	}
+	blueprint, err := load.Dir(dir)
+	if err != nil {
+		return nil, err
+	}
+	qualified, err := blueprint.ChooseStack(f.stack)
+	if err != nil {
+		return nil, err
+	}
+	nameStart := strings.LastIndex(qualified, "/") + 1
+	chosen := &chosenStack{
+		blueprint: blueprint,
+		program:   engine.Program{Dir: dir, Project: blueprint.Project.Text, Qualifier: qualified[:nameStart], Stack: qualified[nameStart:]},
+		options:   engine.OpenOptions{Sandbox: f.sandbox},
+	}
+	if file := blueprint.Stack(chosen.program.Stack); file != nil {
+		chosen.program.StackFile = file.Text
+	}
+	if isInteractive(cmd) {
+		chosen.options.OfferLocalState = func() bool {
+			return confirm(cmd, "No backend is set. Keep this machine's stacks in ~/.pulumi?")
+		}
+	}
+	return chosen, nil
+}
+
+func (f stackFlags) open(cmd *cobra.Command, args []string) (*engine.Stack, error) {
+	chosen, err := f.choose(cmd, args)
+	if err != nil {
+		return nil, err
+	}
+	stack, err := engine.Open(cmd.Context(), chosen.program, chosen.options)
+	return stack, asRefusal(err)
+}
+
+// exportState returns a stack's state as `pulumi stack export` writes it.
+func (f stackFlags) exportState(cmd *cobra.Command, args []string) ([]byte, error) {
+	stack, err := f.open(cmd, args)
+	if err != nil {
+		return nil, err
+	}
+	return stack.Export(cmd.Context())
+}
+
+// requireFile keeps a mistyped name from becoming a new stack.
+func (c *chosenStack) requireFile() error {
+	name := c.program.Stack
+	if c.options.Sandbox || c.blueprint.Stack(name) != nil {
+		return nil
+	}
+	advice := "Create it with `blueprint stack init " + name + "`."
+	if nearest := kit.Nearest(name, c.blueprint.StackNames()); nearest != "" {
+		advice = "Did you mean " + nearest + "? If not, create it with `blueprint stack init " + name + "`."
+	}
+	return refuse("stack %s has no %s\n%s", name, load.StackFileName(name), advice)
+}
+
+// asRefusal gives the engine's refusals their exit status.
+func asRefusal(err error) error {
+	if errors.As(err, new(engine.RefusedError)) {
+		return refuse("%w", err)
+	}
+	return err
+}
+
+func isInteractive(cmd *cobra.Command) bool {
+	return report.IsTerminal(cmd.InOrStdin()) && report.IsTerminal(cmd.ErrOrStderr())
+}
+
+func confirm(cmd *cobra.Command, question string) bool {
+	answer := ask(cmd, question+" [y/N] ")
+	return strings.EqualFold(answer, "y") || strings.EqualFold(answer, "yes")
+}
+
+// ask reads one line. An interrupt or the end of input gives an empty answer.
+func ask(cmd *cobra.Command, prompt string) string {
+	fmt.Fprint(cmd.ErrOrStderr(), prompt)
+	answer := make(chan string, 1)
+	go func() {
+		input := bufio.NewScanner(cmd.InOrStdin())
+		input.Scan()
+		answer <- strings.TrimSpace(input.Text())
+	}()
+	select {
+	case line := <-answer:
+		return line
+	case <-cmd.Context().Done():
+		fmt.Fprintln(cmd.ErrOrStderr())
+		return ""
+	}
+}

@@ -1,0 +1,186 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"text/tabwriter"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/secopslog/blueprint/internal/engine"
+	"github.com/secopslog/blueprint/internal/load"
+	"github.com/secopslog/blueprint/internal/report"
+)
+
+func newStackCommand() *cobra.Command {
+	return commandGroup("stack", "Create, list, export and unlock stacks", "  blueprint stack init prod",
+		newStackInitCommand(), newStackListCommand(), newStackExportCommand(), newStackUnlockCommand())
+}
+
+func newStackInitCommand() *cobra.Command {
+	var target stackFlags
+	var secretsProvider string
+	cmd := &cobra.Command{
+		Use:   "init NAME [DIR]",
+		Short: "Create a stack in the backend, and its stack file",
+		Example: `  blueprint stack init dev
+  blueprint stack init prod \
+    --secrets-provider 'awskms://alias/pulumi?region=eu-west-1'`,
+		Args: cobra.MaximumNArgs(2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if target.stack == "" && len(args) == 0 {
+				return errors.New("name the stack: blueprint stack init NAME")
+			} else if target.stack == "" {
+				target.stack, args = args[0], args[1:]
+			}
+			return asRefusal(initStack(cmd, target, args, secretsProvider))
+		},
+	}
+	addStackFlag(cmd, &target.stack)
+	cmd.Flags().Lookup("stack").Usage = "the same as NAME"
+	cmd.Flags().StringVar(&secretsProvider, "secrets-provider", "", "passphrase, or a key's `URL` (awskms://...)")
+	return cmd
+}
+
+func initStack(cmd *cobra.Command, target stackFlags, args []string, secretsProvider string) error {
+	chosen, err := target.choose(cmd, args)
+	if err != nil {
+		return err
+	}
+	settings, err := engine.OpenSettings(chosen.program, chosen.options)
+	if err != nil {
+		return err
+	}
+	location, err := settings.Init(cmd.Context(), secretsProvider)
+	if err != nil {
+		return err
+	}
+	name := chosen.program.Stack
+	_, err = fmt.Fprintf(cmd.OutOrStdout(), "Created stack %s in %s\nIts settings are in %s: commit that file.\n",
+		name, report.Escape(location), load.StackFileName(name))
+	return err
+}
+
+// listedStack is a stack that has a file, a state, or both.
+type listedStack struct {
+	Name      string    `json:"name"`
+	HasFile   bool      `json:"hasFile"`
+	HasState  bool      `json:"hasState"`
+	Resources int       `json:"resources"`
+	Updated   time.Time `json:"updated,omitzero"`
+}
+
+func newStackListCommand() *cobra.Command {
+	target := stackFlags{stack: "any"} // all of a project's stacks share one backend
+	var format formatFlag
+	cmd := &cobra.Command{
+		Use:     "ls [DIR]",
+		Aliases: []string{"list"},
+		Short:   "List the stacks that have a stack file or a state",
+		Example: "  blueprint stack ls",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			stacks, err := listStacks(cmd, target, args)
+			if err != nil {
+				return asRefusal(err)
+			}
+			if format.name == "json" {
+				return report.WriteJSON(cmd.OutOrStdout(), stacks)
+			}
+			return printStacks(cmd, stacks)
+		},
+	}
+	addSandboxFlag(cmd, &target.sandbox)
+	format.register(cmd, "text", "json")
+	return cmd
+}
+
+func listStacks(cmd *cobra.Command, target stackFlags, args []string) ([]listedStack, error) {
+	chosen, err := target.choose(cmd, args)
+	if err != nil {
+		return nil, err
+	}
+	stack, err := engine.Open(cmd.Context(), chosen.program, chosen.options)
+	if err != nil {
+		return nil, err
+	}
+	stored, err := stack.List(cmd.Context())
+	if err != nil {
+		return nil, err
+	}
+	byName := map[string]listedStack{}
+	for _, name := range chosen.blueprint.StackNames() {
+		byName[name] = listedStack{Name: name, HasFile: true}
+	}
+	for _, summary := range stored {
+		byName[summary.Name] = listedStack{summary.Name, byName[summary.Name].HasFile, true, summary.Resources, summary.Updated}
+	}
+	stacks := make([]listedStack, 0, len(byName))
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		stacks = append(stacks, byName[name])
+	}
+	return stacks, nil
+}
+
+func printStacks(cmd *cobra.Command, stacks []listedStack) error {
+	table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "STACK\tRESOURCES\tUPDATED")
+	for _, stack := range stacks {
+		updated := "never"
+		if !stack.Updated.IsZero() {
+			updated = stack.Updated.UTC().Format("2006-01-02 15:04 UTC")
+		}
+		if !stack.HasFile {
+			updated += " (no stack file)"
+		}
+		fmt.Fprintf(table, "%s\t%d\t%s\n", report.Escape(stack.Name), stack.Resources, updated)
+	}
+	return table.Flush()
+}
+
+func newStackExportCommand() *cobra.Command {
+	var target stackFlags
+	cmd := &cobra.Command{
+		Use:     "export [DIR]",
+		Short:   "Print a stack's state, with its secrets encrypted",
+		Example: "  blueprint stack export --stack prod > prod.json",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			state, err := target.exportState(cmd, args)
+			if err != nil {
+				return err
+			}
+			_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s\n", state)
+			return err
+		},
+	}
+	target.register(cmd)
+	return cmd
+}
+
+func newStackUnlockCommand() *cobra.Command {
+	var target stackFlags
+	cmd := &cobra.Command{
+		Use:     "unlock [DIR]",
+		Short:   "Release the lock of a run that died",
+		Long:    "Release the lock of a run that died.\nMake sure that it has: two runs at once can damage the state.",
+		Example: "  blueprint stack unlock --stack prod",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			stack, err := target.open(cmd, args)
+			if err != nil {
+				return err
+			}
+			if err := stack.BreakLock(cmd.Context()); err != nil {
+				return err
+			}
+			_, err = fmt.Fprintln(cmd.OutOrStdout(), "The stack is not locked now.")
+			return err
+		},
+	}
+	addStackFlag(cmd, &target.stack)
+	return cmd
+}

@@ -1,0 +1,63 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/secopslog/blueprint/internal/report"
+	"github.com/secopslog/blueprint/internal/validate"
+	"github.com/secopslog/blueprint/policy"
+)
+
+func validateCommands() []*cobra.Command {
+	return []*cobra.Command{newValidateCommand(), newSchemaCommand()}
+}
+
+func newValidateCommand() *cobra.Command {
+	var flags reportFlags
+	cmd := &cobra.Command{
+		Use:   "validate [PATH...]",
+		Short: "Check blueprints and all their stacks, offline",
+		Long: `Check blueprints and all their stacks, with no network, credentials or plugins.
+
+A folder is searched for blueprints. A Pulumi.yaml or a stack file stands for
+its blueprint. Any other file, or - for standard input, is checked on its own.`,
+		Example: `  blueprint validate
+  blueprint validate blueprints --strict --format github
+  git show main:Pulumi.yaml | blueprint validate -`,
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			if len(paths) == 0 {
+				paths = []string{"."}
+			}
+			run, err := validate.ForPaths(paths, cmd.InOrStdin(), flags.settingsFile)
+			if err != nil {
+				return err
+			}
+			run.OtherRules = policy.Rules()
+			summary, err := run.Check()
+			if err != nil {
+				return err
+			}
+			if summary.Blueprints == 0 {
+				return errors.New("no blueprint found in " + report.Escape(strings.Join(paths, ", ")) +
+					"; a blueprint is a Pulumi.yaml with runtime: yaml, and blueprint new writes one")
+			}
+			return flags.write(cmd, report.Report{
+				Findings: summary.Findings, Checked: summary.Files, Summary: summarize(summary), Rules: validate.Rules(),
+			})
+		},
+	}
+	flags.register(cmd)
+	return cmd
+}
+
+func summarize(summary validate.Summary) string {
+	checked := report.Plural(summary.Blueprints, "blueprint")
+	if stacks := len(summary.Files) - summary.Blueprints; stacks > 0 {
+		checked += " and " + report.Plural(stacks, "stack")
+	}
+	return fmt.Sprintf("Checked %s: %s.", checked, report.Tally(summary.Findings))
+}

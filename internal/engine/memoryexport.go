@@ -1,0 +1,104 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws/arn"
+	backendsecrets "github.com/pulumi/pulumi/pkg/v3/backend/secrets"
+	pkgresource "github.com/pulumi/pulumi/pkg/v3/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
+
+	"github.com/secopslog/blueprint/components/kit"
+	"github.com/secopslog/blueprint/components/region"
+	"github.com/secopslog/blueprint/internal/sandbox"
+)
+
+// Export describes the stack that a Memory was read from.
+type Export struct {
+	// Project and Stack are empty if it has no resources.
+	Project, Stack string
+	// Account is the AWS account that its resources name, or empty.
+	Account string
+	// Pending counts the operations that were cut off.
+	Pending int
+}
+
+// MemoryOf reads an exported stack, with stand-ins for its secrets. The sandbox
+// takes on the account and the zones that the export shows.
+func MemoryOf(ctx context.Context, state *apitype.UntypedDeployment) (*Memory, Export, error) {
+	snapshot, err := decode(ctx, state, backendsecrets.BlindingProvider)
+	if err == nil {
+		err = checkCatalogVersion(snapshot)
+	}
+	if err != nil {
+		return nil, Export{}, err
+	}
+	if len(snapshot.Snippets) > 0 {
+		return nil, Export{}, errors.New("the export holds code snippets, which a plan does not run")
+	}
+	m := &Memory{snapshot: snapshot, recorded: map[string]property.Map{}, account: sandbox.Account{Zones: map[string][]string{}}}
+	export := Export{Pending: len(snapshot.PendingOperations)}
+	snapshot.PendingOperations = nil
+	for _, state := range snapshot.Resources {
+		export.Project, export.Stack = string(state.URN.Project()), string(state.URN.Stack())
+		m.adopt(state)
+	}
+	export.Account = m.account.ID
+	return m, export, nil
+}
+
+func (m *Memory) adopt(state *pkgresource.State) {
+	state.Inputs = replaceSecrets(resource.NewProperty(state.Inputs)).ObjectValue()
+	state.Outputs = replaceSecrets(resource.NewProperty(state.Outputs)).ObjectValue()
+	outputs := resource.FromResourcePropertyMap(state.Outputs)
+	switch token := string(state.Type); {
+	case token == StackReferenceType && outputs.Get("outputs").IsMap():
+		m.recorded[kit.Text(outputs, "name")] = outputs.Get("outputs").AsMap()
+	case token == "pulumi:providers:aws":
+		if m.Region == "" && strings.HasPrefix(state.URN.Name(), "default") {
+			m.Region = kit.Text(outputs, "region")
+		}
+	case strings.HasPrefix(token, "aws:"):
+		// A stand-in is text, and the SDK would refuse it for an output of another type.
+		for key, value := range state.Outputs {
+			if value.ContainsSecrets() {
+				delete(state.Outputs, key)
+			}
+		}
+		if parsed, err := arn.Parse(kit.Text(outputs, "arn")); err == nil && m.account.ID == "" {
+			m.account.ID = parsed.AccountID
+		}
+		m.noteZone(kit.Text(outputs, "availabilityZone"))
+	}
+}
+
+// noteZone adds a zone that only some accounts have. Others that the account may lack stay
+// listed, which errs towards showing a change.
+func (m *Memory) noteZone(zone string) {
+	name := strings.TrimRight(zone, "abcdefghijklmnopqrstuvwxyz")
+	if zones := m.account.ZonesIn(name); slices.Contains(region.PossibleZones(name), zone) && !slices.Contains(zones, zone) {
+		m.account.Zones[name] = slices.Sorted(slices.Values(append(zones, zone)))
+	}
+}
+
+// replaceSecrets drops even those that were exported in the clear.
+func replaceSecrets(value resource.PropertyValue) resource.PropertyValue {
+	switch {
+	case value.IsSecret():
+		return resource.MakeSecret(resource.NewProperty(kit.StandIn("a secret in the state")))
+	case value.IsArray():
+		for i, item := range value.ArrayValue() {
+			value.ArrayValue()[i] = replaceSecrets(item)
+		}
+	case value.IsObject():
+		for key, entry := range value.ObjectValue() {
+			value.ObjectValue()[key] = replaceSecrets(entry)
+		}
+	}
+	return value
+}
