@@ -76,7 +76,7 @@ func (f stackFlags) choose(cmd *cobra.Command, args []string) (*chosenStack, err
 	nameStart := strings.LastIndex(qualified, "/") + 1
 	chosen := &chosenStack{
 		blueprint: blueprint,
-		program:   engine.Program{Dir: dir, Project: blueprint.Project.Text, Qualifier: qualified[:nameStart], Stack: qualified[nameStart:]},
+		program:   engine.Program{Catalog: platformOf(cmd).catalog, Dir: dir, Project: blueprint.Project.Text, Qualifier: qualified[:nameStart], Stack: qualified[nameStart:]},
 		options:   engine.OpenOptions{Sandbox: f.sandbox},
 	}
 	if file := blueprint.Stack(chosen.program.Stack); file != nil {

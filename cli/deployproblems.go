@@ -1,14 +1,10 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
-	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
-
-	"github.com/secopslog/blueprint/host/analyzer"
 	"github.com/secopslog/blueprint/internal/display"
 	"github.com/secopslog/blueprint/internal/engine"
 	"github.com/secopslog/blueprint/internal/finding"
@@ -27,7 +23,7 @@ func (d *deployment) validate() error {
 	if err := d.chosen.requireFile(); err != nil {
 		return err
 	}
-	outcome := validate.Stack(d.chosen.blueprint, d.chosen.program.Stack, rules)
+	outcome := validate.Stack(d.chosen.program.Catalog, d.chosen.blueprint, d.chosen.program.Stack, rules)
 	if err := d.showFindings(outcome.Findings); err != nil {
 		return err
 	}
@@ -43,7 +39,7 @@ func (d *deployment) validate() error {
 			"Set it on the provider, or for the whole stack:\n  blueprint config set aws:region REGION %s",
 			report.Escape(strings.Join(outcome.NeedsRegion, ", ")), d.chosen.program.Arguments())
 	}
-	d.options.Analyzers = []func() pulumirpc.AnalyzerServer{func() pulumirpc.AnalyzerServer { return analyzer.New(rules) }}
+	d.options.Analyzers = analyzers(platformOf(d.cmd), rules)
 	return nil
 }
 
@@ -60,7 +56,7 @@ func (d *deployment) showProblems(result *engine.Result) error {
 	var findings []finding.Finding
 	for _, violation := range result.Violations {
 		if d.isNews(engine.Diagnostic{URN: violation.URN, Error: violation.Mandatory, Message: violation.Message}) {
-			findings = append(findings, d.findingOf(violation, result.Changes))
+			findings = append(findings, findingOf(d.chosen.blueprint, violation, result.Changes))
 		}
 	}
 	diagnostics := slices.DeleteFunc(slices.Clone(result.Diagnostics), func(m engine.Diagnostic) bool { return !d.isNews(m) })
@@ -71,26 +67,6 @@ func (d *deployment) showProblems(result *engine.Result) error {
 func (d *deployment) isNews(message engine.Diagnostic) bool {
 	defer func() { d.warned[message] = true }()
 	return !d.warned[message]
-}
-
-func (d *deployment) findingOf(violation engine.Violation, changes []engine.Change) finding.Finding {
-	message, hint, _ := strings.Cut(violation.Message, "\n")
-	found := finding.Finding{
-		Rule: violation.Policy, Severity: finding.Warning, Message: message, Hint: strings.TrimSpace(hint),
-		URN: violation.URN, Resource: engine.NameOf(violation.URN),
-	}
-	if violation.Mandatory {
-		found.Severity = finding.Error
-	}
-	var located bool
-	if found.Place, located = validate.Locate(d.chosen.blueprint, found.Resource, ""); located {
-		return found
-	}
-	if i := slices.IndexFunc(changes, func(c engine.Change) bool { return c.URN == violation.URN }); i >= 0 {
-		found.Place, _ = validate.Locate(d.chosen.blueprint, engine.NameOf(changes[i].Parent), "")
-	}
-	found.File = cmp.Or(found.File, d.chosen.blueprint.Project.Name)
-	return found
 }
 
 // pendingAdvice says which steps were cut off and how to settle them, or is empty.
@@ -106,7 +82,7 @@ func (d *deployment) pendingAdvice(pending []engine.Pending) string {
 			verb = "create"
 		}
 		fmt.Fprintf(&text, "  %s %s (%s)\n", verb, report.Escape(step.Name), report.Escape(step.Type))
-		if id := step.ImportID(); step.Create && id != "" {
+		if id := step.ImportID(d.chosen.program.Catalog); step.Create && id != "" {
 			fmt.Fprintf(&text, "    if it exists, its ID is %s\n", report.Escape(id))
 		}
 	}

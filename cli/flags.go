@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/secopslog/blueprint/internal/guard"
 	"github.com/secopslog/blueprint/internal/report"
 )
 
@@ -61,4 +62,8 @@ func addSettingsFlag(cmd *cobra.Command, file *string) {
 
 func addAllowDestroyFlag(cmd *cobra.Command, names *[]string) {
 	cmd.Flags().StringArrayVar(names, "allow-destroy", nil, "let `NAME` lose its data or address")
+}
+
+func addConsentFlags(cmd *cobra.Command, consent *guard.Consent) {
+	addAllowDestroyFlag(cmd, &consent.Destroy)
 }

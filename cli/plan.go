@@ -42,7 +42,7 @@ DIR is a blueprint, or a folder that is searched for blueprints. With --base or
 		RunE: f.run,
 	}
 	f.format.register(cmd, slices.Sorted(maps.Keys(render.Formats))...)
-	addAllowDestroyFlag(cmd, &f.AllowDestroy)
+	addConsentFlags(cmd, &f.Consent)
 	addSettingsFlag(cmd, &f.settingsFile)
 	addStackFlag(cmd, &f.Stack)
 	flags := cmd.Flags()
@@ -95,6 +95,7 @@ func (f *planFlags) complete(cmd *cobra.Command, args []string) (err error) {
 			return fmt.Errorf("--%s is empty", name)
 		}
 	}
+	f.Catalog, f.Policies = platformOf(cmd).catalog, platformOf(cmd).policies
 	f.Dir = append(args, ".")[0]
 	if f.Settings, err = settings.For(f.Dir, f.settingsFile); err != nil || f.StateName == "" {
 		return err

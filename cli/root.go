@@ -10,21 +10,23 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/startup"
+	"github.com/secopslog/blueprint/policy"
 )
 
 // Every package that this one imports has been initialised by now.
 func init() { startup.Finish() }
 
 // Run executes one command line and returns its exit status.
-func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+func Run(catalog *kit.Catalog, policies []*policy.Rule, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root := newRootCommand()
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	addCompletionCommand(root)
-	return exitStatus(root.ExecuteContext(context.Background()), stderr)
+	return exitStatus(root.ExecuteContext(context.WithValue(context.Background(), platformKey{}, platform{catalog, policies})), stderr)
 }
 
 func newRootCommand() *cobra.Command {

@@ -7,11 +7,14 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/stretchr/testify/assert"
+
+	"github.com/secopslog/blueprint/components"
+	"github.com/secopslog/blueprint/policy"
 )
 
 func run(args ...string) (status int, output string) {
 	var text strings.Builder
-	status = Run(args, strings.NewReader(""), &text, &text)
+	status = Run(components.Catalog(), policy.Default(), args, strings.NewReader(""), &text, &text)
 	return status, text.String()
 }
 

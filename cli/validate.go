@@ -36,7 +36,7 @@ its blueprint. Any other file, or - for standard input, is checked on its own.`,
 			if err != nil {
 				return err
 			}
-			run.OtherRules = policy.Rules()
+			run.Catalog, run.OtherRules = platformOf(cmd).catalog, policy.Rules(platformOf(cmd).policies)
 			summary, err := run.Check()
 			if err != nil {
 				return err

@@ -22,14 +22,14 @@ type Options struct {
 }
 
 // NewServer returns one instance of the provider.
-func NewServer(engine *provider.HostClient, options Options) (pulumirpc.ResourceProviderServer, error) {
+func NewServer(engine *provider.HostClient, catalog *kit.Catalog, packageName string, options Options) (pulumirpc.ResourceProviderServer, error) {
 	server, err := p.RawServer(kit.PackageName, kit.Version, newProvider(options))(engine)
 	return aliasResolver{server}, err
 }
 
 func newProvider(options Options) p.Provider {
 	var inferred infer.Options
-	for _, entry := range components.Catalog() {
+	for _, entry := range components.Catalog().Entries() {
 		if entry.IsComponent() {
 			inferred.Components = append(inferred.Components, entry.Component)
 		} else {

@@ -25,7 +25,7 @@ const prefix = "urn:pulumi:stack::project::"
 func construct(t *testing.T, options host.Options, entry *kit.Entry, inputs property.Map, req *pulumirpc.ConstructRequest) (*kittest.Engine, error) {
 	engine := kittest.Start(t, entry)
 	return engine, engine.Construct(t, func(client *provider.HostClient) (pulumirpc.ResourceProviderServer, error) {
-		return host.NewServer(client, options)
+		return host.NewServer(client, components.Catalog(), kit.PackageName, options)
 	}, "it", inputs, req)
 }
 
@@ -80,7 +80,7 @@ func TestAWholeObjectMayBeAnOutput(t *testing.T) {
 }
 
 func TestAnyInputThatIsNotPlainMayBeUnknownInAPreview(t *testing.T) {
-	for _, entry := range components.Catalog() {
+	for _, entry := range components.Catalog().Entries() {
 		inputs := map[string]any{}
 		for _, field := range entry.Inputs().Fields {
 			if !field.Plain {
@@ -127,7 +127,7 @@ func TestOfflineAStandInFitsAnyInput(t *testing.T) {
 }
 
 func TestSettingsNeverReplaceAndTheTokenIsSecret(t *testing.T) {
-	server, err := host.NewServer(nil, host.Options{})
+	server, err := host.NewServer(nil, components.Catalog(), kit.PackageName, host.Options{})
 	require.NoError(t, err)
 	const urn = prefix + "pulumi:providers:secopslog::default"
 	checked := func(settings string) *structpb.Struct {

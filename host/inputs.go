@@ -40,7 +40,7 @@ func withCheckedInputs(inner p.Provider) p.Provider {
 }
 
 func checkInputs(ctx context.Context, urn resource.URN, given property.Map) (*kit.Entry, property.Value, []kit.Problem, error) {
-	entry := components.Lookup(urn.Type().String())
+	entry := components.Catalog().Lookup(urn.Type().String())
 	if entry == nil {
 		return nil, property.Value{}, nil, fmt.Errorf("version %s of the %s catalog has no type %s", kit.Version, kit.PackageName, urn.Type())
 	}

@@ -29,7 +29,7 @@ func withSettings(inner p.Provider) p.Provider {
 }
 
 func checkSettings(ctx context.Context, req p.CheckRequest) (p.CheckResponse, error) {
-	shape := components.Settings()
+	shape := components.Catalog().Packages()[0].Settings()
 	inputs := shape.Scalars(property.New(req.Inputs)).AsMap()
 	own := map[string]property.Value{} // The engine adds keys of its own.
 	for _, field := range shape.Fields {
@@ -38,14 +38,14 @@ func checkSettings(ctx context.Context, req p.CheckRequest) (p.CheckResponse, er
 			inputs = inputs.Set(field.Name, own[field.Name])
 		}
 	}
-	return p.CheckResponse{Inputs: inputs, Failures: checkFailures(components.CheckSettings(property.New(own), kit.IsOffline(ctx)))}, nil
+	return p.CheckResponse{Inputs: inputs, Failures: checkFailures(components.Catalog().Packages()[0].CheckSettings(property.New(own), kit.IsOffline(ctx)))}, nil
 }
 
 // diffSettings never asks for a replacement: that would replace every resource of the provider
 // when a token is rotated or the provider upgraded.
 func diffSettings(_ context.Context, req p.DiffRequest) (p.DiffResponse, error) {
 	changed := map[string]p.PropertyDiff{}
-	for _, name := range components.Settings().FieldNames() {
+	for _, name := range components.Catalog().Packages()[0].Settings().FieldNames() {
 		if !req.OldInputs.Get(name).Equals(req.Inputs.Get(name)) {
 			changed[name] = p.PropertyDiff{Kind: p.Update, InputDiff: true}
 		}

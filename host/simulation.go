@@ -58,13 +58,13 @@ func withSimulation(inner p.Provider) p.Provider {
 }
 
 func callsOut(urn resource.URN) bool {
-	facts := components.ResourceType(urn.Type().String())
+	facts := components.Catalog().ResourceType(urn.Type().String())
 	return facts != nil && facts.Simulate != nil
 }
 
 // simulate is repeatable, yet gives a replacement another id and other outputs.
 func simulate(urn resource.URN, inputs property.Map) (id string, state property.Map) {
-	facts := components.ResourceType(urn.Type().String())
+	facts := components.Catalog().ResourceType(urn.Type().String())
 	seed := string(urn)
 	for _, name := range facts.ReplacedBy {
 		seed += "\x00" + kit.Text(inputs, name)

@@ -54,14 +54,14 @@ func (j *judgement) judge(n *Node, rules []*Rule, whole bool) {
 // CheckEarly judges a resource by those added before it, and applies the waivers.
 func (s *Stack) CheckEarly(n *Node) []finding.Finding {
 	j := judgement{stack: s}
-	j.judge(n, All(), false)
+	j.judge(n, Default(), false)
 	return s.options.Settings.Waive(j.findings, time.Now())
 }
 
 // Check judges the stack once it is whole, and applies the waivers.
 func (s *Stack) Check() []finding.Finding {
 	s.network = newNetwork(s.Nodes)
-	j, rules := judgement{stack: s}, All()
+	j, rules := judgement{stack: s}, Default()
 	for _, n := range s.Nodes {
 		j.judge(n, rules, true)
 	}
@@ -82,7 +82,7 @@ type Cause struct{ rule, urn, message string }
 func (s *Stack) CauseOf(f finding.Finding) Cause {
 	cause := Cause{f.Rule, f.URN, f.Message}
 	isPerComponent := func(rule *Rule) bool { return rule.PerComponent && rule.Name == f.Rule }
-	if n := s.byURN[f.URN]; n != nil && n.Owner != nil && slices.ContainsFunc(All(), isPerComponent) {
+	if n := s.byURN[f.URN]; n != nil && n.Owner != nil && slices.ContainsFunc(Default(), isPerComponent) {
 		cause.urn = n.Owner.URN
 	}
 	return cause
@@ -119,7 +119,7 @@ func (s *Stack) staleWaivers(findings []finding.Finding, now time.Time) []findin
 	here := urn.URN(s.Nodes[0].URN)
 	own := s.options.Settings
 	own.Waivers = slices.DeleteFunc(slices.Clone(own.Waivers), func(w settings.Waiver) bool {
-		if !slices.ContainsFunc(All(), func(rule *Rule) bool { return rule.Name == w.Rule }) {
+		if !slices.ContainsFunc(Default(), func(rule *Rule) bool { return rule.Name == w.Rule }) {
 			return true
 		}
 		alone := settings.Settings{Waivers: []settings.Waiver{w}}

@@ -34,6 +34,8 @@ func Known(values property.Map) func() property.Map { return func() property.Map
 
 // Options say how a stack is judged.
 type Options struct {
+	Catalog  *kit.Catalog
+	Rules    []*Rule
 	Settings settings.Settings
 	// Recorded marks a saved state, in which what is unknown will not become known.
 	Recorded bool
@@ -65,8 +67,8 @@ type Rule struct {
 	late func(*judgement)
 }
 
-// All lists the rules.
-func All() []*Rule {
+// Default lists the built-in rules.
+func Default() []*Rule {
 	return []*Rule{
 		&rawResource, &stackRoot, &componentContents,
 		&bucketProtection, &bucketOverwrite, &flowLogs, &flowLogsOff, &defaultGroup, &openGroup,
@@ -75,9 +77,9 @@ func All() []*Rule {
 }
 
 // Rules documents the rules, but for those that validation shares: settings.SharedRules.
-func Rules() []kit.Rule {
+func Rules(policies []*Rule) []kit.Rule {
 	var rules []kit.Rule
-	for _, rule := range All() {
+	for _, rule := range policies {
 		if slices.Contains(settings.SharedRules(), rule.Rule) {
 			continue
 		}

@@ -43,13 +43,13 @@ func TestOrderDoesNotMatter(t *testing.T) {
 }
 
 func TestEveryRuleIsInTheManual(t *testing.T) {
-	manual, err := os.ReadFile("../../docs/policy.md")
+	manual, err := os.ReadFile("../docs/policy.md")
 	require.NoError(t, err)
-	for _, rule := range policy.All() {
+	for _, rule := range policy.Default() {
 		row := regexp.MustCompile("(?m)^\\| `" + rule.Name + "` .*").Find(manual)
 		assert.Contains(t, string(row), "| "+string(rule.Severity), rule.Name)
 		assert.Contains(t, string(row), "| "+strings.Join(rule.Controls, ", "), rule.Name)
-		assert.True(t, slices.ContainsFunc(slices.Concat(policy.Rules(), settings.SharedRules()), func(documented kit.Rule) bool {
+		assert.True(t, slices.ContainsFunc(slices.Concat(policy.Rules(policy.Default()), settings.SharedRules()), func(documented kit.Rule) bool {
 			return documented.Name == rule.Name && documented.Why != "" && documented.Fix != ""
 		}), rule.Name)
 	}

@@ -43,7 +43,7 @@ var requiredTags = Rule{
 
 // isTaggable knows a type from outside the catalog by its values alone.
 func (n *Node) isTaggable() bool {
-	if declared := components.ResourceType(n.Type); declared != nil {
+	if declared := components.Catalog().ResourceType(n.Type); declared != nil {
 		return declared.Taggable
 	}
 	_, hasTags := n.values().GetOk("tags")

@@ -37,7 +37,7 @@ var recorded = policy.Options{Recorded: true}
 
 func TestEveryRawTokenOfTheCatalogIsRefused(t *testing.T) {
 	tokens := []string{"aws:s3/bucket:Bucket", "aws-native:ec2:VPC", "aws-native:ec2:NatGateway", "aws:ec2/subnet:Subnet"}
-	for _, entry := range components.Catalog() {
+	for _, entry := range components.Catalog().Entries() {
 		tokens = append(tokens, entry.Instead...)
 	}
 	for _, token := range tokens {

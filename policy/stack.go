@@ -146,7 +146,7 @@ type catalogIndex struct {
 
 var catalog = sync.OnceValue(func() catalogIndex {
 	index := catalogIndex{entries: map[string]*kit.Entry{}, instead: map[string]*kit.Entry{}, declared: map[kind]bool{}}
-	for _, entry := range components.Catalog() {
+	for _, entry := range components.Catalog().Entries() {
 		index.entries[entry.Token] = entry
 		for _, token := range entry.FormerTokens {
 			index.entries[token] = entry

@@ -14,6 +14,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 	"github.com/stretchr/testify/require"
 
+	"github.com/secopslog/blueprint/components"
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/finding"
 	"github.com/secopslog/blueprint/internal/grammar"
@@ -71,7 +72,7 @@ func TestValidCasesDeploy(t *testing.T) {
 func accepted(t *testing.T, blueprint, stack string) bool {
 	b, err := load.Tree{FS: fstest.MapFS{"Pulumi.yaml": {Data: []byte(blueprint)}, "Pulumi.dev.yaml": {Data: []byte(stack)}}}.Load(".")
 	require.NoError(t, err)
-	outcome := validate.Stack(b, "dev", settings.Settings{})
+	outcome := validate.Stack(components.Catalog(), b, "dev", settings.Settings{})
 	return !finding.HasErrors(outcome.Findings) && outcome.NeedsRegion == nil
 }
 

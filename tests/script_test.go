@@ -13,11 +13,15 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/secopslog/blueprint/cli"
+	"github.com/secopslog/blueprint/components"
+	"github.com/secopslog/blueprint/policy"
 )
 
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){
-		"blueprint": func() { os.Exit(cli.Run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) },
+		"blueprint": func() {
+			os.Exit(cli.Run(components.Catalog(), policy.Default(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+		},
 	})
 }
 

@@ -5,8 +5,10 @@ import (
 	"os"
 
 	"github.com/secopslog/blueprint/cli"
+	"github.com/secopslog/blueprint/components"
+	"github.com/secopslog/blueprint/policy"
 )
 
 func main() {
-	os.Exit(cli.Run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+	os.Exit(cli.Run(components.Catalog(), policy.Default(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }

@@ -8,13 +8,14 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi/provider"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
+	"github.com/secopslog/blueprint/components"
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/host"
 )
 
 func main() {
 	err := provider.Main(kit.PackageName, func(engine *provider.HostClient) (pulumirpc.ResourceProviderServer, error) {
-		return host.NewServer(engine, host.Options{})
+		return host.NewServer(engine, components.Catalog(), kit.PackageName, host.Options{})
 	})
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "error:", err)

@@ -40,17 +40,6 @@ func (e *Entry) Foresee(target Target, inputs property.Map) map[string]property.
 	return e.ForeseeOutputs(e.Inputs().read(property.New(inputs), target), target)
 }
 
-// CheckSettings returns what is wrong with the provider settings of entries, whose shape is given.
-func CheckSettings(entries []*Entry, shape *Shape, settings property.Value, offline bool) []Problem {
-	in := shape.read(settings, Target{Offline: offline})
-	for _, entry := range entries {
-		if entry.CheckSettings != nil {
-			entry.CheckSettings(in)
-		}
-	}
-	return *in.problems
-}
-
 // Check returns where a value departs from the shape.
 func (s *Shape) Check(raw property.Value) []Problem { return *s.read(raw, Target{}).problems }
 
@@ -176,6 +165,7 @@ func conformObject(v Value, shape *Shape) property.Value {
 	for key, part := range v.Entries() {
 		if shape.Field(key) == nil {
 			part.FailKey(RuleUnknownInput, "is not an input", Suggest(key, shape.FieldNames()))
+			(*v.problems)[len(*v.problems)-1].Suggestion = Nearest(key, shape.FieldNames())
 		}
 	}
 	fields := make(map[string]property.Value, v.raw.AsMap().Len())

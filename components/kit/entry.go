@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	// Package is the catalog's name in Pulumi.
-	Package = "secopslog"
+	// PackageName is the name in Pulumi of the default catalog's package.
+	PackageName = "secopslog"
 	// Version is the catalog's version. Components record it in state, so that an older
 	// binary can refuse a stack whose children it may not know.
 	Version = "0.1.0"
@@ -23,6 +23,10 @@ const (
 type Definition struct {
 	Token   string
 	Summary string
+	// Version is that of the entry's package. The package secopslog leaves it out.
+	Version string
+	// Components are the catalog entries that a component contains.
+	Components []*Entry
 	// Example is the body of a blueprint's resources section. It must validate as it stands.
 	Example string
 	// FormerTokens are types that the entry's resources may have in older state.

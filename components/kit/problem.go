@@ -24,6 +24,8 @@ type Problem struct {
 	// Message names the input and its value; Hint gives the fix.
 	Message string
 	Hint    string
+	// Suggestion is the name or value that was probably meant, if the hint offers one.
+	Suggestion string
 }
 
 func (p Problem) String() string { return p.Message + "; " + p.Hint }

@@ -16,6 +16,8 @@ type ResourceType struct {
 	ReplacedBy []string
 	// ReplacedWhen names further inputs that force a replacement only for certain changes.
 	ReplacedWhen func(old, next property.Map) []string
+	// Sets lists the inputs in which the provider ignores the order of a list, at any depth.
+	Sets []string
 	// AutoName is set when Pulumi makes up a name that is not given.
 	AutoName *AutoName
 	Taggable bool
@@ -37,6 +39,8 @@ type ResourceType struct {
 	// Simulate makes up an id, and the outputs beyond the inputs. On a custom resource of the catalog
 	// it also says that the resource calls out, and must not run in the sandbox.
 	Simulate func(Simulation) (id string, outputs map[string]string)
+	// Outputs makes up the outputs that are not strings.
+	Outputs func(Simulation) property.Map
 }
 
 // PricesDate is when the prices in MonthlyUSD, those of us-east-1, were noted.

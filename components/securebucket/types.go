@@ -43,8 +43,8 @@ var types = []kit.ResourceType{
 		}),
 	setting("bucketPolicy:BucketPolicy", kit.ResourceType{Protects: "the TLS-only policy"}),
 	setting("bucketLoggingV2:BucketLoggingV2", kit.ResourceType{Shown: []string{"targetBucket", "targetPrefix"}}),
-	setting("bucketCorsConfigurationV2:BucketCorsConfigurationV2", kit.ResourceType{}),
-	setting("bucketLifecycleConfigurationV2:BucketLifecycleConfigurationV2", kit.ResourceType{Harm: expiryHarm}),
+	setting("bucketCorsConfigurationV2:BucketCorsConfigurationV2", kit.ResourceType{Sets: []string{"corsRules"}}),
+	setting("bucketLifecycleConfigurationV2:BucketLifecycleConfigurationV2", kit.ResourceType{Harm: expiryHarm, Sets: []string{"rules"}}),
 }
 
 // setting completes the facts of a type that exists once per bucket.

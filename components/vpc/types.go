@@ -79,7 +79,7 @@ var types = []kit.ResourceType{
 		},
 	},
 	{
-		Token: "aws:ec2/vpcEndpoint:VpcEndpoint", Taggable: true,
+		Token: "aws:ec2/vpcEndpoint:VpcEndpoint", Taggable: true, Sets: []string{"routeTableIds", "securityGroupIds", "subnetIds"},
 		ReplacedBy: []string{"resourceConfigurationArn", "serviceName", "serviceNetworkArn", "serviceRegion", "vpcEndpointType", "vpcId"},
 		MonthlyUSD: endpointPrice, Shown: []string{"serviceName", "vpcEndpointType"}, Simulate: kit.SimulateEC2("vpce", "vpc-endpoint"),
 	},

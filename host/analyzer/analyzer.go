@@ -30,7 +30,7 @@ type server struct {
 }
 
 // New returns the policy pack for one run. Policy config may replace the settings.
-func New(rules settings.Settings) pulumirpc.AnalyzerServer {
+func New(catalog *kit.Catalog, policies []*policy.Rule, rules settings.Settings) pulumirpc.AnalyzerServer {
 	s := &server{levels: defaultLevels(), reported: map[policy.Cause]bool{}}
 	s.use(rules)
 	return s

@@ -14,8 +14,10 @@ import (
 	"github.com/stretchr/testify/require"
 	"google.golang.org/protobuf/types/known/structpb"
 
+	"github.com/secopslog/blueprint/components"
 	"github.com/secopslog/blueprint/host/analyzer"
 	"github.com/secopslog/blueprint/internal/settings"
+	"github.com/secopslog/blueprint/policy"
 )
 
 const (
@@ -37,7 +39,7 @@ type run struct {
 }
 
 func start(t *testing.T, rules settings.Settings, preview bool) *run {
-	r := &run{t: t, pack: analyzer.New(rules)}
+	r := &run{t: t, pack: analyzer.New(components.Catalog(), policy.Default(), rules)}
 	_, err := r.pack.ConfigureStack(t.Context(), &pulumirpc.AnalyzerStackConfigureRequest{DryRun: preview})
 	require.NoError(t, err)
 	return r

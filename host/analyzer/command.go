@@ -13,9 +13,11 @@ import (
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/grpc"
 
+	"github.com/secopslog/blueprint/components"
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/report"
 	"github.com/secopslog/blueprint/internal/settings"
+	"github.com/secopslog/blueprint/policy"
 )
 
 const usage = `This is a Pulumi policy pack. Give Pulumi its path:
@@ -71,7 +73,7 @@ func serve(engine string, stdout io.Writer) error {
 	handle, err := rpcutil.ServeWithOptions(rpcutil.ServeOptions{
 		Cancel: stop,
 		Init: func(server *grpc.Server) error {
-			pulumirpc.RegisterAnalyzerServer(server, New(settings.Settings{}))
+			pulumirpc.RegisterAnalyzerServer(server, New(components.Catalog(), policy.Default(), settings.Settings{}))
 			return nil
 		},
 	})

@@ -29,7 +29,7 @@ const (
 
 func defaultLevels() map[string]pulumirpc.EnforcementLevel {
 	levels := map[string]pulumirpc.EnforcementLevel{}
-	for _, rule := range policy.All() {
+	for _, rule := range policy.Default() {
 		switch {
 		case rule.AuditOnly:
 		case rule.Advisory || rule.Severity == finding.Warning:
@@ -51,7 +51,7 @@ func (*server) GetAnalyzerInfo(context.Context, *emptypb.Empty) (*pulumirpc.Anal
 		Description: "Keeps buckets, networks and security groups inside the catalog's components.",
 	}
 	levels := defaultLevels()
-	for _, rule := range policy.All() {
+	for _, rule := range policy.Default() {
 		if !rule.AuditOnly {
 			info.Policies = append(info.Policies, &pulumirpc.PolicyInfo{
 				Name: rule.Name, Description: rule.Why, RemediationSteps: rule.Fix,

@@ -14,7 +14,7 @@ import (
 )
 
 func catalogServer(client *provider.HostClient) (pulumirpc.ResourceProviderServer, error) {
-	return host.NewServer(client, host.Options{})
+	return host.NewServer(client, components.Catalog(), kit.PackageName, host.Options{})
 }
 
 func faultsOf(t *testing.T, serve kittest.NewServer, entry *kit.Entry, cases []testCase) faults {
@@ -33,7 +33,7 @@ func faultsOf(t *testing.T, serve kittest.NewServer, entry *kit.Entry, cases []t
 }
 
 func TestCatalog(t *testing.T) {
-	for _, entry := range components.Catalog() {
+	for _, entry := range components.Catalog().Entries() {
 		t.Run(entry.Name(), func(t *testing.T) {
 			var cases []testCase
 			if entry.IsComponent() {
@@ -53,9 +53,9 @@ func TestCatalog(t *testing.T) {
 }
 
 func TestEntriesAgreeOnTheTypesThatTheyShare(t *testing.T) {
-	for _, entry := range components.Catalog() {
+	for _, entry := range components.Catalog().Entries() {
 		for _, own := range entry.Types {
-			used := components.ResourceType(own.Token)
+			used := components.Catalog().ResourceType(own.Token)
 			assert.Equal(t, []any{used.ReplacedBy, used.Holds, used.Protects, used.Taggable}, []any{own.ReplacedBy, own.Holds, own.Protects, own.Taggable},
 				"%s declares %s differently from another entry; export one declaration and use it in both", entry.Name(), own.Token)
 		}

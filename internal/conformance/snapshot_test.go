@@ -17,6 +17,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/secopslog/blueprint/components"
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/components/kit/kittest"
 	"github.com/secopslog/blueprint/internal/sandbox"
@@ -117,7 +118,7 @@ func effectsOnLiveStacks(t *testing.T, before, now []recorded) (found effects) {
 }
 
 func replacingInputs(t *testing.T, old, next recorded) []string {
-	diff, err := sandbox.New(sandbox.Account{}).Diff(t.Context(), plugin.DiffRequest{
+	diff, err := sandbox.New(components.Catalog(), sandbox.Account{}).Diff(t.Context(), plugin.DiffRequest{
 		URN:       resource.NewURN(kittest.Stack, kittest.Project, "", tokens.Type(next.Type), next.Name),
 		OldInputs: kittest.Values(old.Inputs), NewInputs: kittest.Values(next.Inputs),
 	})

@@ -9,6 +9,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/secopslog/blueprint/components"
 )
 
 const namedBucket = "files, properties: {bucketName: shop-files}"
@@ -75,7 +77,7 @@ func TestACreateThatIsCutOffStaysPending(t *testing.T) {
 			require.NoError(t, err)
 			require.Len(t, pending, 1)
 			assert.Equal(t, "files-bucket", pending[0].Name)
-			assert.Equal(t, "shop-files", pending[0].ImportID())
+			assert.Equal(t, "shop-files", pending[0].ImportID(components.Catalog()))
 			testSettling(r, source)
 		})
 	}

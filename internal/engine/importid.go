@@ -9,7 +9,7 @@ import (
 
 // ImportID returns the id by which a pending create's resource would be adopted,
 // where that follows from its inputs. It is empty where AWS chooses the id.
-func (p Pending) ImportID() string {
+func (p Pending) ImportID(catalog *kit.Catalog) string {
 	input := func(name string) string {
 		if p.Inputs.Get(name).Secret() {
 			return ""

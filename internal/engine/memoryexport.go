@@ -30,10 +30,10 @@ type Export struct {
 
 // MemoryOf reads an exported stack, with stand-ins for its secrets. The sandbox
 // takes on the account and the zones that the export shows.
-func MemoryOf(ctx context.Context, state *apitype.UntypedDeployment) (*Memory, Export, error) {
+func MemoryOf(ctx context.Context, catalog *kit.Catalog, state *apitype.UntypedDeployment) (*Memory, Export, error) {
 	snapshot, err := decode(ctx, state, backendsecrets.BlindingProvider)
 	if err == nil {
-		err = checkCatalogVersion(snapshot)
+		err = checkCatalogVersion(catalog, snapshot)
 	}
 	if err != nil {
 		return nil, Export{}, err

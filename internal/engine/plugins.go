@@ -70,7 +70,7 @@ func (h *pluginHost) loadProvider(ctx *plugin.Context, wanted workspace.PluginDe
 	case wanted.Name == kit.PackageName:
 		return h.catalog(ctx)
 	case h.run.offline && wanted.Name == "aws":
-		return sandbox.New(h.run.account), nil
+		return sandbox.New(h.run.definition.Catalog, h.run.account), nil
 	case h.run.offline:
 		return nil, fmt.Errorf("the sandbox has no stand-in for the %s provider", wanted.Name)
 	case wanted.Name == "aws" && wanted.Version == nil:
@@ -92,7 +92,7 @@ func (h *pluginHost) catalog(ctx *plugin.Context) (plugin.Provider, error) {
 	if err != nil {
 		return nil, err
 	}
-	server, err := host.NewServer(client, host.Options{Offline: h.run.offline})
+	server, err := host.NewServer(client, h.run.definition.Catalog, kit.PackageName, host.Options{Offline: h.run.offline})
 	if err != nil {
 		return nil, err
 	}

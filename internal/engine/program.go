@@ -13,6 +13,8 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/config"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
+
+	"github.com/secopslog/blueprint/components/kit"
 )
 
 const projectFile = "Pulumi.yaml"
@@ -20,6 +22,7 @@ const projectFile = "Pulumi.yaml"
 // Program is one stack of a blueprint, as the very bytes that were validated.
 // The engine never reads these files again.
 type Program struct {
+	Catalog *kit.Catalog
 	Dir     string // the folder of Pulumi.yaml
 	Project []byte // Pulumi.yaml
 	Stack   string

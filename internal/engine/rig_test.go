@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"google.golang.org/grpc"
 
+	"github.com/secopslog/blueprint/components"
 	"github.com/secopslog/blueprint/internal/sandbox"
 )
 
@@ -116,7 +117,7 @@ func newRig(t *testing.T) *rig {
 func (r *rig) startAWS() {
 	listener, err := new(net.ListenConfig).Listen(r.Context(), "tcp", "127.0.0.1:0")
 	require.NoError(r, err)
-	r.aws = &fakeAWS{Provider: sandbox.New(sandbox.Account{}), server: grpc.NewServer(), gone: map[string]bool{}}
+	r.aws = &fakeAWS{Provider: sandbox.New(components.Catalog(), sandbox.Account{}), server: grpc.NewServer(), gone: map[string]bool{}}
 	pulumirpc.RegisterResourceProviderServer(r.aws.server, plugin.NewProviderServer(r.aws))
 	go r.aws.server.Serve(listener) //nolint:errcheck // it ends with Stop
 	r.Cleanup(r.aws.server.Stop)
@@ -150,7 +151,7 @@ func buckets(entries ...string) string {
 
 func (r *rig) open(source string) *Stack {
 	stackFile := readFile(r.T, filepath.Join(r.dir, "Pulumi.dev.yaml"))
-	program := Program{Dir: r.dir, Project: []byte(source), Qualifier: r.qualifier, Stack: "dev", StackFile: []byte(stackFile)}
+	program := Program{Catalog: components.Catalog(), Dir: r.dir, Project: []byte(source), Qualifier: r.qualifier, Stack: "dev", StackFile: []byte(stackFile)}
 	stack, err := Open(r.Context(), program, OpenOptions{})
 	require.NoError(r, err)
 	return stack

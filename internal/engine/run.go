@@ -93,9 +93,7 @@ func (r *run) inMemory(ctx context.Context, target *deploy.Target, stacks deploy
 	events, wait := r.record.listen(r.progress)
 	scope := interruption{ctx.Done(), r.options.Abandon}.NewScope(ctx, events, r.dryRun)
 	defer scope.Close()
-	// The backends' snapshot manager serializes the whole state at every step,
-	// even in a preview. This journal only keeps the steps.
-	journal := pulumiengine.NewTestJournal()
+	journal := newJournal()
 
 	operation := pulumiengine.Update
 	switch r.kind {

@@ -14,11 +14,11 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
+	"github.com/secopslog/blueprint/components"
 	"github.com/secopslog/blueprint/internal/program"
-	"github.com/secopslog/blueprint/schemas"
 )
 
-var knownPackages = sync.OnceValue(func() pulumiyaml.PackageLoader { return program.Packages(schemas.Package) })
+var knownPackages = sync.OnceValue(func() pulumiyaml.PackageLoader { return program.Packages(components.Catalog()) })
 
 // yamlRuntime stands in for the pulumi-language-yaml process.
 type yamlRuntime struct {

@@ -1,15 +1,12 @@
 package engine
 
 import (
-	"bytes"
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/pulumi/pulumi/pkg/v3/resource/deploy"
 	"github.com/pulumi/pulumi/pkg/v3/secrets"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
-	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/config"
 )
 
 // Operation is a kind of run.
@@ -143,7 +140,7 @@ func (s *Stack) preview(ctx context.Context, p *Preview) error {
 		return err
 	}
 	p.Empty = len(snapshot.Resources) == 0
-	if err := checkCatalogVersion(snapshot); err != nil {
+	if err := checkCatalogVersion(s.definition.Catalog, snapshot); err != nil {
 		return err
 	}
 	recorded := len(snapshot.PendingOperations)
@@ -195,34 +192,4 @@ func (s *Stack) Apply(ctx context.Context, p *Preview, progress func(Step)) (*Re
 		err = errors.Join(err, s.markPending(context.WithoutCancel(ctx), lost))
 	}
 	return r.result(), err
-}
-
-// checkUnchanged keeps consent honest: it was given to a preview of this very state.
-func (s *Stack) checkUnchanged(ctx context.Context, previewed *apitype.UntypedDeployment) error {
-	current, err := s.store.load(ctx)
-	if err != nil {
-		return err
-	}
-	if bytes.Equal(contentOf(current), contentOf(previewed)) {
-		return nil
-	}
-	// A backend may give a stack that was just created a manifest.
-	if resources, err := countResources(ctx, current); previewed == nil && err == nil && resources == 0 {
-		return nil
-	}
-	return RefusedError{fmt.Sprintf("the state of stack %s changed after the preview, so nothing was done\n"+
-		"Run the command again to see a new preview.", s.definition.Stack)}
-}
-
-func contentOf(state *apitype.UntypedDeployment) []byte {
-	if state == nil {
-		return nil
-	}
-	return state.Deployment
-}
-
-// crypter joins the two halves of a secrets manager.
-type crypter struct {
-	config.Encrypter
-	config.Decrypter
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/providers"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/config"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
 	"github.com/secopslog/blueprint/components/kit"
@@ -113,7 +115,7 @@ func resourcesIn(snapshot *deploy.Snapshot) []*Resource {
 
 // checkCatalogVersion refuses a state that a newer catalog wrote, through this
 // program or its plugin: this one would delete the children that it does not know.
-func checkCatalogVersion(snapshot *deploy.Snapshot) error {
+func checkCatalogVersion(catalog *kit.Catalog, snapshot *deploy.Snapshot) error {
 	ours := semver.MustParse(kit.Version)
 	for _, state := range snapshot.Resources {
 		recorded := state.Outputs[kit.VersionOutput]
@@ -127,4 +129,34 @@ func checkCatalogVersion(snapshot *deploy.Snapshot) error {
 		}
 	}
 	return nil
+}
+
+// checkUnchanged keeps consent honest: it was given to a preview of this very state.
+func (s *Stack) checkUnchanged(ctx context.Context, previewed *apitype.UntypedDeployment) error {
+	current, err := s.store.load(ctx)
+	if err != nil {
+		return err
+	}
+	if bytes.Equal(contentOf(current), contentOf(previewed)) {
+		return nil
+	}
+	// A backend may give a stack that was just created a manifest.
+	if resources, err := countResources(ctx, current); previewed == nil && err == nil && resources == 0 {
+		return nil
+	}
+	return RefusedError{fmt.Sprintf("the state of stack %s changed after the preview, so nothing was done\n"+
+		"Run the command again to see a new preview.", s.definition.Stack)}
+}
+
+func contentOf(state *apitype.UntypedDeployment) []byte {
+	if state == nil {
+		return nil
+	}
+	return state.Deployment
+}
+
+// crypter joins the two halves of a secrets manager.
+type crypter struct {
+	config.Encrypter
+	config.Decrypter
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/secopslog/blueprint/components"
 	"github.com/secopslog/blueprint/components/kit"
 )
 
@@ -74,7 +75,7 @@ func TestStringsWithSeveralReferencesDoNotRace(t *testing.T) {
 		source += fmt.Sprintf("  v%d: ${hush}/${word}/${first.arn}/${second.bucketName}\n", i)
 	}
 	source += "outputs: {last: '${v199}'}\n"
-	stack, err := Open(t.Context(), Program{Dir: t.TempDir(), Project: []byte(source), Stack: "dev"}, OpenOptions{Sandbox: true})
+	stack, err := Open(t.Context(), Program{Catalog: components.Catalog(), Dir: t.TempDir(), Project: []byte(source), Stack: "dev"}, OpenOptions{Sandbox: true})
 	require.NoError(t, err)
 
 	for range 2 { // on an empty stack, and on a deployed one

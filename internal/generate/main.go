@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/secopslog/blueprint/components"
 	"github.com/secopslog/blueprint/internal/grammar"
 	"github.com/secopslog/blueprint/internal/packageschema"
 	"github.com/secopslog/blueprint/internal/reference"
@@ -34,7 +35,7 @@ func write(root string) error {
 
 // files returns the generated files by their path in the repository.
 func files() (map[string][]byte, error) {
-	pulumiPackage, err := packageschema.Generate()
+	pulumiPackage, err := packageschema.Generate(components.Catalog().Packages()[0])
 	generated := map[string][]byte{"schemas/secopslog.json": pulumiPackage}
 	for name, content := range grammar.Schemas() {
 		generated["schemas/"+name] = content

@@ -55,7 +55,7 @@ func (t *Type) Spellings() []string {
 // Types lists everything that a blueprint may use.
 var Types = sync.OnceValue(func() []*Type {
 	var types []*Type
-	for _, entry := range components.Catalog() {
+	for _, entry := range components.Catalog().Entries() {
 		class := Custom
 		if entry.IsComponent() {
 			class = Component
@@ -89,7 +89,7 @@ func Tokens() []string {
 
 func catalogProvider() *Type {
 	check := func(in kit.Value, _ kit.Target) {
-		for _, entry := range components.Catalog() {
+		for _, entry := range components.Catalog().Entries() {
 			if entry.CheckSettings != nil {
 				entry.CheckSettings(in)
 			}
@@ -97,7 +97,7 @@ func catalogProvider() *Type {
 	}
 	return &Type{Class: Provider, Entry: &kit.Entry{
 		Definition: kit.Definition{Token: CatalogProvider, Summary: "Settings for the catalog's custom resources.", CheckInputs: check},
-		Inputs:     components.Settings, Outputs: components.Settings,
+		Inputs:     components.Catalog().Packages()[0].Settings, Outputs: components.Catalog().Packages()[0].Settings,
 	}}
 }
 

@@ -9,6 +9,12 @@ import (
 	"github.com/secopslog/blueprint/internal/engine"
 )
 
+// Consent is what the person allowed, by the name or URN of a blueprint's resource or of a child.
+type Consent struct {
+	// Destroy allows any loss, and Harm only what is lost in place.
+	Destroy, Harm []string
+}
+
 // consent is the allowed names, resolved to URNs.
 type consent struct {
 	given     map[string]bool

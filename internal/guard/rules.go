@@ -59,7 +59,7 @@ func (t *tree) judge(change *engine.Change, renamed bool) (rule kit.Rule, why st
 
 func (t *tree) judgeRemoval(change *engine.Change, held string, renamed bool) (rule kit.Rule, why string) {
 	retained := change.Old != nil && change.Old.RetainOnDelete
-	facts := components.ResourceType(change.Type)
+	facts := components.Catalog().ResourceType(change.Type)
 	switch {
 	case retained && held != "" && (change.Op == engine.Replace || renamed):
 		return RuleLosesData, "the old one is retained, but the stack goes on without " + held
@@ -81,7 +81,7 @@ func holds(change *engine.Change) string {
 	if old == nil || !old.Custom || isBuiltIn(change.Type) {
 		return ""
 	}
-	facts := components.ResourceType(change.Type)
+	facts := components.Catalog().ResourceType(change.Type)
 	switch {
 	case facts == nil:
 		return "whatever this " + change.Type + " holds"
@@ -93,7 +93,7 @@ func holds(change *engine.Change) string {
 
 // harm judges an edit of something that exists. What is new has no data to harm.
 func (t *tree) harm(change *engine.Change) string {
-	facts := components.ResourceType(change.Type)
+	facts := components.Catalog().ResourceType(change.Type)
 	if facts == nil || facts.Harm == nil || change.New == nil {
 		return ""
 	}
@@ -119,7 +119,7 @@ func (t *tree) harm(change *engine.Change) string {
 func (t *tree) subjectStays(setting *engine.Change) bool {
 	stays, named := map[string]bool{}, ""
 	for _, sibling := range t.families[t.owner(setting).URN] {
-		if facts := components.ResourceType(sibling.Type); facts == nil || facts.Holds == "" {
+		if facts := components.Catalog().ResourceType(sibling.Type); facts == nil || facts.Holds == "" {
 			continue
 		}
 		// A resource with two changes, such as a drift and a replacement, stays only if it outlives both.

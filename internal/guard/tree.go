@@ -35,7 +35,7 @@ func newTree(changes []engine.Change) *tree {
 }
 
 // Owners gives, for each change, the change of the blueprint's resource that it belongs to.
-func Owners(changes []engine.Change) []*engine.Change {
+func Owners(catalog *kit.Catalog, changes []engine.Change) []*engine.Change {
 	t := newTree(changes)
 	owners := make([]*engine.Change, len(changes))
 	for i := range changes {

@@ -8,14 +8,13 @@ import (
 
 	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
 
-	"github.com/secopslog/blueprint/components"
 	"github.com/secopslog/blueprint/components/kit"
 )
 
 // Generate returns the package schema as JSON.
-func Generate() ([]byte, error) {
+func Generate(pkg *kit.Package) ([]byte, error) {
 	named := types{}
-	settings, _ := named.properties("Provider", components.Settings())
+	settings, _ := named.properties("Provider", pkg.Settings())
 	spec := schema.PackageSpec{
 		Name:        kit.PackageName,
 		Version:     kit.Version,
@@ -33,7 +32,7 @@ func Generate() ([]byte, error) {
 			"python": []byte(`{"respectSchemaVersion": true, "pyproject": {"enabled": true}}`),
 		},
 	}
-	for _, entry := range components.Catalog() {
+	for _, entry := range pkg.Entries {
 		spec.Resources[entry.Token] = named.resource(entry)
 	}
 	text, err := json.MarshalIndent(spec, "", "  ")

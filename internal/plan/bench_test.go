@@ -9,7 +9,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/secopslog/blueprint/components"
 	"github.com/secopslog/blueprint/internal/plan"
+	"github.com/secopslog/blueprint/policy"
 )
 
 // BenchmarkBase compares one Vpc and some buckets with a commit.
@@ -26,7 +28,7 @@ func BenchmarkBase(b *testing.B) {
 				require.NoError(b, exec.CommandContext(b.Context(), "git", append([]string{"-C", dir}, args...)...).Run())
 			}
 			for b.Loop() {
-				made, err := plan.Run(b.Context(), plan.Request{Dir: dir, Base: "HEAD"})
+				made, err := plan.Run(b.Context(), plan.Request{Catalog: components.Catalog(), Policies: policy.Default(), Dir: dir, Base: "HEAD"})
 				require.NoError(b, err)
 				require.Equal(b, plan.Unchanged, made.Stacks[0].Status)
 			}

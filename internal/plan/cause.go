@@ -29,7 +29,7 @@ func newTracer(r *stackRun) *tracer {
 		stackRun: r, current: textOf(r.head), former: textOf(r.base), owners: map[*engine.Change]*engine.Change{},
 		byURN: map[string]*engine.Change{}, replaced: map[string][]*engine.Change{}, traced: map[*engine.Change][]Cause{},
 	}
-	for i, owner := range guard.Owners(r.Steps) {
+	for i, owner := range guard.Owners(r.catalog, r.Steps) {
 		step := &r.Steps[i]
 		t.owners[step], t.byURN[step.URN] = owner, step
 		if step.Op != engine.Replace {

@@ -11,7 +11,8 @@ import (
 
 // review puts each stack before the guard, and explains an allowed name that matches nothing.
 // Where there are several stacks, a name counts only as BLUEPRINT/STACK/NAME.
-func review(runs []*stackRun, pairs []pair, allowed []string) error {
+func review(runs []*stackRun, pairs []pair, consent guard.Consent) error {
+	allowed := consent.Destroy
 	homes := map[identity]int{}
 	for _, p := range pairs {
 		homes[p.latest().identity()]++

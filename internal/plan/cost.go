@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/secopslog/blueprint/components"
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/engine"
 )
@@ -28,16 +27,16 @@ type CostItem struct {
 	MonthlyUSD float64 `json:"monthlyUsd"`
 }
 
-func costOf(before, after []*engine.Resource) Cost {
-	_, was := price(before)
-	items, total := price(after)
+func costOf(catalog *kit.Catalog, before, after []*engine.Resource, steps []engine.Change) Cost {
+	_, was := price(catalog, before)
+	items, total := price(catalog, after)
 	return Cost{MonthlyUSD: total, DifferenceUSD: cents(total - was), Items: items}
 }
 
-func price(resources []*engine.Resource) (items []CostItem, total float64) {
+func price(catalog *kit.Catalog, resources []*engine.Resource) (items []CostItem, total float64) {
 	byType := map[string]CostItem{}
 	for _, resource := range resources {
-		facts := components.ResourceType(resource.Type)
+		facts := catalog.ResourceType(resource.Type)
 		if facts == nil || facts.MonthlyUSD == nil {
 			continue
 		}

@@ -80,7 +80,7 @@ func foldImports(steps []engine.Change) []engine.Change {
 // completeReasons names the inputs of a resource that is replaced along with the one it is deleted
 // with, for which the engine asks no provider.
 func completeReasons(step *engine.Change) {
-	facts := components.ResourceType(step.Type)
+	facts := components.Catalog().ResourceType(step.Type)
 	if step.Op != engine.Replace || step.New == nil || facts == nil || len(step.Reasons) > 0 && step.Reasons[0] != "deletedWith" {
 		return
 	}
@@ -100,7 +100,7 @@ func (r *stackRun) resource(step, owner *engine.Change, labels map[string]string
 		URN: step.URN, Type: step.Type, Name: step.Name, Parent: step.Parent, Inputs: masked, Location: r.Location, Owner: owner.Name,
 	}
 	var shown []string
-	if facts := components.ResourceType(step.Type); facts != nil {
+	if facts := components.Catalog().ResourceType(step.Type); facts != nil {
 		shown = facts.Shown
 		if facts.AutoName != nil && kit.Text(step.New.Inputs, "__defaults", 0) != "" {
 			shown = slices.DeleteFunc(slices.Clone(shown), func(key string) bool { return key == facts.AutoName.Property })

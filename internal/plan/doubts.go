@@ -15,7 +15,7 @@ import (
 func (r *stackRun) doubtUnknowns() {
 	current, former := textOf(r.head), textOf(r.base)
 	for _, step := range r.Steps {
-		entry := components.Lookup(step.Type)
+		entry := components.Catalog().Lookup(step.Type)
 		if entry == nil || step.Old == nil || step.New == nil || !holdsData(entry) {
 			continue
 		}

@@ -12,7 +12,7 @@ import (
 
 // pairWithExport finds the one stack that an export is of.
 func (p *Plan) pairWithExport(ctx context.Context, request Request, heads workingTree) ([]pair, error) {
-	memory, export, err := engine.MemoryOf(ctx, request.State)
+	memory, export, err := engine.MemoryOf(ctx, request.Catalog, request.State)
 	if err != nil {
 		return nil, err
 	}

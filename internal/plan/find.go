@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 
+	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/engine"
 	"github.com/secopslog/blueprint/internal/load"
 )
@@ -38,8 +39,8 @@ func (s *source) stackFile() []byte {
 }
 
 // program gives both sides one folder, since that of a commit may no longer exist.
-func (s *source) program() engine.Program {
-	return engine.Program{Dir: ".", Project: s.Project.Text, Stack: s.stack, StackFile: s.stackFile()}
+func (s *source) program(catalog *kit.Catalog) engine.Program {
+	return engine.Program{Catalog: catalog, Dir: ".", Project: s.Project.Text, Stack: s.stack, StackFile: s.stackFile()}
 }
 
 // pair is a stack and what it is compared with.

@@ -48,7 +48,7 @@ func (r *stackRun) checkProtection() {
 		return
 	}
 	reported := map[string]bool{}
-	for i, owner := range guard.Owners(r.Steps) {
+	for i, owner := range guard.Owners(r.catalog, r.Steps) {
 		step := r.Steps[i]
 		removed := step.Op == engine.Delete || step.Op == engine.Replace && (step.New == nil || step.New.Protect)
 		if removed && step.Old.Protect && !reported[owner.Name] {

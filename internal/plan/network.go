@@ -65,7 +65,7 @@ type wiring struct {
 	routes map[[2]string]string // the target, by table and destination
 }
 
-func networksOf(resources []*engine.Resource) []Network {
+func networksOf(catalog *kit.Catalog, resources []*engine.Resource) []Network {
 	w := wiring{byID: map[string]*engine.Resource{}, tables: map[string]string{}, routes: map[[2]string]string{}}
 	networks := map[string]*Network{}
 	for _, r := range resources {

@@ -5,6 +5,7 @@ package plan
 import (
 	"slices"
 
+	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/display"
 	"github.com/secopslog/blueprint/internal/engine"
 	"github.com/secopslog/blueprint/internal/finding"
@@ -13,6 +14,7 @@ import (
 
 // Plan is the outcome for every stack that was looked at. It holds no secret but in Stack.Steps.
 type Plan struct {
+	Catalog *kit.Catalog
 	// Against names the commit or export compared with, or is empty.
 	Against string
 	Stacks  []*Stack

@@ -38,7 +38,7 @@ func (r *stackRun) checkPolicies() {
 	for _, f := range r.findings {
 		validated[subject{f.Rule, f.Resource}] = true
 	}
-	for _, f := range policy.Check(resources, policy.Options{Settings: r.settings}) {
+	for _, f := range policy.Check(resources, policy.Options{Catalog: r.catalog, Rules: r.policies, Settings: r.settings}) {
 		if owner := cmp.Or(f.Owner, f.Resource); !validated[subject{f.Rule, owner}] {
 			f.Place = r.locate(owner, "")
 			r.findings = append(r.findings, f)

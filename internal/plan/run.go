@@ -7,12 +7,18 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
 
+	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/finding"
+	"github.com/secopslog/blueprint/internal/guard"
 	"github.com/secopslog/blueprint/internal/settings"
+	"github.com/secopslog/blueprint/policy"
 )
 
 // Request says what to plan.
 type Request struct {
+	Catalog  *kit.Catalog
+	Policies []*policy.Rule
+
 	// Dir is a blueprint, or a folder that is searched for blueprints.
 	Dir string
 	// Recursive searches below Dir even if it is a blueprint itself.
@@ -25,13 +31,13 @@ type Request struct {
 	State     *apitype.UntypedDeployment
 	StateName string
 
-	AllowDestroy []string
-	Settings     settings.Settings
+	Consent  guard.Consent
+	Settings settings.Settings
 }
 
 // Run makes the plan. Mistakes in blueprints are findings; an error means that it could not run.
 func Run(ctx context.Context, request Request) (*Plan, error) {
-	plan := &Plan{Assumptions: []string{"Ids, generated names and addresses of new resources are made up."}}
+	plan := &Plan{Catalog: request.Catalog, Assumptions: []string{"Ids, generated names and addresses of new resources are made up."}}
 	pairs, err := plan.choose(ctx, request)
 	if err != nil {
 		return nil, err
@@ -41,7 +47,7 @@ func Run(ctx context.Context, request Request) (*Plan, error) {
 		return nil, err
 	}
 	plan.Skipped = len(pairs) - len(runs)
-	plan.Unmatched = review(runs, pairs, request.AllowDestroy)
+	plan.Unmatched = review(runs, pairs, request.Consent)
 	for _, run := range runs {
 		plan.Stacks, plan.Findings = append(plan.Stacks, run.Stack), append(plan.Findings, run.findings...)
 	}

@@ -9,18 +9,22 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
+	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/engine"
 	"github.com/secopslog/blueprint/internal/finding"
 	"github.com/secopslog/blueprint/internal/guard"
 	"github.com/secopslog/blueprint/internal/load"
 	"github.com/secopslog/blueprint/internal/settings"
 	"github.com/secopslog/blueprint/internal/validate"
+	"github.com/secopslog/blueprint/policy"
 )
 
 // stackRun is one stack on its way from files to a plan.
 type stackRun struct {
 	*Stack
 	pair
+	catalog  *kit.Catalog
+	policies []*policy.Rule
 	settings settings.Settings
 	findings []finding.Finding
 
@@ -43,15 +47,15 @@ func newStackRun(p pair, request Request) *stackRun {
 	latest := p.latest()
 	r := &stackRun{
 		Stack: &Stack{Location: Location{latest.Dir, latest.Name(), latest.stack}, Notes: []string{}, Assumptions: []string{}},
-		pair:  p, settings: request.Settings, rehearsal: &engine.Rehearsal{Result: &engine.Result{}},
+		pair:  p, catalog: request.Catalog, policies: request.Policies, settings: request.Settings, rehearsal: &engine.Rehearsal{Result: &engine.Result{}},
 		doubts: map[string]guard.Doubt{},
 	}
 	if p.head != nil {
-		r.headChecked = validate.Stack(p.head.Blueprint, p.head.stack, request.Settings)
+		r.headChecked = validate.Stack(r.catalog, p.head.Blueprint, p.head.stack, request.Settings)
 		r.findings = r.headChecked.Findings
 	}
 	if p.base != nil {
-		r.baseChecked = validate.Stack(p.base.Blueprint, p.base.stack, settings.Settings{})
+		r.baseChecked = validate.Stack(r.catalog, p.base.Blueprint, p.base.stack, settings.Settings{})
 		if i := slices.IndexFunc(r.baseChecked.Findings, keepsBaseFromRunning); i >= 0 {
 			r.baseFault = r.baseChecked.Findings[i].Message
 		}
@@ -80,7 +84,7 @@ func (r *stackRun) rehearse(ctx context.Context, changedOutputs map[string][]str
 	r.Region = cmp.Or(r.headChecked.Region, r.baseChecked.Region, memory.Region)
 	memory.Region = r.Region
 	if r.base != nil && r.baseFault == "" {
-		switch deployed, err := memory.Up(ctx, r.base.program()); {
+		switch deployed, err := memory.Up(ctx, r.base.program(r.catalog)); {
 		case deployed.Unset != nil && r.head != nil && r.head.stackFile() != nil:
 			memory = &engine.Memory{Region: r.Region} // without these values it was never deployed
 		case err != nil:
@@ -97,7 +101,7 @@ func (r *stackRun) rehearse(ctx context.Context, changedOutputs map[string][]str
 		return
 	}
 	memory.ChangedOutputs = changedOutputs
-	if r.rehearsal, r.failure = memory.Up(ctx, r.head.program()); r.failure != nil {
+	if r.rehearsal, r.failure = memory.Up(ctx, r.head.program(r.catalog)); r.failure != nil {
 		r.Status, r.Steps = Failed, nil
 		return
 	}
@@ -126,11 +130,11 @@ func (r *stackRun) explain() {
 	if r.failure != nil {
 		r.report(ruleCannotRun, finding.Error, "", "the stack cannot be planned: "+firstError(r.rehearsal, r.failure))
 	}
-	r.Networks, r.Cost = networksOf(r.after), costOf(nil, nil)
+	r.Networks, r.Cost = networksOf(r.catalog, r.after), costOf(r.catalog, nil, nil, nil)
 	if r.Status == Failed {
 		return
 	}
-	r.Cost = costOf(r.before, r.after)
+	r.Cost = costOf(r.catalog, r.before, r.after, r.Steps)
 	if r.baseFault != "" {
 		r.Cost.DifferenceUSD = 0
 		r.report(ruleIncomparable, finding.Warning, "",

@@ -11,12 +11,17 @@ import (
 	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws"
 	"github.com/pulumi/pulumi-yaml/pkg/pulumiyaml"
 	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
+
+	"github.com/secopslog/blueprint/components/kit"
+	"github.com/secopslog/blueprint/schemas"
 )
 
 // Packages returns the schemas that a blueprint can refer to: the catalog, whose
 // package schema is given, the AWS provider resource and Pulumi's built-ins.
 // Each is bound on first use. The loader may be shared between goroutines.
-func Packages(catalogSchema []byte) pulumiyaml.PackageLoader {
+func Packages(catalog *kit.Catalog) pulumiyaml.PackageLoader { return withSchema(schemas.Package) }
+
+func withSchema(catalogSchema []byte) pulumiyaml.PackageLoader {
 	return packages{
 		"secopslog": sync.OnceValues(func() (schema.PackageReference, error) { return bindCatalog(catalogSchema) }),
 		"aws":       sync.OnceValues(bindAWSProvider),

@@ -50,7 +50,7 @@ func run(t *testing.T, source string) func(name string) resource.PropertyMap {
 	config := program.Config(map[string]string{"shop:token": "hush"}, []string{"shop:token"})
 	mocks := &things{}
 	require.NoError(t, pulumi.RunErr(func(ctx *pulumi.Context) error {
-		return pulumiyaml.RunTemplate(ctx, template, config, program.Packages([]byte(thingSchema)))
+		return pulumiyaml.RunTemplate(ctx, template, config, program.WithSchema([]byte(thingSchema)))
 	}, pulumi.WithMocks("shop", "dev", mocks)))
 	return func(name string) resource.PropertyMap {
 		inputs, found := mocks.inputs.Load(name)

@@ -38,7 +38,7 @@ func TestEveryRuleSaysWhyAndHow(t *testing.T) {
 
 func TestThePagesHoldTheWholeCatalog(t *testing.T) {
 	files := Files()
-	for _, entry := range components.Catalog() {
+	for _, entry := range components.Catalog().Entries() {
 		_, page, found := strings.Cut(string(files["docs/components.md"]), "\n## "+entry.Name()+"\n")
 		require.True(t, found, entry.Token)
 		page, _, _ = strings.Cut(page, "\n## ")

@@ -21,7 +21,7 @@ type stage struct {
 func stages() []stage {
 	return []stage{
 		{"Validation", "Checked by validate, and before plan, preview and up.", validate.Rules()},
-		{"Policy", "Checked on the resources by plan, preview, up, audit and the policy pack.", slices.Concat(policy.Rules(), settings.SharedRules())},
+		{"Policy", "Checked on the resources by plan, preview, up, audit and the policy pack.", slices.Concat(policy.Rules(policy.Default()), settings.SharedRules())},
 		{"Guard", "Checked on the changes that plan, preview, up and refresh find.", guard.Rules()},
 		{"Plan", "Checked by plan.", plan.Rules()},
 	}

@@ -14,7 +14,6 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
-	"github.com/secopslog/blueprint/components"
 	"github.com/secopslog/blueprint/components/kit"
 )
 
@@ -43,14 +42,14 @@ type provider struct {
 }
 
 // New returns one provider instance, to be configured once.
-func New(account Account) plugin.Provider {
+func New(catalog *kit.Catalog, account Account) plugin.Provider {
 	account.ID = cmp.Or(account.ID, DefaultAccount)
-	return &provider{account: account, facts: components.ResourceType, region: DefaultRegion}
+	return &provider{account: account, facts: catalog.ResourceType, region: DefaultRegion}
 }
 
 // NewServer is New for gRPC, where it can pass for pulumi-resource-aws.
-func NewServer(account Account) pulumirpc.ResourceProviderServer {
-	return plugin.NewProviderServer(New(account))
+func NewServer(catalog *kit.Catalog, account Account) pulumirpc.ResourceProviderServer {
+	return plugin.NewProviderServer(New(catalog, account))
 }
 
 func (*provider) Close() error { return nil }

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"google.golang.org/protobuf/types/known/structpb"
 
+	"github.com/secopslog/blueprint/components"
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/sandbox"
 )
@@ -34,7 +35,7 @@ func props(v values) property.Map {
 
 func configured(t *testing.T, config values) plugin.Provider {
 	t.Helper()
-	p := sandbox.New(sandbox.Account{})
+	p := sandbox.New(components.Catalog(), sandbox.Account{})
 	_, err := p.Configure(t.Context(), plugin.ConfigureRequest{Inputs: props(config)})
 	require.NoError(t, err)
 	return p
@@ -179,7 +180,7 @@ func TestLookups(t *testing.T) {
 func TestServerSpeaksTheWireFormat(t *testing.T) {
 	inputs, err := structpb.NewStruct(values{"bucket": "shop-assets"})
 	require.NoError(t, err)
-	created, err := sandbox.NewServer(sandbox.Account{}).Create(t.Context(), &pulumirpc.CreateRequest{Urn: string(bucket), Properties: inputs})
+	created, err := sandbox.NewServer(components.Catalog(), sandbox.Account{}).Create(t.Context(), &pulumirpc.CreateRequest{Urn: string(bucket), Properties: inputs})
 	require.NoError(t, err)
 	assert.Equal(t, "shop-assets", created.GetId())
 	assert.Equal(t, "arn:aws:s3:::shop-assets", created.GetProperties().AsMap()["arn"])

@@ -39,7 +39,7 @@ const (
 // Rules documents every rule that validation reports, the catalog's included.
 func Rules() []kit.Rule {
 	rules := slices.Concat(ownRules, settings.SharedRules(), kit.CommonRules())
-	for _, entry := range components.Catalog() {
+	for _, entry := range components.Catalog().Entries() {
 		for _, rule := range entry.Rules {
 			if !slices.Contains(rules, rule) {
 				rules = append(rules, rule)

@@ -18,6 +18,7 @@ import (
 
 // Run is one validation of many blueprints, each with every stack that has a file.
 type Run struct {
+	Catalog *kit.Catalog
 	// Blueprints are loaded as they are needed, and let go once they are checked.
 	Blueprints []func() (*load.Blueprint, error)
 	Settings   settings.Settings

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/secopslog/blueprint/components"
 	"github.com/secopslog/blueprint/internal/load"
 	"github.com/secopslog/blueprint/internal/settings"
 )
@@ -66,7 +67,7 @@ config: {aws:region: eu-west-1}
 `).files}.Load(".")
 	require.NoError(t, err)
 
-	prod, dev := Stack(b, "prod", settings.Settings{}), Stack(b, "dev", settings.Settings{})
+	prod, dev := Stack(components.Catalog(), b, "prod", settings.Settings{}), Stack(components.Catalog(), b, "dev", settings.Settings{})
 	assert.Equal(t, "eu-west-1", prod.Region)
 	assert.Equal(t, []string{"c"}, prod.NeedsRegion)
 	assert.Empty(t, dev.Region)

@@ -13,13 +13,13 @@ import (
 	"github.com/pulumi/pulumi-yaml/pkg/pulumiyaml/syntax"
 	"gopkg.in/yaml.v3"
 
+	"github.com/secopslog/blueprint/components"
 	"github.com/secopslog/blueprint/internal/grammar"
 	"github.com/secopslog/blueprint/internal/load"
 	"github.com/secopslog/blueprint/internal/program"
-	"github.com/secopslog/blueprint/schemas"
 )
 
-var packages = sync.OnceValue(func() pulumiyaml.PackageLoader { return program.Packages(schemas.Package) })
+var packages = sync.OnceValue(func() pulumiyaml.PackageLoader { return program.Packages(components.Catalog()) })
 
 const typeCheckerCrashed = "Pulumi's type checker cannot read this blueprint"
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/finding"
 	"github.com/secopslog/blueprint/internal/load"
 	"github.com/secopslog/blueprint/internal/settings"
@@ -23,7 +24,7 @@ type Outcome struct {
 }
 
 // Stack validates a blueprint with the values of one stack, which need not have a file.
-func Stack(b *load.Blueprint, stack string, rules settings.Settings) Outcome {
+func Stack(catalog *kit.Catalog, b *load.Blueprint, stack string, rules settings.Settings) Outcome {
 	r := check(b, []string{stack}, rules)
 	findings := slices.Concat(rules.Findings, r.findings, r.facts.check(nil, rules.AddressPools))
 	return Outcome{Findings: finding.Tidy(rules.Waive(findings, time.Now())), Region: r.region, NeedsRegion: r.needsRegion, NeedsConfig: r.needsConfig}

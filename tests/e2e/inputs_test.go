@@ -30,7 +30,7 @@ func TestEveryInputIsDeployed(t *testing.T) {
 			given[resource.Type] = append(given[resource.Type], resource.Properties)
 		}
 	}
-	for _, entry := range components.Catalog() {
+	for _, entry := range components.Catalog().Entries() {
 		if entry.IsComponent() {
 			assert.Empty(t, unsetInputs(entry.Name(), entry.Inputs(), given[entry.Token]), "set these in %s", strings.Join(inputBlueprints, " or "))
 		}

@@ -41,7 +41,7 @@ type judge struct {
 func newJudges(t *testing.T, project *rig.Project) (actual, simulated judge) {
 	actual = judge{t, project.DialProvider(project.StartAWSPlugin())}
 	simulated = judge{t, project.DialProvider(project.Serve(func(server *grpc.Server) {
-		pulumirpc.RegisterResourceProviderServer(server, sandbox.NewServer(sandbox.Account{}))
+		pulumirpc.RegisterResourceProviderServer(server, sandbox.NewServer(components.Catalog(), sandbox.Account{}))
 	}))}
 	for _, j := range []judge{actual, simulated} {
 		rig.Must(j.Configure(t.Context(), &pulumirpc.ConfigureRequest{
@@ -211,7 +211,7 @@ func TestSandboxJudgesProviderSettingsAlike(t *testing.T) {
 // assertEveryTypeIsDeployed fails when a component declares a type that no resource in the state has.
 func assertEveryTypeIsDeployed(t *testing.T, state apitype.DeploymentV3) {
 	for _, resource := range state.Resources {
-		if entry := components.Lookup(string(resource.Type)); entry != nil {
+		if entry := components.Catalog().Lookup(string(resource.Type)); entry != nil {
 			for _, declared := range entry.Types {
 				assert.NotEmpty(t, idsOf(state, declared.Token), "no %s made a %s", entry.Name(), declared.Token)
 			}

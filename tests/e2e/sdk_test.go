@@ -28,7 +28,7 @@ func sdkPackage(t *testing.T, project *rig.Project) *schema.Package {
 	assert.Empty(t, result.Stderr)
 	var spec schema.PackageSpec
 	result.JSON(&spec)
-	assert.Len(t, spec.Resources, len(components.Catalog()))
+	assert.Len(t, spec.Resources, len(components.Catalog().Entries()))
 
 	pkg, diagnostics, err := schema.BindSpec(spec, schema.NewNullLoader(), schema.ValidationOptions{})
 	require.NoError(t, err)
@@ -103,7 +103,7 @@ func TestSDKPythonCompiles(t *testing.T) {
 	dir := sdkWorkspace(t, "", rig.Must(python.GeneratePackage("test", sdkPackage(t, project), nil, nil))(t))
 	sdkBuild(t, dir, rig.Tool("moto-python"), "-W", "error", "-m", "compileall", "-q", "sdk")
 	compiled := rig.Must(filepath.Glob(filepath.Join(dir, "sdk", "pulumi_secopslog", "__pycache__", "*.pyc")))(t)
-	assert.Greater(t, len(compiled), len(components.Catalog()))
+	assert.Greater(t, len(compiled), len(components.Catalog().Entries()))
 }
 
 // sdkDeploy runs a program of testdata/sdk, reads back what it made, and has it destroy that.

@@ -7,12 +7,13 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi/provider"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
+	"github.com/secopslog/blueprint/components"
 	"github.com/secopslog/blueprint/internal/sandbox"
 )
 
 func main() {
 	err := provider.Main("aws", func(*provider.HostClient) (pulumirpc.ResourceProviderServer, error) {
-		return sandbox.NewServer(sandbox.Account{}), nil
+		return sandbox.NewServer(components.Catalog(), sandbox.Account{}), nil
 	})
 	if err != nil {
 		log.Fatal(err)
