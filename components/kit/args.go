@@ -73,6 +73,8 @@ func (c *argsChecker) reader(v reflect.Value) func() property.Value {
 		return constant(property.New(v.String()))
 	case reflect.Int:
 		return constant(property.New(float64(v.Int())))
+	case reflect.Float64:
+		return constant(property.New(v.Float()))
 	case reflect.Bool:
 		return constant(property.New(v.Bool()))
 	default:

@@ -83,6 +83,8 @@ func hasKind(raw property.Value, kind Kind) bool {
 		return raw.IsString()
 	case KindInteger:
 		return raw.IsNumber() && raw.AsNumber() == math.Trunc(raw.AsNumber()) && math.Abs(raw.AsNumber()) <= 1<<53
+	case KindNumber:
+		return raw.IsNumber() && math.Abs(raw.AsNumber()) <= math.MaxFloat64 // Neither NaN nor infinite.
 	case KindBoolean:
 		return raw.IsBool()
 	case KindList:
@@ -108,7 +110,7 @@ func inEnum(v Value, shape *Shape) bool {
 	if shape.Enum == nil || slices.Contains(shape.Enum, text) {
 		return true
 	}
-	v.Fail(RuleInputValue, "is not an allowed value", Suggest(text, shape.Enum))
+	v.report(Problem{Suggestion: Nearest(text, shape.Enum)}, RuleInputValue, "is not an allowed value", Suggest(text, shape.Enum))
 	return false
 }
 
@@ -116,23 +118,23 @@ func inBounds(v Value, shape *Shape) bool {
 	if shape.Min == nil && shape.Max == nil {
 		return true
 	}
-	size, unit := 0, " entries"
+	size, unit := 0.0, " entries"
 	switch shape.Kind {
-	case KindInteger:
-		size, unit = int(v.raw.AsNumber()), ""
+	case KindInteger, KindNumber:
+		size, unit = v.raw.AsNumber(), ""
 	case KindText:
-		size, unit = utf8.RuneCountInString(v.raw.AsString()), " characters"
+		size, unit = float64(utf8.RuneCountInString(v.raw.AsString())), " characters"
 	case KindList:
-		size = v.raw.AsArray().Len()
+		size = float64(v.raw.AsArray().Len())
 	default:
-		size = v.raw.AsMap().Len()
+		size = float64(v.raw.AsMap().Len())
 	}
-	if (shape.Min == nil || size >= *shape.Min) && (shape.Max == nil || size <= *shape.Max) {
+	if (shape.Min == nil || size >= float64(*shape.Min)) && (shape.Max == nil || size <= float64(*shape.Max)) {
 		return true
 	}
 	fault := "is out of range"
 	if unit != "" {
-		fault = fmt.Sprintf("has %d%s", size, unit)
+		fault = fmt.Sprintf("has %.0f%s", size, unit)
 	}
 	v.Fail(RuleInputValue, fault, "use "+shape.Bounds()+unit)
 	return false
@@ -164,7 +166,8 @@ func conformElements(v Value, shape *Shape) property.Value {
 func conformObject(v Value, shape *Shape) property.Value {
 	for key, part := range v.Entries() {
 		if shape.Field(key) == nil {
-			part.FailKey(RuleUnknownInput, "is not an input", Suggest(key, shape.FieldNames()))
+			names := shape.FieldNames()
+			part.key().report(Problem{AtKey: true, Suggestion: Nearest(key, names)}, RuleUnknownInput, "is not an input", Suggest(key, names))
 			(*v.problems)[len(*v.problems)-1].Suggestion = Nearest(key, shape.FieldNames())
 		}
 	}

@@ -16,10 +16,11 @@ import (
 // Kind is the type of a value, as a blueprint's author sees it.
 type Kind int
 
-// The kinds of value. A Map has keys of the author's choosing; an Object has fixed Fields.
+// The kinds of value. A Number may have a fraction. A Map has keys of the author's choosing; an Object has fixed Fields.
 const (
 	KindText Kind = iota
 	KindInteger
+	KindNumber
 	KindBoolean
 	KindList
 	KindMap
@@ -27,7 +28,7 @@ const (
 )
 
 func (k Kind) String() string {
-	return [...]string{"text", "a whole number", "true or false", "a list", "a map", "a map"}[k]
+	return [...]string{"text", "a whole number", "a number", "true or false", "a list", "a map", "a map"}[k]
 }
 
 // Shape describes the values that an input or output takes.
@@ -116,6 +117,8 @@ func shapeOf(t reflect.Type, plain bool) *Shape {
 		return &Shape{Kind: KindText, Plain: plain}
 	case reflect.Int:
 		return &Shape{Kind: KindInteger, Plain: plain}
+	case reflect.Float64:
+		return &Shape{Kind: KindNumber, Plain: plain}
 	case reflect.Bool:
 		return &Shape{Kind: KindBoolean, Plain: plain}
 	case reflect.Slice:

@@ -70,12 +70,18 @@ func (v Value) Text() (string, bool) {
 	return v.raw.AsString(), true
 }
 
-// Int returns a known number.
+// Int returns a known whole number.
 func (v Value) Int() (int, bool) {
+	number, known := v.Float()
+	return int(number), known
+}
+
+// Float returns a known number.
+func (v Value) Float() (float64, bool) {
 	if !v.raw.IsNumber() {
 		return 0, false
 	}
-	return int(v.raw.AsNumber()), true
+	return v.raw.AsNumber(), true
 }
 
 // True reports whether the value is known to be true.
@@ -117,8 +123,11 @@ func (v Value) Warn(rule Rule, fault, hint string) {
 
 // FailKey reports an error in the key that leads to the value.
 func (v Value) FailKey(rule Rule, fault, hint string) {
-	Value{path: v.path, problems: v.problems}.report(Problem{AtKey: true}, rule, fault, hint)
+	v.key().report(Problem{AtKey: true}, rule, fault, hint)
 }
+
+// key is v without its value, which a message about the key must not show.
+func (v Value) key() Value { return Value{path: v.path, problems: v.problems} }
 
 // FailName reports an error in the resource's own name.
 func (v Value) FailName(message, hint string) {
@@ -127,7 +136,7 @@ func (v Value) FailName(message, hint string) {
 
 func (v Value) report(problem Problem, rule Rule, fault, hint string) {
 	if v.secret { // The fault and the hint may be worked out from the value.
-		fault, hint = "breaks the rule "+rule.Name+": "+rule.Why, rule.Fix
+		fault, hint, problem.Suggestion = "breaks the rule "+rule.Name+": "+rule.Why, rule.Fix, ""
 	}
 	problem.Rule, problem.Path, problem.Message, problem.Hint = rule.Name, v.path, v.String()+" "+fault, hint
 	*v.problems = append(*v.problems, problem)

@@ -13,19 +13,19 @@ import (
 
 // Generate returns the package schema as JSON.
 func Generate(pkg *kit.Package) ([]byte, error) {
-	named := types{}
+	named := types{pkg.Name, map[string]schema.ComplexTypeSpec{}}
 	settings, _ := named.properties("Provider", pkg.Settings())
 	spec := schema.PackageSpec{
-		Name:        kit.PackageName,
-		Version:     kit.Version,
+		Name:        pkg.Name,
+		Version:     pkg.Version,
 		Description: "Safe AWS building blocks.",
 		Config:      schema.ConfigSpec{Variables: settings},
 		Provider: &schema.ResourceSpec{
-			ObjectTypeSpec:  schema.ObjectTypeSpec{Description: "The settings of the " + kit.PackageName + " catalog."},
+			ObjectTypeSpec:  schema.ObjectTypeSpec{Description: "The settings of the " + pkg.Name + " catalog."},
 			InputProperties: settings,
 		},
 		Resources: map[string]schema.ResourceSpec{},
-		Types:     named,
+		Types:     named.byToken,
 		Language: map[string]schema.RawMessage{
 			"go":     []byte(`{"respectSchemaVersion": true, "generateResourceContainerTypes": true}`),
 			"nodejs": []byte(`{"respectSchemaVersion": true}`),
@@ -39,8 +39,11 @@ func Generate(pkg *kit.Package) ([]byte, error) {
 	return append(text, '\n'), err
 }
 
-// types collects the object and enum types by token.
-type types map[string]schema.ComplexTypeSpec
+// types collects a package's object and enum types.
+type types struct {
+	pkg     string
+	byToken map[string]schema.ComplexTypeSpec
+}
 
 func (t types) resource(entry *kit.Entry) schema.ResourceSpec {
 	spec := schema.ResourceSpec{IsComponent: entry.IsComponent()}
@@ -54,7 +57,7 @@ func (t types) properties(owner string, object *kit.Shape) (properties map[strin
 	properties = map[string]schema.PropertySpec{}
 	for _, field := range object.Fields {
 		property := schema.PropertySpec{
-			TypeSpec:    t.typeSpec(owner, capitalised(field.Name), field.Shape),
+			TypeSpec:    t.typeSpec(owner, capitalized(field.Name), field.Shape),
 			Description: field.Description,
 			Secret:      field.Secret,
 		}
@@ -93,15 +96,15 @@ func (t types) typeSpec(owner, name string, shape *kit.Shape) schema.TypeSpec {
 	case shape.Kind == kit.KindMap:
 		spec.Type, spec.AdditionalProperties = "object", new(t.typeSpec(owner, name, shape.Elem))
 	default:
-		spec.Type = map[kit.Kind]string{kit.KindText: "string", kit.KindInteger: "integer", kit.KindBoolean: "boolean"}[shape.Kind]
+		spec.Type = map[kit.Kind]string{kit.KindText: "string", kit.KindInteger: "integer", kit.KindNumber: "number", kit.KindBoolean: "boolean"}[shape.Kind]
 	}
 	return spec
 }
 
 func (t types) add(name string, spec schema.ComplexTypeSpec) (ref string) {
-	token := kit.PackageName + ":index:" + name
-	t[token] = spec
+	token := t.pkg + ":index:" + name
+	t.byToken[token] = spec
 	return "#/types/" + token
 }
 
-func capitalised(name string) string { return strings.ToUpper(name[:1]) + name[1:] }
+func capitalized(name string) string { return strings.ToUpper(name[:1]) + name[1:] }
