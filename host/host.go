@@ -24,7 +24,7 @@ type Options struct {
 // NewServer returns one instance of the provider.
 func NewServer(engine *provider.HostClient, catalog *kit.Catalog, packageName string, options Options) (pulumirpc.ResourceProviderServer, error) {
 	server, err := p.RawServer(kit.PackageName, kit.Version, newProvider(options))(engine)
-	return aliasResolver{server}, err
+	return aliasResolver{invokeParenter{server}}, err
 }
 
 func newProvider(options Options) p.Provider {
