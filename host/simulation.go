@@ -46,6 +46,12 @@ func withSimulation(inner p.Provider) p.Provider {
 		}
 		state := req.State.Delete(slices.Collect(req.OldInputs.Keys())...).AsMap()
 		maps.Insert(state, req.Inputs.All)
+		_, simulated := simulate(req.Urn, req.Inputs)
+		for name, value := range simulated.All {
+			if old := state[name]; old.IsString() && old.AsString() == "" { // Its create was left unfinished.
+				state[name] = value
+			}
+		}
 		return p.UpdateResponse{Properties: property.NewMap(state)}, nil
 	}
 	outer.Delete = func(ctx context.Context, req p.DeleteRequest) error {

@@ -39,6 +39,17 @@ func (r declared) Check(ctx context.Context, req p.CheckRequest) (p.CheckRespons
 	return r.InferredResource.Check(ctx, req)
 }
 
+// Update previews as unknown the outputs that an unfinished create left empty.
+func (r declared) Update(ctx context.Context, req p.UpdateRequest) (p.UpdateResponse, error) {
+	response, err := r.InferredResource.Update(ctx, req)
+	for name, value := range response.Properties.All {
+		if req.DryRun && value.IsString() && value.AsString() == "" && r.entry.Inputs().Field(name) == nil {
+			response.Properties = response.Properties.Set(name, property.WithGoValue(value, property.Computed))
+		}
+	}
+	return response, err
+}
+
 // Diff compares values alone. Infer's own replaces a resource whose input merely became secret,
 // and shows a controller's Diff an unknown value as an empty one.
 func (r declared) Diff(_ context.Context, req p.DiffRequest) (p.DiffResponse, error) {

@@ -153,7 +153,7 @@ func objectShape(t reflect.Type, plain bool) *Shape {
 	shape := &Shape{Kind: KindObject, TypeName: t.Name(), holdsInputs: plain}
 	for _, goField := range reflect.VisibleFields(t) {
 		name, flags := pulumiTag(goField)
-		if name == "" || name == VersionOutput {
+		if name == "" || name == VersionOutput || strings.HasPrefix(name, "__") { // Pulumi hides such names too.
 			continue
 		}
 		field := Field{

@@ -3,7 +3,6 @@ package workstation
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -24,6 +23,8 @@ var errGone = errors.New("the workstation no longer exists; refresh the stack, a
 type api struct {
 	endpoint
 	patience patience
+	// idempotencyKey is set for a create.
+	idempotencyKey string
 }
 
 // record is a workstation as the API describes it.
@@ -45,24 +46,21 @@ func (id *recordID) UnmarshalJSON(text []byte) error {
 	return json.Unmarshal(text, (*string)(id))
 }
 
-// create returns the id whenever the API gave one, even with an error.
-func (a api) create(ctx context.Context, args Args) (record, error) {
+// create orders a workstation, or repeats the order with this key. It returns the id whenever
+// the API gave one, even with an error.
+func (a api) create(ctx context.Context, args Args, key string) (record, reply, error) {
 	if ctx.Err() != nil {
-		return record{}, ctx.Err()
+		return record{}, reply{}, ctx.Err()
 	}
 	ctx, done := withGrace(ctx, a.patience.grace)
 	defer done()
+	a.idempotencyKey = key
 	reply, err := a.call(ctx, http.MethodPost, "/workstations", &record{Name: args.EmployeeName, Department: args.Department})
-	var made record
-	if err == nil {
-		made, err = a.decode(reply)
+	if err != nil {
+		return record{}, reply, err
 	}
-	// A conflict may be with this call's own earlier attempt.
-	refused := reply.status >= 300 && reply.status < 500 && reply.status != http.StatusConflict
-	if err != nil && made.ID == "" && !refused {
-		err = fmt.Errorf("%w\nif the workstation was made all the same, adopt it with `options: {import: ID}`", err)
-	}
-	return made, err
+	made, err := a.decode(reply)
+	return made, reply, err
 }
 
 func (a api) read(ctx context.Context, id string) (record, error) {
@@ -116,6 +114,8 @@ type reply struct {
 	// isPage marks HTML, which comes from a proxy, a sign-in form or a wrong address.
 	isPage bool
 	body   []byte
+	// mayHaveActed says that some attempt reached the server, and was not refused.
+	mayHaveActed bool
 }
 
 func (a api) call(ctx context.Context, method, path string, body *record) (reply, error) {
@@ -124,7 +124,9 @@ func (a api) call(ctx context.Context, method, path string, body *record) (reply
 	if err != nil {
 		return r, a.fail(r.request, err.Error())
 	}
-	response, err := newClient(a.patience).Do(request)
+	transport := &wholeReplies{}
+	response, err := newClient(a.patience, transport).Do(request)
+	r.mayHaveActed = transport.mayHaveActed
 	if response != nil {
 		defer response.Body.Close()
 	}
@@ -160,7 +162,7 @@ func (a api) newRequest(ctx context.Context, method, path string, body *record) 
 		request.Header.Set("Authorization", "Bearer "+a.token)
 	}
 	if method == http.MethodPost {
-		request.Header.Set("Idempotency-Key", rand.Text())
+		request.Header.Set("Idempotency-Key", a.idempotencyKey)
 	}
 	if body == nil {
 		return request, nil

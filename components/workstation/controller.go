@@ -3,9 +3,13 @@ package workstation
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
+	"net/http"
+	"strings"
 
+	p "github.com/pulumi/pulumi-go-provider"
 	"github.com/pulumi/pulumi-go-provider/infer"
 
 	"github.com/secopslog/blueprint/components/kit"
@@ -23,7 +27,7 @@ func (controller) WireDependencies(f infer.FieldSelector, args *Args, state *Sta
 
 func (c controller) connect(ctx context.Context) (api, error) {
 	found, err := findEndpoint(ctx)
-	return api{found, cmp.Or(c.patience, usualPatience)}, err
+	return api{endpoint: found, patience: cmp.Or(c.patience, usualPatience)}, err
 }
 
 // checkEndpoint lets a preview fail on settings that would stop the deployment halfway.
@@ -44,13 +48,34 @@ func (c controller) Create(ctx context.Context, req infer.CreateRequest[Args]) (
 	if err != nil {
 		return response, err
 	}
-	made, err := api.create(ctx, req.Inputs)
+	key := rand.Text()
+	made, reply, err := api.create(ctx, req.Inputs, key)
 	response.ID, response.Output.IPAddress = string(made.ID), made.Address
-	if err != nil && made.ID != "" {
+	if made.ID == "" && reply.mayHaveActed {
+		response.ID, err = provisional+key, fmt.Errorf("%w\n%w", err, errUnconfirmed)
+	}
+	if err != nil && response.ID != "" {
 		// Pulumi records the workstation as unfinished, and calls Update on the next deployment.
 		err = unfinished{err}
 	}
 	return response, err
+}
+
+// provisional starts the id of a workstation whose create got no usable reply; the idempotency key follows.
+// The key is kept in state because none that could be derived tells a retry from a deliberate second order.
+const provisional = "unconfirmed:"
+
+var errUnconfirmed = errors.New("the workstation may have been made; the next deployment repeats the same order, and makes no second one")
+
+// identify returns the API's id for a recorded workstation, or else the key that it was ordered with.
+func identify(recordedID string, state State) (id, key string) {
+	if state.ConfirmedID != nil {
+		return *state.ConfirmedID, ""
+	}
+	if key, found := strings.CutPrefix(recordedID, provisional); found && state.Department != "" && state.IPAddress == "" {
+		return "", key
+	}
+	return recordedID, ""
 }
 
 // unfinished is infer's error for a resource that exists but is not ready, with a message that says why.
@@ -60,44 +85,76 @@ func (u unfinished) Unwrap() error {
 	return infer.ResourceInitFailedError{Reasons: []string{u.Error()}}
 }
 
+// Read also replaces a provisional id, which Update cannot.
 func (c controller) Read(ctx context.Context, req infer.ReadRequest[Args, State]) (response infer.ReadResponse[Args, State], err error) {
+	id, key := identify(req.ID, req.State)
+	if key != "" { // Only an order can tell, and a refresh must make nothing.
+		return infer.ReadResponse[Args, State](req), unfinished{errUnconfirmed}
+	}
 	api, err := c.connect(ctx)
 	if err != nil {
 		return response, err
 	}
-	found, err := api.read(ctx, req.ID)
+	found, err := api.read(ctx, id)
 	switch gone := errors.Is(err, errGone); {
 	case gone && req.State.Department == "":
 		// Infer always replies with properties, from which Pulumi would import an empty workstation.
-		return response, fmt.Errorf("the workstation API has no workstation with the id %s", kit.Quote(req.ID))
+		return response, fmt.Errorf("the workstation API has no workstation with the id %s", kit.Quote(id))
 	case gone:
 		return response, nil // An empty id tells Pulumi that it is gone.
 	}
 	args := Args{EmployeeName: found.Name, Department: found.Department}
-	return infer.ReadResponse[Args, State]{ID: req.ID, Inputs: args, State: State{args, found.Address}}, err
+	return infer.ReadResponse[Args, State]{ID: id, Inputs: args, State: State{Args: args, IPAddress: found.Address}}, err
 }
 
 func (c controller) Update(ctx context.Context, req infer.UpdateRequest[Args, State]) (infer.UpdateResponse[State], error) {
-	response := infer.UpdateResponse[State]{Output: State{req.Inputs, req.State.IPAddress}}
+	response := infer.UpdateResponse[State]{Output: req.State}
+	response.Output.Args = req.Inputs
 	if req.DryRun {
 		return response, checkEndpoint(ctx)
 	}
 	api, err := c.connect(ctx)
-	if err == nil {
-		err = api.rename(ctx, req.ID, req.Inputs.EmployeeName)
+	if err != nil {
+		return response, err
 	}
-	if err == nil && req.State.IPAddress == "" {
+	id, key := identify(req.ID, req.State)
+	if key != "" {
+		made, _, err := api.create(ctx, req.State.Args, key)
+		if made.ID == "" {
+			return response, err
+		}
+		id = string(made.ID)
+		response.Output.ConfirmedID, response.Output.IPAddress = &id, made.Address
+		p.GetLogger(ctx).Warningf("the workstation's id is %s; the stack shows a provisional one until it is refreshed", kit.Quote(id))
+	}
+	err = api.rename(ctx, id, req.Inputs.EmployeeName)
+	if key != "" && errors.Is(err, errGone) {
+		// Recording the id lets a refresh see that it is gone.
+		return response, unfinished{err}
+	}
+	if err == nil && response.Output.IPAddress == "" {
 		var found record
-		found, err = api.read(ctx, req.ID)
+		found, err = api.read(ctx, id)
 		response.Output.IPAddress = found.Address
 	}
 	return response, err
 }
 
-func (c controller) Delete(ctx context.Context, req infer.DeleteRequest[State]) (infer.DeleteResponse, error) {
+func (c controller) Delete(ctx context.Context, req infer.DeleteRequest[State]) (response infer.DeleteResponse, err error) {
 	api, err := c.connect(ctx)
-	if err == nil {
-		err = api.delete(ctx, req.ID)
+	if err != nil {
+		return response, err
 	}
-	return infer.DeleteResponse{}, err
+	id, key := identify(req.ID, req.State)
+	if key != "" {
+		made, reply, err := api.create(ctx, req.State.Args, key)
+		if reply.status == http.StatusBadRequest || reply.status == http.StatusUnprocessableEntity {
+			return response, nil // The API would have answered a key that it had made a workstation for.
+		}
+		if made.ID == "" {
+			return response, err
+		}
+		id = string(made.ID)
+	}
+	return response, api.delete(ctx, id)
 }

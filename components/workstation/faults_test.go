@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	p "github.com/pulumi/pulumi-go-provider"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -75,6 +76,55 @@ func TestARetriedCreateMakesOneWorkstation(t *testing.T) {
 	}
 }
 
+func TestACreateIsRecordedOnlyIfItMayHaveWorked(t *testing.T) {
+	for name, test := range map[string]struct {
+		faults   []workstationtest.Fault
+		recorded bool
+	}{
+		"no reply":              {slices.Repeat([]workstationtest.Fault{after(hangUp)}, 5), true},
+		"no reply, then denied": {[]workstationtest.Fault{after(answer(502, "")), answer(401, "")}, true},
+		"conflict":              {[]workstationtest.Fault{after(answer(409, ""))}, true},
+		"never arrived":         {slices.Repeat([]workstationtest.Fault{hangUp}, 5), true},
+		"refused":               {[]workstationtest.Fault{answer(429, ""), answer(422, "")}, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			c := newClient(t)
+			c.Inject(test.faults...)
+			made, err := c.create()
+			require.Error(t, err)
+			require.Equal(t, test.recorded, made.ID != "" && made.PartialState != nil)
+			if !test.recorded {
+				return
+			}
+			finished, err := c.rename(made, "Alex", false)
+			require.NoError(t, err)
+			assert.Equal(t, []workstationtest.Workstation{{ID: "ws-1", Name: "Alex", Department: "research", Address: "10.20.0.1"}}, c.Workstations())
+
+			c.TakeRequests()
+			require.NoError(t, c.resource.Delete(c.ctx, p.DeleteRequest{ID: made.ID, Urn: urn, Properties: finished.Properties}))
+			assert.Equal(t, []string{"DELETE /workstations/ws-1"}, c.TakeRequests())
+		})
+	}
+	t.Run("no connection", func(t *testing.T) {
+		c, closed := newClient(t), httptest.NewServer(nil)
+		closed.Close()
+		c.configure(closed.URL, token)
+		made, err := c.create()
+		require.Error(t, err)
+		assert.Empty(t, made.ID)
+	})
+}
+
+func TestAnUnconfirmedWorkstationIsForgottenOnlyIfItWasNeverMade(t *testing.T) {
+	for status, forgotten := range map[int]bool{400: true, 422: true, 401: false, 404: false, 409: false} {
+		c := newClient(t)
+		c.Inject(answer(200, page), answer(status, ""))
+		made, _ := c.create()
+		err := c.resource.Delete(c.ctx, p.DeleteRequest{ID: made.ID, Urn: urn, Properties: made.Properties})
+		assert.Equal(t, forgotten, err == nil, status)
+	}
+}
+
 func TestRetryAfterIsHonoured(t *testing.T) {
 	c := newClient(t)
 	c.Inject(answer(429, "", "Retry-After", "1"))
@@ -90,7 +140,6 @@ func TestRetriesAreBounded(t *testing.T) {
 	_, err := c.create()
 	require.ErrorContains(t, err, "500 Internal Server Error")
 	require.ErrorContains(t, err, "disk full")
-	require.ErrorContains(t, err, "import: ID")
 	assert.Len(t, c.TakeRequests(), 5)
 }
 
@@ -118,7 +167,7 @@ func TestBadRepliesToACreate(t *testing.T) {
 			made, err := c.create()
 			require.ErrorContains(t, err, test.want)
 			assert.NotContains(t, err.Error(), token[:4])
-			assert.Empty(t, made.ID)
+			assert.Regexp(t, `^(unconfirmed:\w+)?$`, made.ID)
 			assert.Len(t, c.TakeRequests(), 1)
 		})
 	}
@@ -205,6 +254,6 @@ func TestCancellation(t *testing.T) {
 		c.cancelOnArrival(hang)
 		_, err := c.create()
 		require.ErrorContains(t, err, "canceled")
-		require.ErrorContains(t, err, "import: ID")
+		require.ErrorContains(t, err, "makes no second one")
 	})
 }

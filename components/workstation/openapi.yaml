@@ -22,9 +22,9 @@ paths:
           in: header
           required: true
           description: |
-            The same on every attempt at one creation. The server must answer a
-            key that it has seen with the workstation it made then. While it is
-            still making it, it waits or answers 503.
+            The same on every attempt at one creation, also in a later deployment.
+            The server must answer a key that it has seen with the workstation it
+            made then. While it is still making it, it waits or answers 503.
           schema: {type: string, minLength: 1}
       requestBody:
         required: true

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/http/httptrace"
+	"sync/atomic"
 	"time"
 
 	"github.com/hashicorp/go-retryablehttp"
@@ -28,9 +30,9 @@ var usualPatience = patience{
 }
 
 // newClient has no logger: the library's own would print to the terminal.
-func newClient(limits patience) *retryablehttp.Client {
+func newClient(limits patience, transport http.RoundTripper) *retryablehttp.Client {
 	return &retryablehttp.Client{
-		HTTPClient:   &http.Client{Timeout: limits.attempt, Transport: wholeReplies{}, CheckRedirect: checkRedirect},
+		HTTPClient:   &http.Client{Timeout: limits.attempt, Transport: transport, CheckRedirect: checkRedirect},
 		RetryMax:     limits.retries,
 		RetryWaitMin: limits.firstWait,
 		RetryWaitMax: limits.longestWait,
@@ -63,10 +65,15 @@ func checkRedirect(next *http.Request, earlier []*http.Request) error {
 
 // wholeReplies reads each body at once, up to one byte past largestReply, so that a reply
 // that breaks off is retried like any other lost connection.
-type wholeReplies struct{}
+type wholeReplies struct{ mayHaveActed bool }
 
-func (wholeReplies) RoundTrip(request *http.Request) (*http.Response, error) {
-	response, err := http.DefaultTransport.RoundTrip(request)
+func (w *wholeReplies) RoundTrip(request *http.Request) (*http.Response, error) {
+	var connected atomic.Bool
+	trace := &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }}
+	response, err := http.DefaultTransport.RoundTrip(request.WithContext(httptrace.WithClientTrace(request.Context(), trace)))
+	// A conflict may be with an earlier attempt.
+	refused := err == nil && response.StatusCode >= 300 && response.StatusCode < 500 && response.StatusCode != http.StatusConflict
+	w.mayHaveActed = w.mayHaveActed || connected.Load() && !refused
 	if err != nil {
 		return nil, err
 	}

@@ -25,6 +25,8 @@ type Args struct {
 type State struct {
 	Args
 	IPAddress string `pulumi:"ipAddress" doc:"The address that it was given, without a prefix length."`
+	// ConfirmedID is the API's id for a workstation that is still recorded under a provisional one.
+	ConfirmedID *string `pulumi:"__confirmedId,optional"`
 }
 
 const typeToken = "secopslog:index:Workstation"
