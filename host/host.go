@@ -1,8 +1,10 @@
-// Package host serves the catalog to Pulumi as the package secopslog, for programs in any language.
+// Package host serves a package of a catalog to Pulumi, for programs in any language.
 package host
 
 import (
 	"context"
+	"fmt"
+	"os"
 
 	p "github.com/pulumi/pulumi-go-provider"
 	"github.com/pulumi/pulumi-go-provider/infer"
@@ -10,39 +12,54 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi/provider"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
-	"github.com/secopslog/blueprint/components"
 	"github.com/secopslog/blueprint/components/kit"
-	"github.com/secopslog/blueprint/schemas"
+	"github.com/secopslog/blueprint/internal/packageschema"
 )
 
 // Options vary a server.
 type Options struct {
-	// Offline simulates the custom resources that call out, and accepts kit.StandIn values.
+	// Offline simulates the custom resources that call out, and accepts placeholders for values.
 	Offline bool
 }
 
-// NewServer returns one instance of the provider.
+// Main is the main function of the plugin pulumi-resource-<packageName>.
+func Main(catalog *kit.Catalog, packageName string) {
+	err := provider.Main(packageName, func(engine *provider.HostClient) (pulumirpc.ResourceProviderServer, error) {
+		return NewServer(engine, catalog, packageName, Options{})
+	})
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "error:", err)
+		os.Exit(1)
+	}
+}
+
+// NewServer returns one instance of the provider of a package.
 func NewServer(engine *provider.HostClient, catalog *kit.Catalog, packageName string, options Options) (pulumirpc.ResourceProviderServer, error) {
-	server, err := p.RawServer(kit.PackageName, kit.Version, newProvider(options))(engine)
+	pkg := catalog.PackageOf(packageName)
+	if pkg == nil {
+		return nil, fmt.Errorf("the catalog has no package %s", packageName)
+	}
+	served := withSettings(withCheckedInputs(newProvider(pkg), pkg), pkg)
+	if options.Offline {
+		served = providercontext.Wrap(withSimulation(served, catalog), kit.WithOffline)
+	}
+	server, err := p.RawServer(pkg.Name, pkg.Version, served)(engine)
 	return aliasResolver{invokeParenter{server}}, err
 }
 
-func newProvider(options Options) p.Provider {
+func newProvider(pkg *kit.Package) p.Provider {
 	var inferred infer.Options
-	for _, entry := range components.Catalog().Entries() {
+	for _, entry := range pkg.Entries {
 		if entry.IsComponent() {
 			inferred.Components = append(inferred.Components, entry.Component)
 		} else {
 			inferred.Resources = append(inferred.Resources, entry.Resource)
 		}
 	}
-	catalog := infer.Provider(inferred)
-	catalog.GetSchema = func(context.Context, p.GetSchemaRequest) (p.GetSchemaResponse, error) {
-		return p.GetSchemaResponse{Schema: string(schemas.Package)}, nil
+	served := infer.Provider(inferred)
+	served.GetSchema = func(context.Context, p.GetSchemaRequest) (p.GetSchemaResponse, error) {
+		schema, err := packageschema.Generate(pkg)
+		return p.GetSchemaResponse{Schema: string(schema)}, err
 	}
-	catalog = withSettings(withCheckedInputs(catalog))
-	if options.Offline {
-		catalog = providercontext.Wrap(withSimulation(catalog), kit.WithOffline)
-	}
-	return catalog
+	return served
 }

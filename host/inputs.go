@@ -4,21 +4,21 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	p "github.com/pulumi/pulumi-go-provider"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
-	"github.com/secopslog/blueprint/components"
 	"github.com/secopslog/blueprint/components/kit"
 )
 
 // withCheckedInputs runs an entry's checks on the values as they arrive. Once decoded into Go types,
 // a misspelt input is gone, a fraction is cut, and a wrong type is an error about Go.
-func withCheckedInputs(inner p.Provider) p.Provider {
+func withCheckedInputs(inner p.Provider, pkg *kit.Package) p.Provider {
 	outer := inner
 	outer.Construct = func(ctx context.Context, req p.ConstructRequest) (p.ConstructResponse, error) {
-		entry, inputs, problems, err := checkInputs(ctx, req.Urn, req.Inputs)
+		entry, inputs, problems, err := checkInputs(ctx, pkg, req.Urn, req.Inputs)
 		if err == nil {
 			err = entry.Failure(req.Urn.Name(), problems)
 		}
@@ -29,7 +29,7 @@ func withCheckedInputs(inner p.Provider) p.Provider {
 		return inner.Construct(ctx, req)
 	}
 	outer.Check = func(ctx context.Context, req p.CheckRequest) (p.CheckResponse, error) {
-		_, inputs, problems, err := checkInputs(ctx, req.Urn, req.Inputs)
+		_, inputs, problems, err := checkInputs(ctx, pkg, req.Urn, req.Inputs)
 		if failures := checkFailures(problems); err != nil || failures != nil {
 			return p.CheckResponse{Inputs: req.Inputs, Failures: failures}, err
 		}
@@ -39,11 +39,12 @@ func withCheckedInputs(inner p.Provider) p.Provider {
 	return outer
 }
 
-func checkInputs(ctx context.Context, urn resource.URN, given property.Map) (*kit.Entry, property.Value, []kit.Problem, error) {
-	entry := components.Catalog().Lookup(urn.Type().String())
-	if entry == nil {
-		return nil, property.Value{}, nil, fmt.Errorf("version %s of the %s catalog has no type %s", kit.Version, kit.PackageName, urn.Type())
+func checkInputs(ctx context.Context, pkg *kit.Package, urn resource.URN, given property.Map) (*kit.Entry, property.Value, []kit.Problem, error) {
+	index := slices.IndexFunc(pkg.Entries, func(e *kit.Entry) bool { return e.Token == urn.Type().String() })
+	if index < 0 {
+		return nil, property.Value{}, nil, fmt.Errorf("version %s of the %s catalog has no type %s", pkg.Version, pkg.Name, urn.Type())
 	}
+	entry := pkg.Entries[index]
 	target := kit.Target{Name: urn.Name(), Offline: kit.IsOffline(ctx)}
 	inputs := entry.Inputs().Scalars(property.New(given))
 	problems := entry.Check(target, inputs.AsMap())

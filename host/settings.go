@@ -8,19 +8,18 @@ import (
 	providercontext "github.com/pulumi/pulumi-go-provider/middleware/context"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
-	"github.com/secopslog/blueprint/components"
 	"github.com/secopslog/blueprint/components/kit"
 )
 
 // withSettings handles the provider's configuration, and hands it to the entries through kit.Setting.
-func withSettings(inner p.Provider) p.Provider {
+func withSettings(inner p.Provider, pkg *kit.Package) p.Provider {
 	var current atomic.Pointer[property.Map]
 	current.Store(&property.Map{})
 	outer := providercontext.Wrap(inner, func(ctx context.Context) context.Context {
 		return kit.WithSettings(ctx, *current.Load())
 	})
-	outer.CheckConfig = checkSettings
-	outer.DiffConfig = diffSettings
+	outer.CheckConfig = settings{pkg}.check
+	outer.DiffConfig = settings{pkg}.diff
 	outer.Configure = func(_ context.Context, req p.ConfigureRequest) error {
 		current.Store(&req.Args)
 		return nil
@@ -28,8 +27,10 @@ func withSettings(inner p.Provider) p.Provider {
 	return outer
 }
 
-func checkSettings(ctx context.Context, req p.CheckRequest) (p.CheckResponse, error) {
-	shape := components.Catalog().Packages()[0].Settings()
+type settings struct{ *kit.Package }
+
+func (s settings) check(ctx context.Context, req p.CheckRequest) (p.CheckResponse, error) {
+	shape := s.Settings()
 	inputs := shape.Scalars(property.New(req.Inputs)).AsMap()
 	own := map[string]property.Value{} // The engine adds keys of its own.
 	for _, field := range shape.Fields {
@@ -38,14 +39,14 @@ func checkSettings(ctx context.Context, req p.CheckRequest) (p.CheckResponse, er
 			inputs = inputs.Set(field.Name, own[field.Name])
 		}
 	}
-	return p.CheckResponse{Inputs: inputs, Failures: checkFailures(components.Catalog().Packages()[0].CheckSettings(property.New(own), kit.IsOffline(ctx)))}, nil
+	return p.CheckResponse{Inputs: inputs, Failures: checkFailures(s.CheckSettings(property.New(own), kit.IsOffline(ctx)))}, nil
 }
 
-// diffSettings never asks for a replacement: that would replace every resource of the provider
+// diff never asks for a replacement: that would replace every resource of the provider
 // when a token is rotated or the provider upgraded.
-func diffSettings(_ context.Context, req p.DiffRequest) (p.DiffResponse, error) {
+func (s settings) diff(_ context.Context, req p.DiffRequest) (p.DiffResponse, error) {
 	changed := map[string]p.PropertyDiff{}
-	for _, name := range components.Catalog().Packages()[0].Settings().FieldNames() {
+	for _, name := range s.Settings().FieldNames() {
 		if !req.OldInputs.Get(name).Equals(req.Inputs.Get(name)) {
 			changed[name] = p.PropertyDiff{Kind: p.Update, InputDiff: true}
 		}

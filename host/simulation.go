@@ -9,19 +9,20 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
-	"github.com/secopslog/blueprint/components"
 	"github.com/secopslog/blueprint/components/kit"
 )
 
 // withSimulation keeps the custom resources that call out from doing so. Their checks, diffs
 // and previews make no calls, and stay their own.
-func withSimulation(inner p.Provider) p.Provider {
+func withSimulation(inner p.Provider, catalog *kit.Catalog) p.Provider {
+	typeOf := func(urn resource.URN) *kit.ResourceType { return catalog.ResourceType(urn.Type().String()) }
+	callsOut := func(urn resource.URN) bool { return typeOf(urn) != nil && typeOf(urn).Simulate != nil }
 	outer := inner
 	outer.Create = func(ctx context.Context, req p.CreateRequest) (p.CreateResponse, error) {
 		if req.DryRun || !callsOut(req.Urn) {
 			return inner.Create(ctx, req)
 		}
-		id, state := simulate(req.Urn, req.Properties)
+		id, state := simulate(typeOf(req.Urn), req.Urn, req.Properties)
 		return p.CreateResponse{ID: id, Properties: state}, nil
 	}
 	outer.Read = func(ctx context.Context, req p.ReadRequest) (p.ReadResponse, error) {
@@ -29,7 +30,7 @@ func withSimulation(inner p.Provider) p.Provider {
 			return inner.Read(ctx, req)
 		}
 		if req.Inputs.Len() == 0 {
-			_, req.Properties = simulate(req.Urn, req.Inputs)
+			_, req.Properties = simulate(typeOf(req.Urn), req.Urn, req.Inputs)
 		}
 		return p.ReadResponse{ID: req.ID, Properties: req.Properties, Inputs: req.Inputs}, nil
 	}
@@ -46,7 +47,7 @@ func withSimulation(inner p.Provider) p.Provider {
 		}
 		state := req.State.Delete(slices.Collect(req.OldInputs.Keys())...).AsMap()
 		maps.Insert(state, req.Inputs.All)
-		_, simulated := simulate(req.Urn, req.Inputs)
+		_, simulated := simulate(typeOf(req.Urn), req.Urn, req.Inputs)
 		for name, value := range simulated.All {
 			if old := state[name]; old.IsString() && old.AsString() == "" { // Its create was left unfinished.
 				state[name] = value
@@ -63,21 +64,15 @@ func withSimulation(inner p.Provider) p.Provider {
 	return outer
 }
 
-func callsOut(urn resource.URN) bool {
-	facts := components.Catalog().ResourceType(urn.Type().String())
-	return facts != nil && facts.Simulate != nil
-}
-
 // simulate is repeatable, yet gives a replacement another id and other outputs.
-func simulate(urn resource.URN, inputs property.Map) (id string, state property.Map) {
-	facts := components.Catalog().ResourceType(urn.Type().String())
+func simulate(facts *kit.ResourceType, urn resource.URN, inputs property.Map) (id string, state property.Map) {
 	seed := string(urn)
 	for _, name := range facts.ReplacedBy {
 		seed += "\x00" + kit.Text(inputs, name)
 	}
-	id, outputs := facts.Simulate(kit.Simulation{Seed: seed, Inputs: inputs})
-	for name, value := range outputs {
-		inputs = inputs.Set(name, property.New(value))
+	id, outputs := facts.Simulated(kit.Simulation{Seed: seed, Inputs: inputs})
+	for name, value := range outputs.All {
+		inputs = inputs.Set(name, value)
 	}
 	return id, inputs
 }

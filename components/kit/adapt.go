@@ -60,18 +60,14 @@ func (s *Shape) Leaves(v property.Value, fallback resource.URN) property.Value {
 
 // placeholder stands for an unknown object or list during a preview: every part is there, and unknown.
 func (s *Shape) placeholder() property.Value {
-	switch s.Kind {
-	case KindList:
+	if s.Kind == KindList {
 		return property.New([]property.Value{unknown})
-	case KindMap:
-		return property.New(map[string]property.Value{"unknown": unknown})
-	default:
-		fields := map[string]property.Value{}
-		for _, field := range s.Fields {
-			fields[field.Name] = unknown
-		}
-		return property.New(fields)
 	}
+	fields := map[string]property.Value{}
+	for _, field := range s.Fields {
+		fields[field.Name] = unknown
+	}
+	return property.New(fields)
 }
 
 // part returns the shape under a key or list position, or nil.

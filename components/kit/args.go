@@ -13,8 +13,8 @@ import (
 type argsChecker struct {
 	entry *Entry
 	read  func() property.Value
-	// resolved says that no output is pending, as when Pulumi calls the provider.
-	resolved bool
+	// hosted says that each output resolves by itself, so that it is safe to wait for. One in a Go program may not.
+	hosted bool
 	// maybeSecret is set by watch if an output is secret, or may turn out to be.
 	maybeSecret bool
 
@@ -85,11 +85,11 @@ func (c *argsChecker) reader(v reflect.Value) func() property.Value {
 func constant(v property.Value) func() property.Value { return func() property.Value { return v } }
 
 func (c *argsChecker) outputReader(v reflect.Value, output pulumi.Output) func() property.Value {
-	c.maybeSecret = c.maybeSecret || !c.resolved || pulumi.IsSecret(output)
+	c.maybeSecret = c.maybeSecret || !c.hosted || pulumi.IsSecret(output)
 	known := unknown
 	element := output.ElementType()
 	signature := reflect.FuncOf([]reflect.Type{element}, []reflect.Type{element, reflect.TypeFor[error]()}, false)
-	checked := output.ApplyT(reflect.MakeFunc(signature, func(in []reflect.Value) []reflect.Value {
+	checked := Apply(output, reflect.MakeFunc(signature, func(in []reflect.Value) []reflect.Value {
 		resolved := reflect.New(element).Elem()
 		resolved.Set(in[0])
 		value := c.reader(resolved)().WithSecret(pulumi.IsSecret(output))

@@ -11,8 +11,10 @@ import (
 type Builder struct {
 	Context *pulumi.Context
 	// Name is the component's own name.
-	Name    string
-	self    pulumi.Resource
+	Name string
+	self pulumi.Resource
+	// outer is the component's own parent, or nil.
+	outer   pulumi.Resource
 	checker *argsChecker
 }
 
@@ -53,8 +55,6 @@ func (b *Builder) UseZones(zones []string) error {
 // Constructor is the form of every New function in a Pulumi SDK.
 type Constructor[A, R any] func(*pulumi.Context, string, *A, ...pulumi.ResourceOption) (*R, error)
 
-type childError struct{ error }
-
 // Child creates a child named <component>-<suffix>. A constructor fails at once only on a
 // programming error, such as a missing argument; that ends the build and is returned from it.
 func Child[A, R any](b *Builder, suffix string, create Constructor[A, R], args *A, opts ...pulumi.ResourceOption) *R {
@@ -63,16 +63,6 @@ func Child[A, R any](b *Builder, suffix string, create Constructor[A, R], args *
 		panic(childError{fmt.Errorf("%s: %w", b.ChildName(suffix), err)})
 	}
 	return child
-}
-
-func recoverChildError(err *error) {
-	switch recovered := recover().(type) {
-	case nil:
-	case childError:
-		*err = recovered.error
-	default:
-		panic(recovered)
-	}
 }
 
 // DependsOn orders a child after others.
@@ -87,5 +77,5 @@ func After(value pulumi.StringInput, resources ...pulumi.Resource) pulumi.String
 	for _, resource := range resources {
 		awaited = append(awaited, resource.URN())
 	}
-	return pulumi.All(awaited...).ApplyT(func(all []any) string { return all[0].(string) }).(pulumi.StringOutput)
+	return Apply(pulumi.All(awaited...), func(all []any) string { return all[0].(string) }).(pulumi.StringOutput)
 }

@@ -1,7 +1,8 @@
 package kit
 
 import (
-	"cmp"
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -12,7 +13,7 @@ import (
 // Catalog is the types that a program knows, from one Pulumi package or several. It never changes once made.
 type Catalog struct {
 	entries  []*Entry
-	hidden   []string
+	offered  []*Entry
 	packages []*Package
 	types    map[string]*ResourceType
 }
@@ -25,39 +26,78 @@ type Package struct {
 	Settings func() *Shape
 }
 
-// NewCatalog groups entries into packages by the first part of their tokens.
-func NewCatalog(entries ...*Entry) *Catalog {
-	c := &Catalog{entries: entries, types: map[string]*ResourceType{}}
-	for _, entry := range entries {
-		p := c.PackageOf(entry.Token)
-		if p == nil {
-			name, _, _ := strings.Cut(entry.Token, ":")
-			p = &Package{Name: name, Version: cmp.Or(entry.Version, Version)}
-			p.Settings = sync.OnceValue(p.joinSettings)
-			c.packages = append(c.packages, p)
-		}
-		p.Entries = append(p.Entries, entry)
-		for i := range entry.Types {
-			c.types[entry.Types[i].Token] = &entry.Types[i]
+// NewCatalog groups entries into packages by the first part of their tokens. The components that
+// they contain are known too, but blueprints may use only those that are listed.
+// It panics on a bad token or version, and on two different declarations of one type.
+func NewCatalog(entries ...*Entry) *Catalog { return new(Catalog).With(entries...) }
+
+// With returns the catalog with more entries. It panics as NewCatalog does.
+func (c *Catalog) With(entries ...*Entry) *Catalog {
+	larger := &Catalog{offered: slices.Concat(c.offered, entries), types: map[string]*ResourceType{}}
+	for _, entry := range slices.Concat(c.entries, entries) {
+		if err := larger.add(entry); err != nil {
+			panic(fmt.Errorf("invalid catalog: %w", err))
 		}
 	}
-	return c
+	return larger
 }
 
-// With returns the catalog with more entries.
-func (c *Catalog) With(entries ...*Entry) *Catalog {
-	larger := NewCatalog(slices.Concat(c.entries, entries)...)
-	larger.hidden = c.hidden
-	return larger
+func (c *Catalog) add(entry *Entry) error {
+	if entry == nil {
+		return errors.New("an entry is nil")
+	}
+	if known := c.Lookup(entry.Token); known == entry {
+		return nil
+	} else if known != nil {
+		return fmt.Errorf("two entries have the token %s", entry.Token)
+	}
+	if err := entry.checkDeclaration(); err != nil {
+		return err
+	}
+	p := c.PackageOf(entry.Token)
+	if p == nil {
+		name, _, _ := strings.Cut(entry.Token, ":")
+		p = &Package{Name: name, Version: entry.version()}
+		p.Settings = sync.OnceValue(p.joinSettings)
+		c.packages = append(c.packages, p)
+	}
+	if entry.version() != p.Version {
+		return fmt.Errorf("%s has the Version %s, but %s has %s; a package has one", entry.Token, entry.version(), p.Entries[0].Token, p.Version)
+	}
+	c.entries, p.Entries = append(c.entries, entry), append(p.Entries, entry)
+	for i := range entry.Types {
+		if err := c.declare(entry, &entry.Types[i]); err != nil {
+			return err
+		}
+	}
+	for _, nested := range entry.Components {
+		if err := c.add(nested); err != nil {
+			return fmt.Errorf("in the Components of %s: %w", entry.Token, err)
+		}
+	}
+	return nil
+}
+
+func (c *Catalog) declare(entry *Entry, declared *ResourceType) error {
+	if strings.Count(declared.Token, ":") != 2 {
+		return fmt.Errorf("%s declares the type %q, which is not a token like aws:sns/topic:Topic", entry.Token, declared.Token)
+	}
+	earlier := c.types[declared.Token]
+	if earlier == nil {
+		c.types[declared.Token] = declared
+	} else if field := firstDifference(earlier, declared); field != "" {
+		first := c.entries[slices.IndexFunc(c.entries, func(e *Entry) bool { return e.Type(declared.Token) != nil })]
+		return fmt.Errorf("%s and %s declare %s with a different %s; use one declaration in both, which Entry.Type gives",
+			first.Token, entry.Token, declared.Token, field)
+	}
+	return nil
 }
 
 // Without returns the catalog with entries that blueprints may no longer use. Other components may
 // still contain them, and the guard still knows what they hold.
 func (c *Catalog) Without(entries ...*Entry) *Catalog {
 	smaller := *c
-	for _, entry := range entries {
-		smaller.hidden = append(slices.Clip(smaller.hidden), entry.Token)
-	}
+	smaller.offered = slices.DeleteFunc(slices.Clone(c.offered), func(e *Entry) bool { return slices.Contains(entries, e) })
 	return &smaller
 }
 
@@ -66,7 +106,7 @@ func (c *Catalog) Entries() []*Entry { return c.entries }
 
 // Offers reports whether a blueprint may use the type.
 func (c *Catalog) Offers(token string) bool {
-	return c.Lookup(token) != nil && !slices.Contains(c.hidden, token)
+	return slices.Contains(c.offered, c.Lookup(token))
 }
 
 // Lookup returns the entry with exactly this token, or nil.

@@ -8,7 +8,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 )
 
-// VersionOutput is the output under which every component records Version in state.
+// VersionOutput is the output under which every component records its package's version in state.
 const VersionOutput = "catalogVersion"
 
 // Stamp is embedded in every component, beside pulumi.ResourceState.
@@ -16,12 +16,12 @@ type Stamp struct {
 	CatalogVersion string `pulumi:"catalogVersion"`
 }
 
-func (s *Stamp) stamp() { s.CatalogVersion = Version } //nolint:unused // It is called through Stamped.
+func (s *Stamp) stamp(version string) { s.CatalogVersion = version } //nolint:unused // It is called through Stamped.
 
 // Stamped is a pointer to a component's struct.
 type Stamped interface {
 	pulumi.ComponentResource
-	stamp()
+	stamp(version string)
 }
 
 // Component is a catalog entry with args A whose instances are R.
@@ -45,7 +45,7 @@ func NewComponent[A any, R Stamped](def Definition, build func(*Builder, A, R) e
 
 // New creates an instance in a Go program.
 func (c *Component[A, R]) New(ctx *pulumi.Context, name string, args A, opts ...pulumi.ResourceOption) (R, error) {
-	self, err := c.construct(ctx, name, args, false, opts...)
+	self, err := c.construct(ctx, name, args, opts...)
 	if err != nil {
 		return self, err
 	}
@@ -56,8 +56,9 @@ func (c *Component[A, R]) New(ctx *pulumi.Context, name string, args A, opts ...
 	return self, ctx.RegisterResourceOutputs(self, pulumi.ToMap(outputs))
 }
 
-func (c *Component[A, R]) construct(ctx *pulumi.Context, name string, args A, resolved bool, opts ...pulumi.ResourceOption) (none R, err error) {
-	checker := &argsChecker{entry: c.Entry, resolved: resolved, target: Target{Name: name, Offline: IsOffline(ctx.Context())}}
+func (c *Component[A, R]) construct(ctx *pulumi.Context, name string, args A, opts ...pulumi.ResourceOption) (none R, err error) {
+	defer recoverAsError(&err)
+	checker := &argsChecker{entry: c.Entry, hosted: ctx.Value(hostedKey{}) != nil, target: Target{Name: name, Offline: IsOffline(ctx.Context())}}
 	checker.watch(reflect.ValueOf(&args).Elem())
 	if err := checker.check(func() {}); err != nil {
 		return none, err
@@ -65,7 +66,7 @@ func (c *Component[A, R]) construct(ctx *pulumi.Context, name string, args A, re
 	applyDefaults(reflect.ValueOf(&args).Elem(), c.Inputs())
 
 	self := reflect.New(reflect.TypeFor[R]().Elem()).Interface().(R)
-	self.stamp()
+	self.stamp(c.version())
 	former := make([]pulumi.Alias, len(c.FormerTokens))
 	for i, token := range c.FormerTokens {
 		former[i].Type = pulumi.String(token)
@@ -73,12 +74,18 @@ func (c *Component[A, R]) construct(ctx *pulumi.Context, name string, args A, re
 	if err := ctx.RegisterComponentResource(c.Token, name, self, pulumi.Composite(opts...), pulumi.Aliases(former)); err != nil {
 		return none, err
 	}
-	defer recoverChildError(&err)
-	if err := c.build(&Builder{Context: ctx, Name: name, self: self, checker: checker}, args, self); err != nil {
+	options, err := pulumi.NewResourceOptions(opts...)
+	if err != nil {
+		return none, err
+	}
+	if err := c.build(&Builder{Context: ctx, Name: name, self: self, outer: options.Parent, checker: checker}, args, self); err != nil {
 		return none, err
 	}
 	return self, nil
 }
+
+// hostedKey marks the context of a component that Pulumi asked the provider for, and of those nested in it.
+type hostedKey struct{}
 
 // hosted is a component as infer wants it. Infer registers the outputs itself.
 type hosted[A any, R Stamped] struct{ component *Component[A, R] }
@@ -91,5 +98,5 @@ func (h *hosted[A, R]) Annotate(a infer.Annotator) {
 }
 
 func (h *hosted[A, R]) Construct(ctx *pulumi.Context, name, _ string, args A, opts pulumi.ResourceOption) (R, error) {
-	return h.component.construct(ctx, name, args, true, opts)
+	return h.component.construct(ctx.WithValue(hostedKey{}, true), name, args, opts)
 }

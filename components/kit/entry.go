@@ -3,6 +3,7 @@
 package kit
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/pulumi/pulumi-go-provider/infer"
@@ -12,7 +13,7 @@ import (
 const (
 	// PackageName is the name in Pulumi of the default catalog's package.
 	PackageName = "secopslog"
-	// Version is the catalog's version. Components record it in state, so that an older
+	// Version is that package's version. Components record their package's in state, so that an older
 	// binary can refuse a stack whose children it may not know.
 	Version = "0.1.0"
 	// AWSVersion is the pulumi-aws version that the components are compiled against.
@@ -25,7 +26,7 @@ type Definition struct {
 	Summary string
 	// Version is that of the entry's package. The package secopslog leaves it out.
 	Version string
-	// Components are the catalog entries that a component contains.
+	// Components are the entries that a component creates with Nested. Their types need not be repeated in Types.
 	Components []*Entry
 	// Example is the body of a blueprint's resources section. It must validate as it stands.
 	Example string
@@ -33,7 +34,7 @@ type Definition struct {
 	FormerTokens []string
 	// Instead lists raw types that may only be created through this entry.
 	Instead []string
-	// Types are all that a component may create. A custom resource describes its own type.
+	// Types are all that a component creates with Child. A custom resource describes its own type.
 	Types []ResourceType
 	// Rules documents the rules that CheckInputs reports, beyond CommonRules.
 	Rules []Rule
@@ -41,7 +42,7 @@ type Definition struct {
 	// known so far, and again as more becomes known.
 	CheckInputs func(in Value, target Target)
 	// ForeseeOutputs gives what the inputs alone say of the outputs: the length of a list, the keys
-	// of a map, secrecy. Their values, and any output left out, are Unknown. Text may be a specimen of
+	// of a map, secrecy. Their values, and any output left out, are Unknown. A string may be an example of
 	// the right form, which the inputs that it reaches are checked with.
 	ForeseeOutputs func(in Value, target Target) map[string]property.Value
 	// Settings is the provider configuration that the entry reads: ShapeOf[T]().
@@ -63,6 +64,8 @@ type Entry struct {
 
 // IsComponent tells a component, which has children, from a custom resource.
 func (e *Entry) IsComponent() bool { return e.Component != nil }
+
+func (e *Entry) version() string { return cmp.Or(e.Version, Version) }
 
 // Name is the last part of the token, such as SecureBucket.
 func (e *Entry) Name() string { return LastPart(e.Token) }

@@ -28,6 +28,7 @@ type args struct {
 	Part  *part                 `pulumi:"part,optional"`
 	Parts map[string]part       `pulumi:"parts,optional" input:"plain"`
 	Tags  pulumi.StringMapInput `pulumi:"tags,optional"`
+	Share pulumi.Float64Input   `pulumi:"share,optional" default:"0.25" input:"min=0,max=1"`
 }
 
 type thing struct {
@@ -43,7 +44,7 @@ var component = kit.NewComponent(kit.Definition{
 		kit.CheckTags(in.Field("tags"), target, kit.NameTag)
 	},
 }, func(b *kit.Builder, a args, self *thing) error {
-	self.Summary = pulumi.Sprintf("%d %v", *a.Count, a.Parts["x"].Kind)
+	self.Summary = pulumi.Sprintf("%d %v %v", *a.Count, a.Parts["x"].Kind, a.Share)
 	return b.Context.RegisterResource("test:index:Child", b.ChildName("child"),
 		pulumi.Map{"range": a.Range, "tags": b.NamedTags("child", a.Tags)}, &pulumi.CustomResourceState{}, b.Parent(), b.Renamed("old"))
 })
@@ -60,6 +61,9 @@ func TestShapeChecks(t *testing.T) {
 		{Inputs: `{part: {}}`, Want: "missing-input: part.size is required; add size: How big."},
 		{Inputs: `{part: {size: 1.5}}`, Want: "input-type: part.size 1.5 is not a whole number"},
 		{Inputs: `{part: {size: 10}}`, Want: "input-value: part.size 10 is out of range; use 1 to 9"},
+		{Inputs: `{share: 0.5}`},
+		{Inputs: `{share: 1.5}`, Want: "share 1.5 is out of range; use 0 to 1"},
+		{Inputs: `{share: .nan}`, Want: "is not a number"},
 		{Inputs: `{part: [1]}`, Want: "give a map with size, kind"},
 		{Inputs: `{parts: {x: {size: 1, kind: oval}}}`, Want: "use one of round, square"},
 		{Inputs: `{list: [a, b, c]}`, Want: "has 3 entries"},
@@ -163,7 +167,7 @@ func TestARenamedChildCarriesItsOldName(t *testing.T) {
 		_, err := component.New(ctx, "it", args{})
 		return err
 	}))
-	assert.Equal(t, "it-old", engine.Named("it-child").FirstName())
+	assert.Equal(t, "it-old", engine.Named("it-child").FirstName)
 }
 
 func TestDefaultsAreAppliedToACopyAndOutputsRegistered(t *testing.T) {
@@ -173,7 +177,7 @@ func TestDefaultsAreAppliedToACopyAndOutputsRegistered(t *testing.T) {
 		_, err := component.New(ctx, "it", given)
 		return err
 	}))
-	assert.Equal(t, kittest.YAML(`{summary: 2 round, catalogVersion: `+kit.Version+`}`), engine.Named("it").Outputs)
+	assert.Equal(t, kittest.YAML(`{summary: 2 round 0.25, catalogVersion: `+kit.Version+`}`), engine.Named("it").Outputs)
 	assert.Equal(t, kittest.YAML(`{Name: it-child, a: b}`), engine.Named("it-child").Inputs.Get("tags").AsMap())
 	assert.Nil(t, given.Parts["x"].Kind)
 }

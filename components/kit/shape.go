@@ -103,7 +103,11 @@ func ShapeOf[T any]() func() *Shape {
 
 // argsShapeOf is ShapeOf for a component's args, where only a pulumi.Input may be an output.
 func argsShapeOf[T any]() func() *Shape {
-	return sync.OnceValue(func() *Shape { return shapeOf(reflect.TypeFor[T](), true) })
+	return sync.OnceValue(func() *Shape {
+		shape := shapeOf(reflect.TypeFor[T](), true)
+		shape.Plain = false // Pulumi gives the inputs one by one.
+		return shape
+	})
 }
 
 func shapeOf(t reflect.Type, plain bool) *Shape {
@@ -125,8 +129,8 @@ func shapeOf(t reflect.Type, plain bool) *Shape {
 		elem := shapeOf(t.Elem(), plain)
 		return &Shape{Kind: KindList, Elem: elem, Plain: elem.Plain, holdsInputs: plain}
 	case reflect.Map:
-		elem := shapeOf(t.Elem(), plain)
-		return &Shape{Kind: KindMap, Elem: elem, Plain: elem.Plain, holdsInputs: plain}
+		// Nothing can stand for a Go map whose keys are unknown.
+		return &Shape{Kind: KindMap, Elem: shapeOf(t.Elem(), plain), Plain: plain, holdsInputs: plain}
 	case reflect.Struct:
 		return objectShape(t, plain)
 	default:
@@ -167,7 +171,7 @@ func objectShape(t reflect.Type, plain bool) *Shape {
 		if err := field.readTags(goField.Tag); err != nil {
 			panic(fmt.Sprintf("kit: %s.%s: %v", t, goField.Name, err))
 		}
-		shape.Fields = append(shape.Fields, field)
+		shape.Fields, shape.Plain = append(shape.Fields, field), shape.Plain || plain && field.Plain
 	}
 	return shape
 }

@@ -32,8 +32,9 @@ func (b *Builder) NamedTags(suffix string, sets ...pulumi.StringMapInput) pulumi
 		case isLiteral && stillLiteral: // One unknown value must not hide the other tags from a preview.
 			maps.Copy(merged, literal)
 		default:
-			result = pulumi.All(result, set).ApplyT(func(both []any) map[string]string {
-				tags := maps.Clone(both[0].(map[string]string))
+			result = Apply(pulumi.All(result, set), func(both []any) map[string]string {
+				tags := map[string]string{}
+				maps.Copy(tags, both[0].(map[string]string))
 				maps.Copy(tags, both[1].(map[string]string))
 				return tags
 			}).(pulumi.StringMapOutput)

@@ -16,10 +16,17 @@ type Value struct {
 	path     Path
 	secret   bool
 	problems *[]Problem
+	// origins holds, for the inputs of a nested component, the outer inputs that they come from.
+	origins map[string]Path
 }
 
 func (v Value) child(key any, raw property.Value) Value {
-	return Value{raw: raw, path: append(slices.Clip(v.path), key), secret: v.secret || raw.Secret(), problems: v.problems}
+	name, _ := key.(string)
+	path, passedOn := v.origins[name]
+	if !passedOn {
+		path = append(slices.Clip(v.path), key)
+	}
+	return Value{raw: raw, path: path, secret: v.secret || raw.Secret(), problems: v.problems}
 }
 
 // Field returns a part of an object or map. The parts of an unknown value are unknown.

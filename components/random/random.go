@@ -63,7 +63,7 @@ uploads:
 	ForeseeOutputs: foresee,
 }, controller{})
 
-// foresee gives a specimen of the result, so that validate refuses a name that a draw could make invalid.
+// foresee gives an example of the result, so that validate refuses a name that a draw could make invalid.
 func foresee(in kit.Value, _ kit.Target) map[string]property.Value {
 	result := kit.Unknown()
 	alphabet, _ := in.Field("alphabet").Text()

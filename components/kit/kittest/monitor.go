@@ -1,9 +1,9 @@
-// Package kittest runs components against a stand-in for Pulumi's engine that records what they register.
+// Package kittest runs components against a fake Pulumi engine that records what they register.
 package kittest
 
 import (
 	"context"
-	"fmt"
+	"maps"
 	"net"
 	"slices"
 	"strings"
@@ -22,14 +22,15 @@ import (
 
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/components/region"
+	"github.com/secopslog/blueprint/internal/sandbox"
 )
 
 // Where the recorded resources pretend to be.
 const (
 	Project = "project"
 	Stack   = "stack"
-	Region  = "us-east-1"
-	Account = "123456789012"
+	Region  = sandbox.DefaultRegion
+	Account = sandbox.DefaultAccount
 )
 
 // Resource is one registration.
@@ -38,6 +39,8 @@ type Resource struct {
 	URN             resource.URN
 	ID              string
 	Inputs, Outputs property.Map
+	// FirstName is the name that it had before it, or a component that holds it, was renamed; or else its name.
+	FirstName string
 }
 
 // Engine answers a component as Pulumi's engine and AWS would, from the facts in its entry.
@@ -50,6 +53,7 @@ type Engine struct {
 	Preview bool
 
 	entry     *kit.Entry
+	catalog   *kit.Catalog
 	mu        sync.Mutex
 	resources []*Resource
 	invokes   []*pulumirpc.ResourceInvokeRequest
@@ -61,7 +65,7 @@ func Start(t testing.TB, entry *kit.Entry) *Engine {
 	if err != nil {
 		t.Fatal(err)
 	}
-	engine := &Engine{Address: listener.Addr().String(), Zones: region.Zones(Region), entry: entry}
+	engine := &Engine{Address: listener.Addr().String(), Zones: region.Zones(Region), entry: entry, catalog: kit.NewCatalog(entry)}
 	server := grpc.NewServer()
 	pulumirpc.RegisterResourceMonitorServer(server, engine)
 	go server.Serve(listener) //nolint:errcheck // It ends with Stop.
@@ -137,6 +141,7 @@ func (e *Engine) RegisterResource(_ context.Context, req *pulumirpc.RegisterReso
 		parent = ""
 	}
 	r := &Resource{RegisterResourceRequest: req, URN: resource.CreateURN(req.Name, req.Type, parent, Project, Stack), Inputs: decode(req.Object)}
+	r.FirstName = e.firstName(r)
 	if req.Custom {
 		r.ID, r.Outputs = e.simulate(r)
 	}
@@ -146,33 +151,35 @@ func (e *Engine) RegisterResource(_ context.Context, req *pulumirpc.RegisterReso
 	return &pulumirpc.RegisterResourceResponse{Urn: string(r.URN), Id: r.ID, Object: Encode(r.Outputs)}, nil
 }
 
-// FirstName is the name that the resource had before it was renamed, or else its name.
-func (r *Resource) FirstName() string {
+func (e *Engine) firstName(r *Resource) string {
 	for _, alias := range r.Aliases {
 		if name := alias.GetSpec().GetName(); name != "" {
 			return name
+		}
+	}
+	for _, parent := range e.Resources() {
+		if suffix, inherits := strings.CutPrefix(r.Name, parent.Name); inherits && string(parent.URN) == r.Parent {
+			return parent.FirstName + suffix
 		}
 	}
 	return r.Name
 }
 
 func (e *Engine) simulate(r *Resource) (id string, outputs property.Map) {
-	facts := e.entry.Type(r.Type)
+	facts := e.catalog.ResourceType(r.Type)
 	switch {
 	case e.Preview:
 		return "", r.Inputs
 	case facts == nil || facts.Simulate == nil:
 		return r.Name + "-id", r.Inputs
 	}
-	s := kit.Simulation{Partition: "aws", Region: Region, Account: Account, Seed: r.Type + r.FirstName(), Inputs: r.Inputs}
+	s := kit.Simulation{Partition: "aws", Region: Region, Account: Account, Seed: r.Type + r.FirstName, Inputs: r.Inputs}
 	if auto := facts.AutoName; auto != nil && r.Inputs.Get(auto.Property).IsNull() {
-		s.Inputs = s.Inputs.Set(auto.Property, property.New(auto.Name(r.FirstName(), s.Hex(7))))
+		s.Inputs = s.Inputs.Set(auto.Property, property.New(auto.Name(r.FirstName, s.Hex(7))))
 	}
-	id, computed := facts.Simulate(s)
+	id, computed := facts.Simulated(s)
 	all := s.Inputs.AsMap()
-	for name, value := range computed {
-		all[name] = property.New(value)
-	}
+	maps.Insert(all, computed.All)
 	return id, property.NewMap(all)
 }
 
@@ -189,28 +196,17 @@ func (e *Engine) RegisterResourceOutputs(_ context.Context, req *pulumirpc.Regis
 }
 
 // Invoke implements pulumirpc.ResourceMonitorServer.
-func (e *Engine) Invoke(_ context.Context, req *pulumirpc.ResourceInvokeRequest) (*pulumirpc.ResourceInvokeResponse, error) {
-	var answer map[string]any
-	switch kit.LastPart(req.Tok) {
-	case "getResource": // The SDK looks up an explicit provider.
-		answer = map[string]any{"urn": kit.Text(decode(req.Args), "urn"), "id": "provider-id", "state": map[string]any{}}
-	case "getRegion":
-		answer = map[string]any{"name": Region}
-	case "getPartition":
-		answer = map[string]any{"partition": "aws"}
-	case "getCallerIdentity":
-		answer = map[string]any{"accountId": Account}
-	case "getAvailabilityZones":
-		answer = map[string]any{"names": e.Zones}
-	default:
-		return nil, fmt.Errorf("kittest does not know the function %s", req.Tok)
+func (e *Engine) Invoke(ctx context.Context, req *pulumirpc.ResourceInvokeRequest) (*pulumirpc.ResourceInvokeResponse, error) {
+	if req.Tok == "pulumi:pulumi:getResource" { // The SDK looks up an explicit provider.
+		found := Values(map[string]any{"urn": kit.Text(decode(req.Args), "urn"), "id": "provider-id", "state": map[string]any{}})
+		return &pulumirpc.ResourceInvokeResponse{Return: Encode(found)}, nil
 	}
-	if strings.HasPrefix(req.Tok, "aws:") {
-		e.mu.Lock()
-		defer e.mu.Unlock()
-		e.invokes = append(e.invokes, req)
-	}
-	return &pulumirpc.ResourceInvokeResponse{Return: Encode(Values(answer))}, nil
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.invokes = append(e.invokes, req)
+	aws := sandbox.NewServer(e.catalog, sandbox.Account{Zones: map[string][]string{Region: e.Zones}})
+	answer, err := aws.Invoke(ctx, &pulumirpc.InvokeRequest{Tok: req.Tok, Args: req.Args})
+	return &pulumirpc.ResourceInvokeResponse{Return: answer.GetReturn()}, err
 }
 
 var wire = plugin.MarshalOptions{KeepSecrets: true, KeepUnknowns: true, KeepOutputValues: true}

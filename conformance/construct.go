@@ -3,12 +3,14 @@ package conformance
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"github.com/stretchr/testify/require"
+	"gopkg.in/yaml.v3"
 
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/components/kit/kittest"
@@ -29,22 +31,23 @@ type testCase struct {
 	inputs property.Map
 }
 
-func casesOf(t *testing.T, entry *kit.Entry) []testCase {
-	paths, err := filepath.Glob("../../components/*/testdata/*.yaml")
-	require.NoError(t, err)
-	var cases []testCase
-	for _, path := range paths {
+// readCases returns the cases by type.
+func readCases(t *testing.T, pkg *kit.Package) map[string][]testCase {
+	own, _ := filepath.Glob("testdata/*.yaml") // Only a bad pattern is an error.
+	below, _ := filepath.Glob("*/testdata/*.yaml")
+	cases := map[string][]testCase{}
+	for _, path := range slices.Concat(own, below) {
 		text, err := os.ReadFile(path)
 		require.NoError(t, err)
-		if declared := kittest.YAML(string(text)); kit.Text(declared, "type") == entry.Token {
-			c := testCase{path: strings.TrimSuffix(path, ".yaml")}
-			if properties := declared.Get("properties"); properties.IsMap() {
-				c.inputs = properties.AsMap()
-			}
-			cases = append(cases, c)
+		var declared struct {
+			Type       string
+			Properties map[string]any
 		}
+		require.NoError(t, yaml.Unmarshal(text, &declared), path)
+		known := slices.ContainsFunc(pkg.Entries, func(e *kit.Entry) bool { return e.Token == declared.Type && e.IsComponent() })
+		require.True(t, known || !strings.HasPrefix(declared.Type, pkg.Name+":"), "%s: the catalog has no component %s", path, declared.Type)
+		cases[declared.Type] = append(cases[declared.Type], testCase{strings.TrimSuffix(path, ".yaml"), kittest.Values(declared.Properties)})
 	}
-	require.NotEmpty(t, cases, "%s needs cases in its package's testdata folder", entry.Token)
 	return cases
 }
 
@@ -56,7 +59,7 @@ func construct(t *testing.T, serve kittest.NewServer, entry *kit.Entry, inputs p
 
 // constructMarked makes an instance with options and a tag that can be traced to its children.
 func constructMarked(t *testing.T, serve kittest.NewServer, entry *kit.Entry, inputs property.Map) *kittest.Engine {
-	if entry.Inputs().Field("tags") != nil {
+	if takesTags(entry) {
 		inputs = inputs.Set("tags", property.New(map[string]property.Value{markerTag: property.New("yes")}))
 	}
 	return construct(t, serve, entry, inputs, &pulumirpc.ConstructRequest{
@@ -68,3 +71,5 @@ func constructMarked(t *testing.T, serve kittest.NewServer, entry *kit.Entry, in
 		RetainOnDelete: new(true),
 	})
 }
+
+func takesTags(entry *kit.Entry) bool { return entry.Inputs().Field("tags") != nil }

@@ -13,9 +13,12 @@ import (
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"github.com/stretchr/testify/assert"
 
+	"github.com/secopslog/blueprint/components"
+	"github.com/secopslog/blueprint/components/encryptionkey"
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/components/kit/kittest"
 	"github.com/secopslog/blueprint/components/securebucket"
+	"github.com/secopslog/blueprint/policy"
 )
 
 type gatewayArgs struct {
@@ -72,8 +75,6 @@ func brokenEntry(flaw string) (*kit.Entry, []testCase) {
 	}
 	cases := []testCase{{inputs: kittest.YAML("tags: {a: b}")}}
 	switch flaw {
-	case "token":
-		entry.Token, cases = "secopslog:network:Gateway", nil
 	case "description":
 		entry.Inputs().Fields[0].Description = ""
 	case "undeclared type":
@@ -94,7 +95,6 @@ func TestEachCheckCatchesItsFlaw(t *testing.T) {
 		"tags":            "the tags miss it-igw",
 		"outputs":         "the output gatewayId is not registered",
 		"stamp":           "not registered with a kit.Stamp",
-		"token":           "outside secopslog:index",
 		"description":     "the input tags has no description",
 		"undeclared type": "does not declare",
 		"unused input":    "no case gives the input tags",
@@ -108,11 +108,34 @@ func TestEachCheckCatchesItsFlaw(t *testing.T) {
 }
 
 func TestThePoliciesCatchATamperedComponent(t *testing.T) {
-	engine := construct(t, catalogServer, securebucket.Entry, property.Map{}, &pulumirpc.ConstructRequest{})
+	engine := construct(t, serverOf(components.Catalog(), kit.PackageName), securebucket.Entry, property.Map{}, &pulumirpc.ConstructRequest{})
 	versioning := engine.Named(instance + "-versioning")
 	versioning.Inputs = versioning.Inputs.Set("versioningConfiguration", property.New(kittest.YAML("status: Suspended")))
 	versioning.Outputs = versioning.Inputs
 	var found faults
-	found.compliant(engine)
+	found.compliant(engine, policy.Options{Catalog: components.Catalog(), Rules: policy.Default()})
 	assert.Contains(t, strings.Join(found, "\n"), "versioning")
+}
+
+func TestANestedComponentMustBeListedAndGetTheTags(t *testing.T) {
+	for want, flaw := range map[string]struct{ unlisted, untagged bool }{
+		"":                            {},
+		"does not list in Components": {unlisted: true},
+		"the tags miss it-key-key":    {untagged: true},
+	} {
+		def := kit.Definition{Token: "acme:index:Outer", Version: "2.0.0", Summary: "A key.", Example: "-"}
+		if !flaw.unlisted {
+			def.Components = []*kit.Entry{encryptionkey.Entry}
+		}
+		entry := kit.NewComponent(def, func(b *kit.Builder, args gatewayArgs, self *gateway) error {
+			if flaw.untagged {
+				args.Tags = nil
+			}
+			self.GatewayID = kit.Nested(b, "key", encryptionkey.New, encryptionkey.Args{Tags: args.Tags}).AliasName
+			return nil
+		}).Entry
+		found := strings.Join(faultsOf(t, serverOf(kit.NewCatalog(entry), "acme"), entry, []testCase{{inputs: kittest.YAML("tags: {a: b}")}}), "\n")
+		assert.Contains(t, found, want)
+		assert.Equal(t, want == "", found == "", found)
+	}
 }

@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -24,7 +25,6 @@ func (f *faults) unless(holds bool, format string, args ...any) {
 
 // declared checks what any entry says about itself.
 func (f *faults) declared(entry *kit.Entry) {
-	f.unless(entry.Token == kit.PackageName+":index:"+entry.Name(), "the token %s is outside %s:index", entry.Token, kit.PackageName)
 	f.unless(entry.Summary != "" && entry.Example != "", "the entry needs a Summary and an Example")
 	f.described("input ", entry.Inputs())
 	f.described("output ", entry.Outputs())
@@ -46,16 +46,29 @@ func (f *faults) built(entry *kit.Entry, engine *kittest.Engine) {
 	aliased := slices.ContainsFunc(self.Aliases, func(a *pulumirpc.Alias) bool { return a.GetUrn() == formerURN })
 	f.unless(self.Parent == parentURN && aliased && self.GetProtect() && self.GetRetainOnDelete() && slices.Contains(self.Dependencies, earlierURN),
 		"the caller's options are dropped")
-	f.unless(kit.Text(self.Outputs, kit.VersionOutput) == kit.Version, "the outputs are not registered with a kit.Stamp")
+	f.unless(kit.Text(self.Outputs, kit.VersionOutput) == cmp.Or(entry.Version, kit.Version), "the outputs are not registered with a kit.Stamp")
 
+	// Children come after their parents.
+	owners := map[string]*kit.Entry{string(self.URN): entry}
 	for _, child := range children(engine) {
-		facts := entry.Type(child.Type)
 		f.unless(engine.Named(child.Name) == child, "two children are called %s, so a user cannot name one of them", child.Name)
-		f.unless(child.Parent == string(self.URN), "%s does not have the component as its parent", child.Name)
-		f.unless(child.Provider == providerRef, "%s does not use the caller's provider", child.Name)
 		f.unless(strings.HasPrefix(child.Name, instance+"-"), "the name %s does not start with the component's, so two instances collide", child.Name)
-		f.unless(facts != nil && facts.Simulate != nil, "%s is of a type that the entry does not declare in full: %s", child.Name, child.Type)
-		f.unless(facts == nil || !facts.Taggable || kit.Text(child.Inputs, "tags", markerTag) != "", "the tags miss %s", child.Name)
+		switch owner := owners[child.Parent]; {
+		case owner == nil:
+			f.unless(false, "%s does not have the component as its parent", child.Name)
+		case child.Custom:
+			facts := owner.Type(child.Type)
+			f.unless(child.Provider == providerRef, "%s does not use the caller's provider", child.Name)
+			f.unless(facts != nil && facts.Simulate != nil, "%s is of a type that the entry does not declare in full: %s", child.Name, child.Type)
+			f.unless(facts == nil || !facts.Taggable || !takesTags(entry) || kit.Text(child.Inputs, "tags", markerTag) != "", "the tags miss %s", child.Name)
+		default:
+			i := slices.IndexFunc(owner.Components, func(e *kit.Entry) bool { return e.Token == child.Type })
+			if i < 0 {
+				f.unless(false, "%s is a %s, which the entry does not list in Components", child.Name, child.Type)
+				return
+			}
+			owners[string(child.URN)] = owner.Components[i]
+		}
 	}
 	for _, invoke := range engine.Invokes() {
 		f.unless(invoke.Provider == providerRef, "the call of %s has no parent, so it misses the caller's provider", invoke.Tok)
@@ -63,14 +76,14 @@ func (f *faults) built(entry *kit.Entry, engine *kittest.Engine) {
 }
 
 // compliant runs the policies on one instance. A warning is a choice that an input allows.
-func (f *faults) compliant(engine *kittest.Engine) {
+func (f *faults) compliant(engine *kittest.Engine, options policy.Options) {
 	var resources []policy.Resource
 	for _, r := range engine.Resources() {
 		resources = append(resources, policy.Resource{
 			URN: string(r.URN), Type: r.Type, Parent: r.Parent, ID: r.ID, Inputs: policy.Known(r.Inputs), Outputs: policy.Known(r.Outputs),
 		})
 	}
-	for _, found := range policy.Check(resources, policy.Options{}) {
+	for _, found := range policy.Check(resources, options) {
 		f.unless(found.Severity != finding.Error, "it breaks the policy %s: %s", found.Rule, found.Message)
 	}
 }
@@ -80,10 +93,17 @@ func (f *faults) covered(entry *kit.Entry, cases []testCase, engines []*kittest.
 	for _, input := range entry.Inputs().FieldNames() {
 		f.unless(slices.ContainsFunc(cases, func(c testCase) bool { return !c.inputs.Get(input).IsNull() }), "no case gives the input %s", input)
 	}
+	made := map[string]bool{}
+	for _, engine := range engines {
+		for _, child := range children(engine) {
+			made[child.Type] = true
+		}
+	}
 	for _, facts := range entry.Types {
-		f.unless(slices.ContainsFunc(engines, func(e *kittest.Engine) bool {
-			return slices.ContainsFunc(children(e), func(child *kittest.Resource) bool { return child.Type == facts.Token })
-		}), "no case makes the declared type %s", facts.Token)
+		f.unless(made[facts.Token], "no case makes the declared type %s", facts.Token)
+	}
+	for _, nested := range entry.Components {
+		f.unless(made[nested.Token], "no case makes the listed component %s", nested.Token)
 	}
 	for _, output := range entry.Outputs().FieldNames() {
 		f.unless(slices.ContainsFunc(engines, func(e *kittest.Engine) bool { return hasContent(e.Named(instance).Outputs.Get(output)) }),
