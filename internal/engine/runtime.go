@@ -14,13 +14,10 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
-	"github.com/secopslog/blueprint/components"
 	"github.com/secopslog/blueprint/internal/program"
 )
 
-var knownPackages = sync.OnceValue(func() pulumiyaml.PackageLoader { return program.Packages(components.Catalog()) })
-
-// yamlRuntime stands in for the pulumi-language-yaml process.
+// yamlRuntime takes the place of the pulumi-language-yaml process.
 type yamlRuntime struct {
 	plugin.LanguageRuntime // the rest of it serves commands that never run here
 	run                    *run
@@ -116,6 +113,6 @@ func (y *yamlRuntime) evaluate(ctx context.Context, template *ast.TemplateDecl, 
 	}
 	defer session.Close()
 	return pulumi.RunWithContext(session, func(session *pulumi.Context) error {
-		return pulumiyaml.RunTemplate(session, template, program.Config(settings, secretKeys), knownPackages())
+		return pulumiyaml.RunTemplate(session, template, program.Config(settings, secretKeys), program.Packages(y.run.definition.Catalog))
 	})
 }

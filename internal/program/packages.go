@@ -13,21 +13,25 @@ import (
 	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
 
 	"github.com/secopslog/blueprint/components/kit"
-	"github.com/secopslog/blueprint/schemas"
+	"github.com/secopslog/blueprint/internal/packageschema"
 )
 
-// Packages returns the schemas that a blueprint can refer to: the catalog, whose
-// package schema is given, the AWS provider resource and Pulumi's built-ins.
-// Each is bound on first use. The loader may be shared between goroutines.
-func Packages(catalog *kit.Catalog) pulumiyaml.PackageLoader { return withSchema(schemas.Package) }
-
-func withSchema(catalogSchema []byte) pulumiyaml.PackageLoader {
-	return packages{
-		"secopslog": sync.OnceValues(func() (schema.PackageReference, error) { return bindCatalog(catalogSchema) }),
-		"aws":       sync.OnceValues(bindAWSProvider),
-		"pulumi":    bindBuiltIns,
+// Packages returns the schemas that a blueprint can refer to: the catalog's packages, the AWS provider
+// resource and Pulumi's built-ins. Each is bound on first use. The loader may be shared between goroutines.
+func Packages(catalog *kit.Catalog) pulumiyaml.PackageLoader {
+	if loader, found := loaders.Load(catalog); found {
+		return loader.(packages)
 	}
+	loader := packages{"aws": sync.OnceValues(bindAWSProvider), "pulumi": bindBuiltIns}
+	for _, pkg := range catalog.Packages() {
+		loader[pkg.Name] = sync.OnceValues(func() (schema.PackageReference, error) { return bindCatalog(pkg) })
+	}
+	shared, _ := loaders.LoadOrStore(catalog, loader)
+	return shared.(packages)
 }
+
+// loaders caches by catalog, since binding a schema takes longer than checking a blueprint.
+var loaders sync.Map
 
 type packages map[string]func() (schema.PackageReference, error)
 
@@ -50,7 +54,11 @@ func bindBuiltIns() (schema.PackageReference, error) {
 	return schema.DefaultPulumiPackage.Reference(), nil
 }
 
-func bindCatalog(source []byte) (schema.PackageReference, error) {
+func bindCatalog(pkg *kit.Package) (schema.PackageReference, error) {
+	source, err := packageschema.Generate(pkg)
+	if err != nil {
+		return nil, err
+	}
 	var spec schema.PartialPackageSpec
 	if err := json.Unmarshal(source, &spec); err != nil {
 		return nil, err
@@ -69,7 +77,7 @@ func bindAWSProvider() (schema.PackageReference, error) {
 			TypeSpec: schema.TypeSpec{Ref: "pulumi.json#/Any"},
 			Secret:   slices.Contains(credentials, name),
 		}
-		if field.Type == reflect.TypeFor[*string]() { // a provider has only text outputs
+		if field.Type == reflect.TypeFor[*string]() { // a provider has only string outputs
 			outputs[name] = schema.PropertySpec{TypeSpec: schema.TypeSpec{Type: "string"}, Secret: settings[name].Secret}
 		}
 	}

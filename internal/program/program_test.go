@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/program"
 )
 
@@ -26,9 +27,18 @@ func TestConfigIsTypedAsStockPulumiDoes(t *testing.T) {
 	}
 }
 
-const thingSchema = `{"name": "secopslog", "resources": {"secopslog:index:Thing": {
-	"inputProperties": {"label": {"type": "string"}},
-	"properties": {"label": {"type": "string"}, "size": {"type": "number"}}}}}`
+type thingInputs struct {
+	Label string `pulumi:"label,optional"`
+}
+
+type thingOutputs struct {
+	Label string  `pulumi:"label"`
+	Size  float64 `pulumi:"size"`
+}
+
+var catalog = kit.NewCatalog(&kit.Entry{
+	Definition: kit.Definition{Token: "acme:index:Thing"}, Inputs: kit.ShapeOf[thingInputs](), Outputs: kit.ShapeOf[thingOutputs](),
+})
 
 // things records the inputs that each resource is made with.
 type things struct {
@@ -50,7 +60,7 @@ func run(t *testing.T, source string) func(name string) resource.PropertyMap {
 	config := program.Config(map[string]string{"shop:token": "hush"}, []string{"shop:token"})
 	mocks := &things{}
 	require.NoError(t, pulumi.RunErr(func(ctx *pulumi.Context) error {
-		return pulumiyaml.RunTemplate(ctx, template, config, program.WithSchema([]byte(thingSchema)))
+		return pulumiyaml.RunTemplate(ctx, template, config, program.Packages(catalog))
 	}, pulumi.WithMocks("shop", "dev", mocks)))
 	return func(name string) resource.PropertyMap {
 		inputs, found := mocks.inputs.Load(name)
@@ -68,9 +78,9 @@ func TestUntangledTemplateHasNoRace(t *testing.T) {
 		`{"fn::select": [0, ["${a.label}/${b.label}"]]}`,
 	}
 	var source strings.Builder
-	source.WriteString("name: shop\nresources:\n  a: {type: 'secopslog:Thing'}\n  b: {type: 'secopslog:Thing'}\n")
+	source.WriteString("name: shop\nresources:\n  a: {type: 'acme:Thing'}\n  b: {type: 'acme:Thing'}\n")
 	for i := range 400 {
-		fmt.Fprintf(&source, "  r%d: {type: 'secopslog:Thing', properties: {label: %s}}\n", i, forms[i%len(forms)])
+		fmt.Fprintf(&source, "  r%d: {type: 'acme:Thing', properties: {label: %s}}\n", i, forms[i%len(forms)])
 	}
 	inputsOf := run(t, source.String())
 	assert.Equal(t, "a/b", inputsOf("r399")["label"].StringValue())
@@ -83,14 +93,14 @@ func TestUntangleKeepsTheMeaning(t *testing.T) {
 		"$${a} ${list[0]}${a.label}$$": "${a} xa$",
 		"${a.id} ${list}":              "a [x 7]",
 	} {
-		source := "name: shop\nvariables: {list: [x, 7]}\nresources:\n  a: {type: 'secopslog:Thing'}\n" +
-			"  b: {type: 'secopslog:Thing', properties: {label: '" + label + "'}}\n"
+		source := "name: shop\nvariables: {list: [x, 7]}\nresources:\n  a: {type: 'acme:Thing'}\n" +
+			"  b: {type: 'acme:Thing', properties: {label: '" + label + "'}}\n"
 		assert.Equal(t, want, run(t, source)("b")["label"].StringValue())
 	}
 }
 
 func TestUntangleLeavesOptionsUsable(t *testing.T) {
-	run(t, "name: shop\nresources:\n  a: {type: 'secopslog:Thing'}\n  b:\n    type: secopslog:Thing\n    options:\n"+
+	run(t, "name: shop\nresources:\n  a: {type: 'acme:Thing'}\n  b:\n    type: acme:Thing\n    options:\n"+
 		"      replacementTrigger: ['${a.label}-${pulumi.stack}', {'fn::secret': '${a.id}${a.id}'}]\n"+
 		"      aliases: [{name: '${pulumi.project}-${pulumi.stack}'}]\n")("b")
 }

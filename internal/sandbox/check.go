@@ -2,7 +2,6 @@ package sandbox
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -15,8 +14,6 @@ import (
 
 // defaultsKey is where pulumi-aws lists the inputs that it filled in itself.
 const defaultsKey = "__defaults"
-
-var errDefaultTags = errors.New("defaultTags must be a map with the key tags")
 
 // Check fills in what pulumi-aws would: the provider's default tags, and a name.
 func (p *provider) Check(_ context.Context, req plugin.CheckRequest) (plugin.CheckResponse, error) {

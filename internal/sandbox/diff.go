@@ -16,8 +16,12 @@ import (
 // change counts as a replacement.
 func (p *provider) Diff(_ context.Context, req plugin.DiffRequest) (plugin.DiffResponse, error) {
 	p.formerIDs.Store(req.URN, string(req.ID))
-	changed := changedInputs(req.OldInputs, req.NewInputs, req.OldOutputs)
 	facts := p.facts(string(req.URN.Type()))
+	var sets []string
+	if facts != nil {
+		sets = facts.Sets
+	}
+	changed := changedInputs(req.OldInputs, req.NewInputs, req.OldOutputs, sets)
 	if facts == nil || len(changed) == 0 {
 		return diffResult(changed, changed), nil
 	}
@@ -49,11 +53,11 @@ func propertyKeys(names []string) []resource.PropertyKey {
 
 // changedInputs lists the keys that differ. The old inputs may be those that the real provider
 // recorded, with its own additions.
-func changedInputs(old, next, recorded property.Map) []string {
+func changedInputs(old, next, recorded property.Map, sets []string) []string {
 	keys := slices.Concat(slices.Collect(old.Keys()), slices.Collect(next.Keys()))
 	slices.Sort(keys)
 	return slices.DeleteFunc(slices.Compact(keys), func(key string) bool {
-		wanted := next.Get(key)
+		wanted, same := next.Get(key), comparison{ignoreOrder: slices.Contains(sets, key)}.same
 		switch {
 		case strings.HasPrefix(key, "__"), key == "tagsAll", same(old.Get(key), wanted):
 			return true
@@ -67,18 +71,20 @@ func changedInputs(old, next, recorded property.Map) []string {
 	})
 }
 
-// same compares as the provider does: secrecy does not count, empty is absent, and a JSON
+// comparison compares as the provider does: secrecy does not count, empty is absent, and a JSON
 // document is compared by content. An unknown value differs from everything.
-func same(old, next property.Value) bool {
+type comparison struct{ ignoreOrder bool }
+
+func (c comparison) same(old, next property.Value) bool {
 	switch {
 	case old.IsComputed() || next.IsComputed():
 		return false
 	case isEmpty(old) && isEmpty(next):
 		return true
 	case old.IsMap() && next.IsMap():
-		return sameEntries(old.AsMap(), next.AsMap())
+		return c.sameEntries(old.AsMap(), next.AsMap())
 	case old.IsArray() && next.IsArray():
-		return sameItems(old.AsArray().AsSlice(), next.AsArray().AsSlice())
+		return c.sameItems(old.AsArray().AsSlice(), next.AsArray().AsSlice())
 	case old.IsString() && next.IsString():
 		return old.AsString() == next.AsString() || sameDocument(old.AsString(), next.AsString())
 	default:
@@ -86,11 +92,12 @@ func same(old, next property.Value) bool {
 	}
 }
 
-// sameItems ignores order. The provider keeps the catalog's lists as sets, and a refresh
-// records them in an order of its own.
-func sameItems(old, next []property.Value) bool {
+func (c comparison) sameItems(old, next []property.Value) bool {
+	if !c.ignoreOrder {
+		return slices.EqualFunc(old, next, c.same)
+	}
 	for _, wanted := range next {
-		i := slices.IndexFunc(old, func(was property.Value) bool { return same(was, wanted) })
+		i := slices.IndexFunc(old, func(was property.Value) bool { return c.same(was, wanted) })
 		if i < 0 {
 			return false
 		}
@@ -100,10 +107,10 @@ func sameItems(old, next []property.Value) bool {
 	return len(old) == 0
 }
 
-// sameEntries tells an empty text from none, since a tag may have an empty value.
-func sameEntries(old, next property.Map) bool {
+// sameEntries tells an empty string from none, since a tag may have an empty value.
+func (c comparison) sameEntries(old, next property.Map) bool {
 	for key, wanted := range next.All {
-		if was := old.Get(key); !same(was, wanted) || was.IsString() != wanted.IsString() {
+		if was := old.Get(key); !c.same(was, wanted) || was.IsString() != wanted.IsString() {
 			return false
 		}
 	}

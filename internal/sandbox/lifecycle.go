@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -21,9 +22,9 @@ func (p *provider) Create(_ context.Context, req plugin.CreateRequest) (plugin.C
 		return plugin.CreateResponse{Properties: property.NewMap(outputs)}, nil
 	}
 	id, simulated := p.simulate(req.URN, p.seed(req.URN, req.Properties), req.Properties)
-	for key, text := range simulated {
+	for key, value := range simulated {
 		if outputs[key].IsNull() {
-			outputs[key] = property.New(text)
+			outputs[key] = value
 		}
 	}
 	return plugin.CreateResponse{ID: resource.ID(id), Properties: property.NewMap(outputs)}, nil
@@ -38,15 +39,15 @@ func (p *provider) Update(_ context.Context, req plugin.UpdateRequest) (plugin.U
 	}
 	_, before := p.simulate(req.URN, string(req.ID), req.OldInputs)
 	_, after := p.simulate(req.URN, string(req.ID), req.NewInputs)
-	for key, text := range before {
-		if after[key] != text {
+	for key, value := range before {
+		if !after[key].Equals(value) {
 			delete(outputs, key)
 		}
 	}
-	for key, text := range after {
+	for key, value := range after {
 		if isEmpty(outputs[key]) && !req.Preview {
-			outputs[key] = property.New(text)
-		} else if isEmpty(outputs[key]) && before[key] != text {
+			outputs[key] = value
+		} else if isEmpty(outputs[key]) && !before[key].Equals(value) {
 			outputs[key] = property.New(property.Computed)
 		}
 	}
@@ -73,17 +74,23 @@ func echo(inputs property.Map) map[string]property.Value {
 	return outputs
 }
 
-func (p *provider) simulate(urn resource.URN, seed string, inputs property.Map) (id string, outputs map[string]string) {
+func (p *provider) simulate(urn resource.URN, seed string, inputs property.Map) (id string, outputs map[string]property.Value) {
 	simulation := kit.Simulation{
 		Partition: region.Partition(p.region), Region: p.region, Account: p.account.ID, Seed: seed, Inputs: inputs,
 	}
-	if facts := p.facts(string(urn.Type())); facts != nil && facts.Simulate != nil {
-		id, outputs = facts.Simulate(simulation)
+	facts := cmp.Or(p.facts(string(urn.Type())), &kit.ResourceType{})
+	outputs = map[string]property.Value{}
+	if facts.Simulate != nil {
+		var texts map[string]string
+		id, texts = facts.Simulate(simulation)
+		for key, text := range texts {
+			outputs[key] = property.New(text)
+		}
 	}
-	if id == "" {
-		id = "sandbox-" + simulation.Hex(17)
+	if facts.Outputs != nil {
+		maps.Insert(outputs, facts.Outputs(simulation).All)
 	}
-	return id, outputs
+	return cmp.Or(id, "sandbox-"+simulation.Hex(17)), outputs
 }
 
 // seed is the same in every run of the same change, and new for a replacement.

@@ -21,10 +21,11 @@ import (
 type values = map[string]any
 
 const (
-	bucket = resource.URN("urn:pulumi:dev::shop::aws:s3/bucketV2:BucketV2::Assets-bucket")
-	policy = resource.URN("urn:pulumi:dev::shop::aws:s3/bucketPolicy:BucketPolicy::assets-policy")
-	vpc    = resource.URN("urn:pulumi:dev::shop::aws:ec2/vpc:Vpc::net-vpc")
-	queue  = resource.URN("urn:pulumi:dev::shop::aws:sqs/queue:Queue::jobs")
+	bucket   = resource.URN("urn:pulumi:dev::shop::aws:s3/bucketV2:BucketV2::Assets-bucket")
+	policy   = resource.URN("urn:pulumi:dev::shop::aws:s3/bucketPolicy:BucketPolicy::assets-policy")
+	vpc      = resource.URN("urn:pulumi:dev::shop::aws:ec2/vpc:Vpc::net-vpc")
+	endpoint = resource.URN("urn:pulumi:dev::shop::aws:ec2/vpcEndpoint:VpcEndpoint::net-s3")
+	queue    = resource.URN("urn:pulumi:dev::shop::aws:sqs/queue:Queue::jobs")
 )
 
 var unknown = resource.Computed{Element: resource.NewProperty("")}
@@ -108,9 +109,11 @@ func TestDiff(t *testing.T) {
 		"nested bookkeeping":    {policy, values{"x": []any{values{"a": 1, "__defaults": []any{}}}}, values{"x": []any{values{"a": 1}}}, nil, "same"},
 		"reformatted document":  {policy, values{"policy": `{"a":1,"b":2}`}, values{"policy": `{"b": 2, "a": 1}`}, nil, "same"},
 		"changed document":      {policy, values{"policy": `{"a":1}`}, values{"policy": `{"a":2}`}, nil, "update"},
-		"reordered set":         {vpc, values{"ids": []any{"a", "b", "c"}}, values{"ids": []any{"c", "a", "b"}}, nil, "same"},
-		"item repeated":         {vpc, values{"ids": []any{"a", "b"}}, values{"ids": []any{"a", "a"}}, nil, "update"},
-		"item removed":          {vpc, values{"ids": []any{"a", "b"}}, values{"ids": []any{"a"}}, nil, "update"},
+		"reordered list":        {vpc, values{"ids": []any{"a", "b"}}, values{"ids": []any{"b", "a"}}, nil, "update"},
+		"reordered nested list": {vpc, values{"x": values{"ids": []any{"a", "b"}}}, values{"x": values{"ids": []any{"b", "a"}}}, nil, "update"},
+		"reordered set":         {endpoint, values{"subnetIds": []any{"a", "b", "c"}}, values{"subnetIds": []any{"c", "a", "b"}}, nil, "same"},
+		"item repeated":         {endpoint, values{"subnetIds": []any{"a", "b"}}, values{"subnetIds": []any{"a", "a"}}, nil, "update"},
+		"item removed":          {endpoint, values{"subnetIds": []any{"a", "b"}}, values{"subnetIds": []any{"a"}}, nil, "update"},
 		"already so on AWS":     {vpc, nil, values{"cidrBlock": "a"}, values{"cidrBlock": "a"}, "same"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -134,6 +137,14 @@ func TestOnlyAChangedRegionReplacesTheProvider(t *testing.T) {
 		{ireland, values{"region": unknown}, "replace"},
 		{ireland, values{"region": "eu-west-1", "profile": "ops"}, "update"},
 		{nil, ireland, "update"},
+		// The real provider records its settings as JSON strings.
+		{values{"maxRetries": "3", "insecure": "true"}, values{"maxRetries": 3, "insecure": true}, "same"},
+		{values{"maxRetries": "3"}, values{"maxRetries": 4}, "update"},
+		{values{"allowedAccountIds": `["123456789012"]`}, values{"allowedAccountIds": []any{123456789012}}, "same"},
+		{values{"defaultTags": `{"tags":{"a":"1"}}`}, values{"defaultTags": values{"tags": values{"a": 1}}}, "same"},
+		{values{"defaultTags": `{"tags":{"a":"1"}}`}, values{"defaultTags": values{"tags": values{"a": "1.0"}}}, "update"},
+		{values{"skipRegionValidation": "true", "skipCredentialsValidation": "false"}, nil, "same"},
+		{values{"skipCredentialsValidation": "true"}, nil, "update"},
 	} {
 		diff, err := configured(t, nil).DiffConfig(t.Context(), plugin.DiffConfigRequest{OldInputs: props(c.old), NewInputs: props(c.next)})
 		require.NoError(t, err)
@@ -158,6 +169,27 @@ func TestOutputs(t *testing.T) {
 	})
 	require.NoError(t, err)
 	assert.Equal(t, props(values{"cidrBlock": "10.0.0.0/16", "arn": "a real one", "ownerId": "123456789012"}), updated.Properties)
+}
+
+func TestOutputsOfOtherTypes(t *testing.T) {
+	catalog := kit.NewCatalog(&kit.Entry{Definition: kit.Definition{Token: "acme:index:Jobs", Types: []kit.ResourceType{{
+		Token: string(queue.Type()),
+		Outputs: func(s kit.Simulation) property.Map {
+			return props(values{"port": 443, "hosts": []any{kit.Text(s.Inputs, "name")}})
+		},
+	}}}})
+	p, inputs := sandbox.New(catalog, sandbox.Account{}), props(values{"name": "a"})
+	created, err := p.Create(t.Context(), plugin.CreateRequest{URN: queue, Properties: inputs})
+	require.NoError(t, err)
+	assert.Equal(t, props(values{"name": "a", "port": 443, "hosts": []any{"a"}}), created.Properties)
+
+	for preview, hosts := range map[bool]any{false: []any{"b"}, true: unknown} {
+		updated, err := p.Update(t.Context(), plugin.UpdateRequest{
+			URN: queue, ID: created.ID, OldInputs: inputs, NewInputs: props(values{"name": "b"}), OldOutputs: created.Properties, Preview: preview,
+		})
+		require.NoError(t, err)
+		assert.Equal(t, props(values{"name": "b", "port": 443, "hosts": hosts}), updated.Properties)
+	}
 }
 
 func TestLookups(t *testing.T) {

@@ -1,3 +1,0 @@
-package program
-
-var WithSchema = withSchema
