@@ -17,38 +17,64 @@ func explainCommands() []*cobra.Command {
 }
 
 func newExplainCommand() *cobra.Command {
-	return &cobra.Command{
+	var format formatFlag
+	cmd := &cobra.Command{
 		Use:   "explain [COMPONENT|RULE]",
 		Short: "Describe the catalog, a component or a rule",
 		Long: `List the catalog. With a component, show its inputs, defaults, outputs and an
-example. With a rule, say why it exists and how to satisfy it.`,
+example. With a rule, say why it exists and how to satisfy it.
+
+As Markdown, the catalog and the rules are each a whole reference page.`,
 		Example: `  blueprint explain
   blueprint explain SecureBucket
   blueprint explain open-ingress
-  blueprint explain rules`,
+  blueprint explain rules
+  blueprint explain --format markdown > components.md
+  blueprint explain rules --format markdown > rules.md`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: completeSubjects,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			pages := []reference.Page{reference.Catalog()}
-			if len(args) > 0 {
-				pages = reference.Find(args[0])
+			text, err := explanation(manualOf(cmd), args, format.name == "markdown", report.StyleFor(cmd.OutOrStdout()))
+			if err == nil {
+				_, err = io.WriteString(cmd.OutOrStdout(), text)
 			}
-			if len(pages) == 0 {
-				return unknownSubject(args[0])
-			}
-			var texts []string
-			for _, page := range pages {
-				texts = append(texts, page.Text(report.StyleFor(cmd.OutOrStdout())))
-			}
-			_, err := io.WriteString(cmd.OutOrStdout(), strings.Join(texts, "\n"))
 			return err
 		},
 	}
+	format.register(cmd, "text", "markdown")
+	return cmd
 }
 
-func unknownSubject(subject string) error {
+func manualOf(cmd *cobra.Command) reference.Manual {
+	return reference.Manual{Catalog: platformOf(cmd).catalog, Policies: platformOf(cmd).policies}
+}
+
+func explanation(manual reference.Manual, args []string, markdown bool, style report.Style) (string, error) {
+	switch {
+	case len(args) == 0 && markdown:
+		return manual.TypesMarkdown(), nil
+	case len(args) == 0:
+		return manual.Overview().Text(style), nil
+	case markdown && strings.EqualFold(args[0], reference.AllRules):
+		return manual.RulesMarkdown(), nil
+	}
+	var texts []string
+	for _, page := range manual.Find(args[0]) {
+		if markdown {
+			texts = append(texts, page.Markdown(1))
+		} else {
+			texts = append(texts, page.Text(style))
+		}
+	}
+	if texts == nil {
+		return "", unknownSubject(manual, args[0])
+	}
+	return strings.Join(texts, "\n"), nil
+}
+
+func unknownSubject(manual reference.Manual, subject string) error {
 	var names []string
-	for _, known := range reference.Subjects() {
+	for _, known := range manual.Subjects() {
 		names = append(names, known.Name)
 	}
 	hint := "blueprint explain lists the components, and blueprint explain rules the rules"
@@ -58,8 +84,8 @@ func unknownSubject(subject string) error {
 	return fmt.Errorf("%s is neither a component nor a rule\n%s", kit.Quote(subject), hint)
 }
 
-func completeSubjects(_ *cobra.Command, args []string, typed string) (choices []cobra.Completion, _ cobra.ShellCompDirective) {
-	for _, subject := range reference.Subjects() {
+func completeSubjects(cmd *cobra.Command, args []string, typed string) (choices []cobra.Completion, _ cobra.ShellCompDirective) {
+	for _, subject := range manualOf(cmd).Subjects() {
 		if len(args) == 0 && strings.HasPrefix(strings.ToLower(subject.Name), strings.ToLower(typed)) {
 			choices = append(choices, cobra.CompletionWithDesc(subject.Name, subject.Summary))
 		}

@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/secopslog/blueprint/schemas"
+	"github.com/secopslog/blueprint/internal/schema"
 )
 
 func newSchemaCommand() *cobra.Command {
@@ -14,13 +14,10 @@ func newSchemaCommand() *cobra.Command {
 .blueprint.yaml. An editor gives completion and hover text from it.`,
 		Example: `  blueprint schema > blueprint.schema.json
   blueprint schema settings`,
-		ValidArgs: []string{"blueprint", "stack", "settings"},
+		ValidArgs: schema.Kinds(),
 		Args:      cobra.MatchAll(cobra.MaximumNArgs(1), cobra.OnlyValidArgs),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			schema, err := schemas.JSON.ReadFile(append(args, "blueprint")[0] + ".schema.json")
-			if err == nil {
-				_, err = cmd.OutOrStdout().Write(schema)
-			}
+			_, err := cmd.OutOrStdout().Write(schema.For(platformOf(cmd).catalog).JSON(append(args, "blueprint")[0]))
 			return err
 		},
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/secopslog/blueprint/internal/report"
 	"github.com/secopslog/blueprint/internal/validate"
+	"github.com/secopslog/blueprint/internal/workspace"
 	"github.com/secopslog/blueprint/policy"
 )
 
@@ -32,11 +33,11 @@ its blueprint. Any other file, or - for standard input, is checked on its own.`,
 			if len(paths) == 0 {
 				paths = []string{"."}
 			}
-			run, err := validate.ForPaths(paths, cmd.InOrStdin(), flags.settingsFile)
+			selection, err := workspace.Select(paths, cmd.InOrStdin(), flags.settingsFile)
 			if err != nil {
 				return err
 			}
-			run.Catalog, run.OtherRules = platformOf(cmd).catalog, policy.Rules(platformOf(cmd).policies)
+			run := validate.Run{Catalog: platformOf(cmd).catalog, Selection: selection, OtherRules: policy.Rules(platformOf(cmd).policies)}
 			summary, err := run.Check()
 			if err != nil {
 				return err
@@ -46,7 +47,7 @@ its blueprint. Any other file, or - for standard input, is checked on its own.`,
 					"; a blueprint is a Pulumi.yaml with runtime: yaml, and blueprint new writes one")
 			}
 			return flags.write(cmd, report.Report{
-				Findings: summary.Findings, Checked: summary.Files, Summary: summarize(summary), Rules: validate.Rules(),
+				Findings: summary.Findings, Checked: summary.Files, Summary: summarize(summary), Rules: validate.Rules(run.Catalog),
 			})
 		},
 	}

@@ -17,8 +17,8 @@ import (
 	"github.com/secopslog/blueprint/components"
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/finding"
-	"github.com/secopslog/blueprint/internal/grammar"
 	"github.com/secopslog/blueprint/internal/load"
+	"github.com/secopslog/blueprint/internal/schema"
 	"github.com/secopslog/blueprint/internal/settings"
 	"github.com/secopslog/blueprint/internal/validate"
 )
@@ -92,10 +92,10 @@ func (a *author) newName(prefix string) string {
 	return fmt.Sprintf("%s%d-%d", prefix, a.id, a.IntN(1000))
 }
 
-func (a *author) someResource() (name string, body tree, typ *grammar.Type) {
+func (a *author) someResource() (name string, body tree, typ *schema.Type) {
 	name = pick(a, slices.Sorted(maps.Keys(a.section("resources")))...)
 	body = a.section("resources")[name].(tree)
-	return name, body, grammar.Lookup(body["type"].(string))
+	return name, body, schema.For(components.Catalog()).Lookup(body["type"].(string))
 }
 
 func (a *author) edit() {
@@ -106,7 +106,7 @@ func (a *author) edit() {
 	_, body, typ := a.someResource()
 	switch a.IntN(6) {
 	case 0:
-		option := pick(a, grammar.Options()...).Name
+		option := pick(a, schema.Options()...).Name
 		if option != "import" { // only the real service knows what exists
 			body["options"].(tree)[option] = a.disguise(a.optionValue(option))
 		}
@@ -120,12 +120,12 @@ func (a *author) edit() {
 
 // addResource starts from a catalog example, or adds a provider.
 func (a *author) addResource() {
-	typ := pick(a, grammar.Types()...)
+	typ := pick(a, schema.For(components.Catalog()).Types()...)
 	added := parse(a.t, typ.Example)
-	if typ.Class == grammar.Provider {
+	if typ.Class == schema.Provider {
 		added[a.newName("provider")] = tree{"type": typ.Token}
 	}
-	if typ.Token == grammar.AWSProvider {
+	if typ.Token == schema.AWSProvider {
 		added[a.newName("provider")] = tree{"type": typ.Token, "properties": tree{"region": pick(a, "eu-west-1", "us-east-2")}}
 	}
 	for name, body := range added {
@@ -234,7 +234,7 @@ func (a *author) disguise(value any) any {
 	case 10:
 		return tree{"fn::join": []any{"", tree{"fn::split": []any{"-", a.disguise(value)}}}}
 	case 11:
-		function := pick(a, grammar.Functions()...)
+		function := pick(a, schema.Functions()...)
 		if function == "fn::fromBase64" { // only deployment can tell whether an output decodes
 			return tree{function: tree{"fn::toBase64": value}}
 		}

@@ -13,8 +13,9 @@ import (
 	"github.com/stretchr/testify/require"
 	"gopkg.in/yaml.v3"
 
+	"github.com/secopslog/blueprint/components"
 	"github.com/secopslog/blueprint/components/kit"
-	"github.com/secopslog/blueprint/internal/grammar"
+	"github.com/secopslog/blueprint/internal/schema"
 )
 
 type tree = map[string]any
@@ -34,7 +35,7 @@ func render(t *testing.T, document any) string {
 // subject is a catalog type's example, in which one resource of that type is given options.
 type subject struct {
 	project
-	*grammar.Type
+	*schema.Type
 	resources tree
 	own       tree
 }
@@ -45,7 +46,7 @@ catalog: {type: "pulumi:providers:secopslog"}
 first: {type: "secopslog:index:SecureBucket"}
 `
 
-func newSubject(t *testing.T, typ *grammar.Type) subject {
+func newSubject(t *testing.T, typ *schema.Type) subject {
 	s := subject{project: newProject(t), Type: typ, resources: parse(t, typ.Example)}
 	s.write("Pulumi.dev.yaml", "config: {aws:region: us-east-2}")
 	for _, name := range slices.Sorted(maps.Keys(s.resources)) {
@@ -53,14 +54,14 @@ func newSubject(t *testing.T, typ *grammar.Type) subject {
 			s.own = candidate
 		}
 	}
-	if typ.Class == grammar.Custom { // what uses its outputs would be replaced with it
+	if typ.Class == schema.Custom { // what uses its outputs would be replaced with it
 		s.resources = tree{"own": s.own}
 	}
-	if typ.Class > grammar.Custom { // these have no example
+	if typ.Class > schema.Custom { // these have no example
 		s.own = tree{"type": typ.Token}
 		s.resources = tree{"own": s.own}
 	}
-	if typ.Class == grammar.Reference {
+	if typ.Class == schema.Reference {
 		s.own["properties"] = tree{"name": "organization/network/dev"}
 	}
 	s.own["name"] = "it"
@@ -99,7 +100,7 @@ func (s subject) each(options string, holds func(apitype.ResourceV3) bool) {
 }
 
 func (s subject) provider() string {
-	if s.Class == grammar.Component {
+	if s.Class == schema.Component {
 		return "ohio"
 	}
 	return "catalog"
@@ -123,10 +124,10 @@ var probes = map[string]func(subject){
 		})
 	},
 	"version": func(s subject) {
-		s.deploy("version: " + s.Version())
+		s.deploy("version: " + s.Version)
 		assert.True(s, slices.ContainsFunc(s.state(), func(r apitype.ResourceV3) bool {
-			return string(r.Type) == "pulumi:providers:"+s.Package() && r.Inputs["version"] == s.Version() &&
-				(s.Class != grammar.Provider || r.URN.Name() == "it")
+			return string(r.Type) == "pulumi:providers:"+s.Package && r.Inputs["version"] == s.Version &&
+				(s.Class != schema.Provider || r.URN.Name() == "it")
 		}))
 	},
 	"dependsOn": func(s subject) {
@@ -136,7 +137,7 @@ var probes = map[string]func(subject){
 			return slices.IndexFunc(s.state(), func(r apitype.ResourceV3) bool { return r.URN.Name() == name })
 		}
 		assert.Greater(s, order(managed[0].URN.Name()), order("first-lifecycle"))
-		if s.Class > grammar.Custom { // nothing of theirs is deleted
+		if s.Class > schema.Custom { // nothing of theirs is deleted
 			assert.True(s, slices.ContainsFunc(managed[0].Dependencies, func(urn resource.URN) bool { return strings.HasPrefix(urn.Name(), "first") }))
 			return
 		}
@@ -208,8 +209,8 @@ func (s subject) change() {
 }
 
 func TestEveryAllowedOptionWorks(t *testing.T) {
-	for _, typ := range grammar.Types() {
-		for _, option := range grammar.Options() {
+	for _, typ := range schema.For(components.Catalog()).Types() {
+		for _, option := range schema.Options() {
 			if !option.WorksOn(typ) {
 				continue
 			}

@@ -3,14 +3,14 @@ package main
 
 import (
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 
 	"github.com/secopslog/blueprint/components"
-	"github.com/secopslog/blueprint/internal/grammar"
 	"github.com/secopslog/blueprint/internal/packageschema"
 	"github.com/secopslog/blueprint/internal/reference"
+	"github.com/secopslog/blueprint/internal/schema"
+	"github.com/secopslog/blueprint/policy"
 )
 
 func main() {
@@ -35,11 +35,18 @@ func write(root string) error {
 
 // files returns the generated files by their path in the repository.
 func files() (map[string][]byte, error) {
-	pulumiPackage, err := packageschema.Generate(components.Catalog().Packages()[0])
-	generated := map[string][]byte{"schemas/secopslog.json": pulumiPackage}
-	for name, content := range grammar.Schemas() {
-		generated["schemas/"+name] = content
+	catalog := components.Catalog()
+	manual := reference.Manual{Catalog: catalog, Policies: policy.Default()}
+	generated := map[string][]byte{"docs/components.md": []byte(manual.TypesMarkdown()), "docs/rules.md": []byte(manual.RulesMarkdown())}
+	for _, kind := range schema.Kinds() {
+		generated["schemas/"+kind+".schema.json"] = schema.For(catalog).JSON(kind)
 	}
-	maps.Copy(generated, reference.Files())
-	return generated, err
+	for _, pkg := range catalog.Packages() {
+		content, err := packageschema.Generate(pkg)
+		if err != nil {
+			return nil, err
+		}
+		generated["schemas/"+pkg.Name+".json"] = content
+	}
+	return generated, nil
 }

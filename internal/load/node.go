@@ -2,6 +2,7 @@ package load
 
 import (
 	"iter"
+	"slices"
 
 	"gopkg.in/yaml.v3"
 )
@@ -77,3 +78,11 @@ func Text(node *yaml.Node) string {
 // Refused reports whether Parse already has a finding about the node, so that
 // later checks can pass over it.
 func Refused(node *yaml.Node) bool { return node != nil && node.Kind == yaml.AliasNode }
+
+// Equal reports whether two nodes hold the same, wherever they are written. Either may be nil.
+func Equal(a, b *yaml.Node) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	return a.Kind == b.Kind && a.Value == b.Value && slices.EqualFunc(a.Content, b.Content, Equal)
+}

@@ -75,8 +75,8 @@ func indented(spaces int, text string) string {
 	return out.String()
 }
 
-// markdown renders the page with its title at a heading level.
-func (p Page) markdown(level int) string {
+// Markdown renders the page with its title at a heading level.
+func (p Page) Markdown(level int) string {
 	blocks := []string{strings.Repeat("#", level) + " " + p.title, escapeMarkdown(p.summary)}
 	for _, s := range p.sections {
 		if s.empty() {

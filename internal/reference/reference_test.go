@@ -10,12 +10,15 @@ import (
 
 	"github.com/secopslog/blueprint/components"
 	"github.com/secopslog/blueprint/internal/report"
+	"github.com/secopslog/blueprint/policy"
 )
 
+var manual = Manual{Catalog: components.Catalog(), Policies: policy.Default()}
+
 func TestEverySubjectFitsATerminal(t *testing.T) {
-	pages := []Page{Catalog()}
-	for _, subject := range Subjects() {
-		found := Find(subject.Name)
+	pages := []Page{manual.Overview()}
+	for _, subject := range manual.Subjects() {
+		found := manual.Find(subject.Name)
 		require.NotEmpty(t, found, subject.Name)
 		pages = append(pages, found...)
 	}
@@ -27,7 +30,7 @@ func TestEverySubjectFitsATerminal(t *testing.T) {
 }
 
 func TestEveryRuleSaysWhyAndHow(t *testing.T) {
-	for _, stage := range stages() {
+	for _, stage := range manual.stages() {
 		for _, rule := range stage.rules {
 			assert.Regexp(t, `^[a-z0-9]+(-[a-z0-9]+)*$`, rule.Name)
 			assert.NotEmpty(t, rule.Why, rule.Name)
@@ -37,16 +40,15 @@ func TestEveryRuleSaysWhyAndHow(t *testing.T) {
 }
 
 func TestThePagesHoldTheWholeCatalog(t *testing.T) {
-	files := Files()
 	for _, entry := range components.Catalog().Entries() {
-		_, page, found := strings.Cut(string(files["docs/components.md"]), "\n## "+entry.Name()+"\n")
+		_, page, found := strings.Cut(manual.TypesMarkdown(), "\n## "+entry.Name()+"\n")
 		require.True(t, found, entry.Token)
 		page, _, _ = strings.Cut(page, "\n## ")
 		for _, name := range append(entry.Inputs().FieldNames(), entry.Outputs().FieldNames()...) {
 			assert.Contains(t, page, "| `"+name+"` |")
 		}
 		for _, rule := range entry.Rules {
-			assert.Contains(t, string(files["docs/rules.md"]), "| `"+rule.Name+"` |")
+			assert.Contains(t, manual.RulesMarkdown(), "| `"+rule.Name+"` |")
 		}
 	}
 }

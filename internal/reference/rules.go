@@ -18,17 +18,17 @@ type stage struct {
 	rules []kit.Rule
 }
 
-func stages() []stage {
+func (m Manual) stages() []stage {
 	return []stage{
-		{"Validation", "Checked by validate, and before plan, preview and up.", validate.Rules()},
-		{"Policy", "Checked on the resources by plan, preview, up, audit and the policy pack.", slices.Concat(policy.Rules(policy.Default()), settings.SharedRules())},
+		{"Validation", "Checked by validate, and before plan, preview and up.", validate.Rules(m.Catalog)},
+		{"Policy", "Checked on the resources by plan, preview, up, audit and the policy pack.", slices.Concat(policy.Rules(m.Policies), settings.SharedRules())},
 		{"Guard", "Checked on the changes that plan, preview, up and refresh find.", guard.Rules()},
 		{"Plan", "Checked by plan.", plan.Rules()},
 	}
 }
 
-func ruleSections() (sections []section) {
-	for _, stage := range stages() {
+func (m Manual) ruleSections() (sections []section) {
+	for _, stage := range m.stages() {
 		list := section{heading: stage.name, prose: stage.when, columns: []string{"rule", "why it exists", "how to satisfy it"}}
 		for _, rule := range stage.rules {
 			list.items = append(list.items, item{name: rule.Name, facts: rule.Why, text: rule.Fix})
@@ -39,9 +39,9 @@ func ruleSections() (sections []section) {
 }
 
 // rulePages has one page for each rule, which says where it is checked.
-func rulePages() (pages []Page) {
+func (m Manual) rulePages() (pages []Page) {
 	var seen []kit.Rule
-	for _, stage := range stages() {
+	for _, stage := range m.stages() {
 		for _, rule := range stage.rules {
 			if i := slices.Index(seen, rule); i >= 0 {
 				pages[i].summary += "\n" + stage.when

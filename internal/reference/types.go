@@ -7,45 +7,56 @@ import (
 	"strings"
 
 	"github.com/secopslog/blueprint/components/kit"
-	"github.com/secopslog/blueprint/internal/grammar"
+	"github.com/secopslog/blueprint/internal/schema"
 )
 
-// shortName is a catalog entry's name, or the whole token of one of Pulumi's own types.
-func shortName(t *grammar.Type) string {
-	return strings.TrimPrefix(t.Token, kit.PackageName+":index:")
+// shortName is a catalog entry's name. It is the whole token for Pulumi's own types, and where two entries share a name.
+func (m Manual) shortName(t *schema.Type) string {
+	if !t.InCatalog() || slices.ContainsFunc(m.types(), func(other *schema.Type) bool { return other != t && other.Name() == t.Name() }) {
+		return t.Token
+	}
+	return t.Name()
 }
 
-func catalogSections() []section {
+func (m Manual) catalogSections() []section {
 	columns := []string{"type", "what it is"}
 	own, others := section{heading: "Catalog", columns: columns}, section{heading: "Also allowed", columns: columns}
-	for _, t := range grammar.Types() {
+	for _, t := range m.types() {
 		list := &others
-		if t.Class == grammar.Component || t.Class == grammar.Custom {
+		if t.InCatalog() {
 			list = &own
 		}
-		anchor := strings.ToLower(strings.ReplaceAll(shortName(t), ":", ""))
+		anchor := strings.ToLower(strings.ReplaceAll(m.shortName(t), ":", ""))
 		list.items = append(list.items, item{name: t.Token, text: t.Summary, link: "#" + anchor})
 	}
 	return []section{own, others}
 }
 
-func typePage(t *grammar.Type) Page {
-	page := Page{title: shortName(t), summary: t.Summary, sections: []section{
+func (m Manual) typePage(t *schema.Type) Page {
+	if !t.Offered {
+		wrappers := section{heading: "Use instead", prose: strings.Join(schema.For(m.Catalog).Wrappers(t), ", ")}
+		return Page{title: m.shortName(t), summary: "The platform team does not offer this type to blueprints.", sections: []section{wrappers}}
+	}
+	page := Page{title: m.shortName(t), summary: t.Summary, sections: []section{
 		{heading: "Inputs", columns: []string{"input", "takes", "meaning"}, items: fieldItems("", t.Inputs(), inputFacts)},
 	}}
-	if t.Class != grammar.Provider { // A provider's outputs are its inputs.
+	if t.Class != schema.Provider { // A provider's outputs are its inputs.
 		page.sections = append(page.sections,
 			section{heading: "Outputs", columns: []string{"output", "type", "meaning"}, items: fieldItems("", t.Outputs(), outputFacts)})
 	}
 	if t.Settings != nil {
 		page.sections = append(page.sections,
-			section{heading: "Stack config", columns: []string{"key", "takes", "meaning"}, items: fieldItems(kit.PackageName+":", t.Settings(), inputFacts)})
+			section{heading: "Stack config", columns: []string{"key", "takes", "meaning"}, items: fieldItems(t.Package+":", t.Settings(), inputFacts)})
 	}
 	rules := section{heading: "Rules", columns: []string{"rule", "why"}}
 	for _, rule := range t.Rules {
 		rules.items = append(rules.items, item{name: rule.Name, text: rule.Why, link: "rules.md"})
 	}
-	page.sections = append(page.sections, rules)
+	contents := section{heading: "Contains", columns: []string{"type", "what it is"}}
+	for _, entry := range t.Contents() {
+		contents.items = append(contents.items, item{name: entry.Token, text: entry.Summary})
+	}
+	page.sections = append(page.sections, contents, rules)
 	if t.Example != "" {
 		page.sections = append(page.sections, section{heading: "Example", code: "name: example\nruntime: yaml\nresources:\n" + indented(2, t.Example)})
 	}
@@ -86,7 +97,7 @@ func inputFacts(field kit.Field) []string {
 		facts = append(facts, "required")
 	}
 	if field.Default != nil {
-		facts = append(facts, "default "+spell(field.Default))
+		facts = append(facts, "default "+formatDefault(field.Default))
 	}
 	if field.Excludes != "" {
 		facts = append(facts, "not with "+field.Excludes)
@@ -110,8 +121,8 @@ func describe(shape *kit.Shape) string {
 	}
 }
 
-// spell writes a default as a blueprint would.
-func spell(value any) string {
+// formatDefault writes a default as a blueprint would.
+func formatDefault(value any) string {
 	if text, isText := value.(string); isText && text != "" {
 		return text
 	}

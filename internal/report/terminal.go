@@ -14,12 +14,36 @@ import (
 const runnerCommand = "##["
 
 // Escape makes someone else's text safe inside one line of a terminal or a CI
-// log. Do not start a line with the result: "::" there is a workflow command.
+// log. Use EscapeLine where the text starts the line.
 func Escape(text string) string {
 	text = replaceUnsafe(text, func(r rune) string {
 		return strings.Trim(strconv.QuoteRuneToASCII(r), "'")
 	})
 	return strings.ReplaceAll(text, runnerCommand, `#\x23[`)
+}
+
+// StartsCommand reports whether a CI runner would take a line that starts with text for a workflow command.
+func StartsCommand(text string) bool { return strings.HasPrefix(strings.TrimSpace(text), "::") }
+
+// EscapeLine is Escape for text that starts a line.
+func EscapeLine(text string) string {
+	if StartsCommand(text) {
+		text = "|" + text
+	}
+	return Escape(text)
+}
+
+// Clip shortens someone's text for a message.
+func Clip(text string) string { return ClipTo(text, 120) }
+
+// ClipTo cuts text after a number of characters, and marks the cut.
+func ClipTo(text string, longest int) string {
+	for i := range text {
+		if longest--; longest < 0 {
+			return text[:i] + "..."
+		}
+	}
+	return text
 }
 
 func replaceUnsafe(text string, spell func(rune) string) string {

@@ -57,7 +57,7 @@ func (out textWriter) paragraph(colour Colour, label, text string) {
 	used := len(label)
 	for word := range strings.SplitSeq(Escape(text), " ") {
 		width := 1 + uniseg.StringWidth(word)
-		if out.Width > 0 && used+width > out.Width && used > len(indent) && !strings.HasPrefix(word, "::") {
+		if out.Width > 0 && used+width > out.Width && used > len(indent) && !StartsCommand(word) {
 			fmt.Fprint(out, "\n", indent)
 			used = len(indent)
 		}

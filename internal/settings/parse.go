@@ -11,8 +11,8 @@ import (
 
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/components/region"
-	"github.com/secopslog/blueprint/internal/grammar"
 	"github.com/secopslog/blueprint/internal/load"
+	"github.com/secopslog/blueprint/internal/schema"
 )
 
 // FencePrefix starts the name of every rule of the fence, which nothing waives.
@@ -26,7 +26,7 @@ type parser struct {
 // Parse reads the settings in a file, leaving out those with a mistake.
 func Parse(file *load.File) Settings {
 	p := parser{file: file}
-	p.Findings = slices.Concat(file.Findings, grammar.Settings.Check(file, nil))
+	p.Findings = slices.Concat(file.Findings, schema.Settings.Check(file, nil))
 	if version := load.Get(file.Root, "requiredVersion"); isText(version) {
 		p.requireVersion(version)
 	}
@@ -60,15 +60,15 @@ func (p *parser) requireVersion(node *yaml.Node) {
 	allows, err := semver.ParseRange(node.Value)
 	switch {
 	case err != nil:
-		p.refuse(node, grammar.RuleBadValue, `write whole versions, such as ">=0.1.0 <2.0.0"`, "%s is not a range of versions", kit.Quote(node.Value))
+		p.refuse(node, schema.RuleBadValue, `write whole versions, such as ">=0.1.0 <2.0.0"`, "%s is not a range of versions", kit.Quote(node.Value))
 	case !allows(semver.MustParse(kit.Version)):
 		p.refuse(node, RuleRequiredVersion, "install a version in that range", "this is blueprint %s, but the repository requires %s", kit.Version, node.Value)
 	}
 }
 
 func (p *parser) addRegion(node *yaml.Node) {
-	if !grammar.CouldBeRegion(node.Value) {
-		p.refuse(node, grammar.RuleBadValue, grammar.Suggest(node.Value, region.Names()), "%s is not an AWS region", kit.Quote(node.Value))
+	if !schema.CouldBeRegion(node.Value) {
+		p.refuse(node, schema.RuleBadValue, schema.Suggest(node.Value, region.Names()), "%s is not an AWS region", kit.Quote(node.Value))
 		return
 	}
 	p.AllowedRegions = append(p.AllowedRegions, node.Value)
@@ -78,9 +78,9 @@ func (p *parser) addPool(node *yaml.Node) {
 	pool, err := netip.ParsePrefix(node.Value)
 	switch {
 	case err != nil || !pool.Addr().Is4():
-		p.refuse(node, grammar.RuleBadValue, "write a range such as 10.0.0.0/8", "%s is not an IPv4 range", kit.Quote(node.Value))
+		p.refuse(node, schema.RuleBadValue, "write a range such as 10.0.0.0/8", "%s is not an IPv4 range", kit.Quote(node.Value))
 	case pool != pool.Masked():
-		p.refuse(node, grammar.RuleBadValue, "write "+pool.Masked().String(), "%s has host bits set", pool)
+		p.refuse(node, schema.RuleBadValue, "write "+pool.Masked().String(), "%s has host bits set", pool)
 	default:
 		p.AddressPools = append(p.AddressPools, pool)
 	}
@@ -98,7 +98,7 @@ func (p *parser) addWaiver(node *yaml.Node) {
 		p.refuse(load.Get(node, "rule"), RuleWaiver, "remove the waiver, and ask for a component that meets the need",
 			"%s is part of the fence, which cannot be waived", w.Rule)
 	case badDate != nil && len(w.Expires) == len(time.DateOnly) && strings.Count(w.Expires, "-") == 2:
-		p.refuse(load.Get(node, "expires"), grammar.RuleBadValue, "write year-month-day", "there is no date %s", w.Expires)
+		p.refuse(load.Get(node, "expires"), schema.RuleBadValue, "write year-month-day", "there is no date %s", w.Expires)
 	case badDate == nil && w.Rule != "" && w.Resource != "" && w.Reason != "":
 		p.Waivers = append(p.Waivers, w)
 	}

@@ -67,9 +67,9 @@ func (s Settings) CheckWaivers(findings []finding.Finding, now time.Time, judged
 		subject := fmt.Sprintf("the waiver of %s for %s", w.Rule, w.Resource)
 		switch named := slices.IndexFunc(findings, w.names); {
 		case w.Expired(now):
-			report.Message, report.Hint = subject+" expired on "+w.Expires, "mend the resource and remove the waiver, or set a later date"
+			report.Message, report.Hint = subject+" expired on "+w.Expires, "fix the resource and remove the waiver, or set a later date"
 		case named >= 0 && findings[named].Binding:
-			report.Message, report.Hint = subject+" has no effect, since the resource could not be deployed", "mend the resource and remove the waiver"
+			report.Message, report.Hint = subject+" has no effect, since the resource could not be deployed", "fix the resource and remove the waiver"
 		case named < 0 && judged(w):
 			report.Message, report.Hint = subject+" is unused", "remove it"
 		default:

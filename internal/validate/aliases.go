@@ -8,31 +8,33 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/secopslog/blueprint/components/kit"
-	"github.com/secopslog/blueprint/internal/grammar"
+	"github.com/secopslog/blueprint/internal/eval"
 	"github.com/secopslog/blueprint/internal/load"
+	"github.com/secopslog/blueprint/internal/report"
+	"github.com/secopslog/blueprint/internal/schema"
 )
 
-func (e *evaluation) readAlias(r *resource, alias *yaml.Node) {
+func (e *stackCheck) readAlias(r *resource, alias *yaml.Node) {
 	if _, isText := load.Scalar(alias).(string); isText {
-		e.checkURN(e.settled(alias, textShape, "an alias that is not written as a mapping"))
+		e.checkURN(e.evalPlain(alias, schema.String, "an alias that is not written as a mapping"))
 		return
 	}
 	for key, node := range load.Pairs(alias) {
 		switch key.Value {
 		case "parent":
-			if v := e.eval(node); !v.has(holdsResource) {
-				e.checkURN(e.want(v, textShape, "an alias's parent", e.at(node)))
+			if v := e.Eval(node); !v.Has(eval.HoldsResource) {
+				e.checkURN(e.Want(v, schema.String, "an alias's parent", e.At(node)))
 			}
 		case "noParent":
-			if v := e.settled(node, booleanShape, "noParent"); v.data == true && load.Get(alias, "parent") != nil {
-				e.fail(e.at(key), ruleOption, "remove one of them", "an alias cannot have both parent and noParent")
+			if v := e.evalPlain(node, schema.Boolean, "noParent"); v.Data == true && load.Get(alias, "parent") != nil {
+				e.Fail(e.At(key), eval.RuleOption, "remove one of them", "an alias cannot have both parent and noParent")
 			}
 		case "urn":
-			e.checkURN(e.settled(node, textShape, "an alias's urn"))
+			e.checkURN(e.evalPlain(node, schema.String, "an alias's urn"))
 		default:
-			v := e.settled(node, textShape, "an alias's "+grammar.Clip(key.Value))
-			if text, known := v.text(); known && (text == "" || strings.Contains(text, "::")) {
-				e.fail(v.origin, grammar.RuleBadValue, "give a whole URN under urn", "an alias's %s cannot be %s", grammar.Clip(key.Value), v)
+			v := e.evalPlain(node, schema.String, "an alias's "+report.Clip(key.Value))
+			if text, known := v.KnownString(); known && (text == "" || strings.Contains(text, "::")) {
+				e.Fail(v.Origin, schema.RuleBadValue, "give a whole URN under urn", "an alias's %s cannot be %s", report.Clip(key.Value), v)
 			} else if key.Value == "name" && len(alias.Content) == 2 {
 				r.formerNames = append(r.formerNames, v)
 			}
@@ -40,26 +42,26 @@ func (e *evaluation) readAlias(r *resource, alias *yaml.Node) {
 	}
 }
 
-func (e *evaluation) checkURN(v *value) {
-	if text, known := v.text(); known && !urn.URN(text).IsValid() {
-		e.fail(v.origin, ruleOption, "for an earlier name, write {name: "+cmp.Or(grammar.Clip(text), "NAME")+"}", "%s is not a URN", kit.Quote(text))
+func (e *stackCheck) checkURN(v *eval.Value) {
+	if text, known := v.KnownString(); known && !urn.URN(text).IsValid() {
+		e.Fail(v.Origin, eval.RuleOption, "for an earlier name, write {name: "+cmp.Or(report.Clip(text), "NAME")+"}", "%s is not a URN", kit.Quote(text))
 	}
 }
 
 // checkAliases reports two resources that would both take over one earlier resource.
-func (e *evaluation) checkAliases() {
-	for _, sym := range e.source.order {
-		r, isResource := e.values[sym].data.(*resource)
-		if !isResource || r.symbol != sym || r.typ == nil {
+func (e *stackCheck) checkAliases() {
+	for _, evaluated := range e.Resources {
+		r := e.registered[evaluated]
+		if r.Type == nil {
 			continue
 		}
 		for _, former := range r.formerNames {
-			name, known := former.text()
-			key := urnKey{r.lineage, r.typ.Token, name}
+			name, known := former.KnownString()
+			key := urnKey{r.lineage, r.Type.Token, name}
 			if other := e.urns[key]; known && other != nil && other != r {
-				e.fail(former.origin, ruleDuplicateName, "remove the alias, or rename in two deployments",
-					"%s and %s both claim the name %s", grammar.Clip(r.name), grammar.Clip(other.name), kit.Quote(name))
-				e.relate(e.at(other.key), "the other resource")
+				e.Fail(former.Origin, eval.RuleDuplicateName, "remove the alias, or rename in two deployments",
+					"%s and %s both claim the name %s", report.Clip(r.Name), report.Clip(other.Name), kit.Quote(name))
+				e.Relate(e.At(other.Key), "the other resource")
 			} else if known {
 				e.urns[key] = r
 			}

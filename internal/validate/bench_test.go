@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/secopslog/blueprint/components"
 	"github.com/secopslog/blueprint/internal/load"
 )
 
@@ -36,7 +37,7 @@ func sample(name string, networks int) load.Tree {
 func BenchmarkRun(b *testing.B) {
 	for _, size := range []struct{ blueprints, resources int }{{1, 2}, {1000, 2}, {10_000, 2}, {1, 500}, {1, 5000}} {
 		b.Run(fmt.Sprintf("blueprints=%d/resources=%d", size.blueprints, size.resources), func(b *testing.B) {
-			var run Run
+			run := Run{Catalog: components.Catalog()}
 			for i := range size.blueprints {
 				tree := sample(fmt.Sprint("app", i), size.resources/2)
 				tree.Shown = fmt.Sprint(i)

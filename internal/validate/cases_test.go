@@ -13,9 +13,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/secopslog/blueprint/components"
+	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/finding"
 	"github.com/secopslog/blueprint/internal/load"
 	"github.com/secopslog/blueprint/internal/settings"
+	"github.com/secopslog/blueprint/internal/workspace"
 )
 
 // A testCase is one "=== name" section of testdata/*.txt: a txtar archive whose
@@ -73,10 +76,14 @@ func parseCase(name, body string) testCase {
 }
 
 func checkTree(t require.TestingT, files fstest.MapFS) []finding.Finding {
+	return checkWith(t, components.Catalog(), files)
+}
+
+func checkWith(t require.TestingT, catalog *kit.Catalog, files fstest.MapFS) []finding.Finding {
 	tree := load.Tree{FS: files}
 	dirs, err := tree.Find(".")
 	require.NoError(t, err)
-	run := Run{Whole: true}
+	run := Run{Catalog: catalog, Selection: workspace.Selection{Whole: true}}
 	if file := files[settings.FileName]; file != nil {
 		run.Settings = settings.Parse(load.Parse(settings.FileName, file.Data))
 	}
@@ -102,25 +109,27 @@ func words(f finding.Finding) string {
 
 func TestCases(t *testing.T) {
 	for _, c := range readCases(t) {
-		t.Run(c.name, func(t *testing.T) {
-			wants := slices.Clone(c.wants)
-			for _, f := range checkTree(t, c.files) {
-				assertWellFormed(t, f)
-				assert.NotContains(t, fmt.Sprintf("%+v", f), "hunter2")
-				i := slices.IndexFunc(wants, func(w want) bool {
-					return w.file == f.File && w.line == f.Line && w.rule == f.Rule && strings.Contains(words(f), w.words)
-				})
-				if assert.GreaterOrEqual(t, i, 0, "unexpected %s at %s:%d: %s", f.Rule, f.File, f.Line, words(f)) {
-					wants = slices.Delete(wants, i, i+1)
-				}
-			}
-			assert.Empty(t, wants, "findings that did not come")
-		})
+		t.Run(c.name, func(t *testing.T) { c.assertFindings(t, components.Catalog()) })
 	}
 }
 
-func assertWellFormed(t assert.TestingT, f finding.Finding) {
-	assert.Contains(t, ruleNames(Rules()), f.Rule)
+func (c testCase) assertFindings(t *testing.T, catalog *kit.Catalog) {
+	wants := slices.Clone(c.wants)
+	for _, f := range checkWith(t, catalog, c.files) {
+		assertWellFormed(t, catalog, f)
+		assert.NotContains(t, fmt.Sprintf("%+v", f), "hunter2")
+		i := slices.IndexFunc(wants, func(w want) bool {
+			return w.file == f.File && w.line == f.Line && w.rule == f.Rule && strings.Contains(words(f), w.words)
+		})
+		if assert.GreaterOrEqual(t, i, 0, "unexpected %s at %s:%d: %s", f.Rule, f.File, f.Line, words(f)) {
+			wants = slices.Delete(wants, i, i+1)
+		}
+	}
+	assert.Empty(t, wants, "findings that did not come")
+}
+
+func assertWellFormed(t assert.TestingT, catalog *kit.Catalog, f finding.Finding) {
+	assert.Contains(t, ruleNames(Rules(catalog)), f.Rule)
 	assert.True(t, f.File != "" && f.Line > 0 && f.Column > 0 && f.Message != "" && f.Hint != "", "incomplete finding %+v", f)
 	assert.NotEqual(t, typeCheckerCrashed, f.Message)
 	assert.NotRegexp(t, `%!\w\(|oneOf|anyOf|additionalProperties|float64|interface ?\{|\*\w+\.[A-Z]`, f.Message+f.Hint)
@@ -136,6 +145,6 @@ func TestEveryRuleHasACase(t *testing.T) {
 	for _, name := range ruleNames(slices.Concat(ownRules, settings.SharedRules())) {
 		assert.True(t, covered[name], "no case has the rule %s", name)
 	}
-	names := ruleNames(Rules())
+	names := ruleNames(Rules(components.Catalog()))
 	assert.Len(t, slices.Compact(slices.Sorted(slices.Values(names))), len(names), "two rules share a name")
 }

@@ -9,16 +9,17 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/secopslog/blueprint/internal/grammar"
+	"github.com/secopslog/blueprint/components"
 	"github.com/secopslog/blueprint/internal/load"
+	"github.com/secopslog/blueprint/internal/schema"
 	"github.com/secopslog/blueprint/internal/settings"
 )
 
 func TestTheManualFollowsTheFence(t *testing.T) {
 	manual, err := os.ReadFile("../../docs/validate.md")
 	require.NoError(t, err)
-	allowed := slices.Concat(grammar.Functions(), grammar.Lookup(grammar.AWSProvider).Inputs().FieldNames())
-	for _, option := range grammar.Options() {
+	allowed := slices.Concat(schema.Functions(), schema.For(components.Catalog()).Lookup(schema.AWSProvider).Inputs().FieldNames())
+	for _, option := range schema.Options() {
 		allowed = append(allowed, option.Name)
 	}
 	for _, name := range allowed {

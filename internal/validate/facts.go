@@ -1,14 +1,14 @@
 package validate
 
 import (
-	"cmp"
 	"net/netip"
 	"strings"
 
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/components/region"
+	"github.com/secopslog/blueprint/internal/eval"
 	"github.com/secopslog/blueprint/internal/finding"
-	"github.com/secopslog/blueprint/internal/grammar"
+	"github.com/secopslog/blueprint/internal/schema"
 )
 
 // facts are what the rules across blueprints need, so that the files can be let go.
@@ -34,61 +34,53 @@ func (f *facts) merge(other facts) {
 	f.reads = append(f.reads, other.reads...)
 }
 
-func (e *evaluation) claim(at origin, scope, text string) claim {
-	return claim{at: e.stamp(finding.Finding{Severity: finding.Error, Place: at.place()}), scope: scope, text: text}
+func (e *stackCheck) claim(at eval.Origin, scope, text string) claim {
+	return claim{at: e.Stamp(finding.Finding{Severity: finding.Error, Place: at.Place()}), scope: scope, text: text}
 }
 
 // collectClaims passes over inputs that have a finding, which would only be found wrong again.
-func (e *evaluation) collectClaims(r *resource, regionName string, findings []finding.Finding) {
-	for _, field := range r.typ.Inputs().Fields {
+func (e *stackCheck) collectClaims(r *resource, regionName string, findings []finding.Finding) {
+	for _, field := range r.Type.Inputs().Fields {
 		if !field.Unique && !field.AddressRange {
 			continue
 		}
-		v := r.inputs.field(field.Name)
-		text, known := v.text()
+		v := r.Inputs.Field(field.Name)
+		text, known := v.KnownString()
 		for _, f := range findings {
 			known = known && (f.Input != field.Name || f.Severity != finding.Error)
 		}
-		e.input = field.Name
+		e.Input = field.Name
 		if prefix, err := netip.ParsePrefix(text); known && field.AddressRange && err == nil {
-			taken := e.claim(v.origin, e.source.file.Name+"\x00"+e.stack, text)
+			taken := e.claim(v.Origin, e.Program.File.Name+"/"+e.Stack, text)
 			taken.prefix = prefix
 			e.facts.ranges = append(e.facts.ranges, taken)
 		} else if known && field.Unique {
-			e.facts.names = append(e.facts.names, e.claim(v.origin, region.Partition(regionName)+" "+r.typ.Token+" "+field.Name, text))
+			e.facts.names = append(e.facts.names, e.claim(v.Origin, region.Partition(regionName)+" "+r.Type.Token+" "+field.Name, text))
 		}
-		e.input = ""
+		e.Input = ""
 	}
 }
 
-// stackName returns the parts of the name that a StackReference reads, as far as they are known.
-func (r *resource) stackName() []string {
-	if name := r.inputs.field("name"); name != nil {
-		return strings.Split(name.sketch(), "/")
-	}
-	return strings.Split(r.key.Value, "/")
-}
-
-func (e *evaluation) checkStackName(r *resource) {
+func (e *stackCheck) checkStackName(r *resource) {
 	const mostParts = 3
-	parts := r.stackName()
+	name := e.StackName(r.Resource)
+	filled, _ := name.Fill("x")
+	parts := strings.Split(filled, "/")
 	for _, part := range parts {
-		if _, stray := kit.Stray(part, "_.-"+unknownMark); stray || part == "" || len(parts) > mostParts {
-			name := cmp.Or(r.inputs.field("name"), newValue(r.key.Value, e.at(r.key)))
-			e.fail(name.origin, grammar.RuleBadValue, "write ORGANIZATION/PROJECT/STACK; without Pulumi Cloud, the organization is organization",
+		if _, stray := kit.Stray(part, "_.-"); stray || part == "" || len(parts) > mostParts {
+			e.Fail(name.Origin, schema.RuleBadValue, "write ORGANIZATION/PROJECT/STACK; without Pulumi Cloud, the organization is organization",
 				"%s cannot be a stack's name", name)
 			return
 		}
 	}
 }
 
-func (e *evaluation) readStackOutput(reference *resource, output string, at origin) {
-	project := e.source.project
-	switch parts := reference.stackName(); {
-	case len(parts) == 3:
-		project = parts[1]
-	case strings.Contains(strings.Join(parts, ""), unknownMark): // the unknown part may name a project
-		return
+func (e *stackCheck) collectReads() {
+	for _, read := range e.Reads {
+		if project, _ := e.ReferencedStack(read.Reference); project != "" {
+			claimed := e.claim(read.At, project, read.Output)
+			claimed.at.Resource, claimed.at.Input = read.Resource, read.Input
+			e.facts.reads = append(e.facts.reads, claimed)
+		}
 	}
-	e.facts.reads = append(e.facts.reads, e.claim(at, project, output))
 }

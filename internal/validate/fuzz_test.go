@@ -14,6 +14,7 @@ import (
 	"gopkg.in/yaml.v3"
 	"pgregory.net/rapid"
 
+	"github.com/secopslog/blueprint/components"
 	"github.com/secopslog/blueprint/internal/finding"
 	"github.com/secopslog/blueprint/internal/load"
 	"github.com/secopslog/blueprint/internal/report"
@@ -34,7 +35,7 @@ const devFile = "Pulumi.dev.yaml"
 func survive(t require.TestingT, files fstest.MapFS) {
 	findings := checkTree(t, files)
 	for _, f := range findings {
-		assertWellFormed(t, f)
+		assertWellFormed(t, components.Catalog(), f)
 	}
 	require.NoError(t, report.Write(io.Discard, report.Text, report.Report{Findings: findings}))
 	b, err := load.Tree{FS: files}.Load(".")

@@ -9,13 +9,15 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/secopslog/blueprint/components/kit"
+	"github.com/secopslog/blueprint/internal/eval"
 	"github.com/secopslog/blueprint/internal/finding"
-	"github.com/secopslog/blueprint/internal/grammar"
+	"github.com/secopslog/blueprint/internal/report"
+	"github.com/secopslog/blueprint/internal/schema"
 )
 
-// written is where a resource and its inputs stand in the blueprint.
-type written struct {
-	name       origin
+// inputSite is where a resource and its inputs stand in the blueprint.
+type inputSite struct {
+	name       eval.Origin
 	properties *yaml.Node
 	// partial says that some inputs are reported as written in the wrong place.
 	partial bool
@@ -24,105 +26,106 @@ type written struct {
 // inputCheck hands one resource's inputs to its entry's own checks, and traces
 // their problems back to the files.
 type inputCheck struct {
-	*evaluation
-	written
-	inputs *value
+	*stackCheck
+	inputSite
+	inputs *eval.Value
 	region string
-	// excused holds values that are passed on as unknown because they are already reported.
-	excused map[*value]bool
+	// reported holds values that are passed on as unknown because they are already reported.
+	reported map[*eval.Value]bool
+	// examples holds unknown values that are passed on as an example of their form.
+	examples map[*eval.Value]bool
 }
 
 // checkInputs returns the inputs as the entry saw them, and whether they are free of errors.
-func (e *evaluation) checkInputs(t *grammar.Type, target kit.Target, inputs *value, at written) (known property.Map, sound bool) {
-	first := len(e.findings)
-	c := inputCheck{evaluation: e, written: at, inputs: inputs, region: target.Region}
-	if inputs.open() {
-		c.inputs, c.partial = newValue(&object{}, at.name), true
+func (e *stackCheck) checkInputs(t *schema.Type, target kit.Target, inputs *eval.Value, at inputSite) (known property.Map, sound bool) {
+	first := len(e.Findings)
+	c := inputCheck{stackCheck: e, inputSite: at, inputs: inputs, region: target.Region, reported: map[*eval.Value]bool{}, examples: map[*eval.Value]bool{}}
+	if inputs.Unresolved() {
+		c.inputs, c.partial = eval.NewValue(&eval.Object{}, at.name), true
 	} else {
-		known = c.convertObject(inputs.data.(*object), t.Inputs(), nil).AsMap()
+		known = c.convertObject(inputs.Data.(*eval.Object), t.Inputs(), nil).AsMap()
 	}
-	if e.source.abandoned {
+	if e.Program.Abandoned {
 		return known, false
 	}
 	problems := t.Check(target, known)
 	misspelt := map[string]bool{}
 	for _, problem := range problems {
-		if meant, found := strings.CutPrefix(problem.Hint, "did you mean "); found && problem.AtKey {
-			misspelt[append(slices.Clone(problem.Path[:len(problem.Path)-1]), strings.TrimSuffix(meant, "?")).String()] = true
+		if problem.AtKey && problem.Suggestion != "" {
+			misspelt[append(slices.Clone(problem.Path[:len(problem.Path)-1]), problem.Suggestion).String()] = true
 		}
 	}
 	for _, problem := range problems[:min(len(problems), finding.Most+1)] {
-		if !misspelt[problem.Path.String()] && (!inputs.open() || len(problem.Path) == 0) {
+		if !misspelt[problem.Path.String()] && (!inputs.Unresolved() || len(problem.Path) == 0) {
 			c.report(problem)
 		}
 	}
-	return known, !c.partial && !finding.HasErrors(e.findings[first:])
+	return known, !c.partial && !finding.HasErrors(e.Findings[first:])
 }
 
 var computed = property.New(property.Computed)
 
 // convert gives a value as the component would receive it. It reports what only
 // the YAML shows; a nil shape, under an unknown key, is left to the entry.
-func (c *inputCheck) convert(v *value, shape *kit.Shape, path kit.Path) property.Value {
+func (c *inputCheck) convert(v *eval.Value, shape *kit.Shape, path kit.Path) property.Value {
 	if shape == nil {
 		return computed
 	}
-	if c.source.abandoned {
+	if c.Program.Abandoned {
 		return property.Value{}
 	}
 	converted, ok := c.convertData(v, shape, path)
 	if !ok {
-		if c.excused == nil {
-			c.excused = map[*value]bool{}
-		}
-		c.excused[v] = true
+		c.reported[v] = true
 		return computed
 	}
-	if v.late && shape.Plain {
+	if v.Late && shape.Plain {
 		converted = computed
 	}
-	return converted.WithSecret(v.secret)
+	return converted.WithSecret(v.Secret)
 }
 
-func (c *inputCheck) convertData(v *value, shape *kit.Shape, path kit.Path) (property.Value, bool) {
-	switch data := v.data.(type) {
+func (c *inputCheck) convertData(v *eval.Value, shape *kit.Shape, path kit.Path) (property.Value, bool) {
+	switch data := v.Data.(type) {
 	case nil:
 		return property.Value{}, true
-	case invalid:
+	case eval.Invalid:
 		return computed, false
-	case unknown:
-		if !fits(data.shape, shape) {
+	case eval.Unknown:
+		if !fits(data.Shape, shape) {
 			return computed, c.mismatch(v, shape, path, "use a value of that type")
 		}
-		if specimen, foreseen := v.specimen(); foreseen && shape.Kind == kit.KindText && !shape.Plain {
-			return property.New(specimen), true
+		if example, foreseen := v.Example(); foreseen && shape.Kind == kit.KindText && !shape.Plain {
+			c.examples[v] = true
+			return property.New(example), true
 		}
 		return computed, true
-	case *resource:
-		return computed, c.mismatch(v, shape, path, data.outputHint())
-	case []*value:
+	case *eval.Resource:
+		return computed, c.mismatch(v, shape, path, data.OutputHint())
+	case []*eval.Value:
 		items := make([]property.Value, len(data))
 		for i, item := range data {
 			items[i] = c.convert(item, shape.Elem, append(path, i))
 		}
 		return property.New(property.NewArray(items)), true
-	case *object:
+	case *eval.Object:
 		return c.convertObject(data, shape, path), true
 	}
 	return c.convertScalar(v, shape, path)
 }
 
-func (c *inputCheck) convertObject(data *object, shape *kit.Shape, path kit.Path) property.Value {
-	fields := make(map[string]property.Value, len(data.entries))
-	for _, entry := range data.entries {
-		v, part, spelt := entry.value, shape.Elem, isTags(path)
-		if field := shape.Field(entry.name); field != nil {
+func (c *inputCheck) convertObject(data *eval.Object, shape *kit.Shape, path kit.Path) property.Value {
+	fields := make(map[string]property.Value, len(data.Entries))
+	for _, entry := range data.Entries {
+		v, part, spelt := entry.Value, shape.Elem, isTags(path)
+		if field := shape.Field(entry.Name); field != nil {
 			part, spelt = field.Shape, field.Identifier
-			c.checkSource(field, v, append(path, entry.name))
+			c.checkSource(field, v, append(path, entry.Name))
 		}
-		fields[entry.name] = c.convert(v, part, append(path, entry.name))
-		if text, judgeable := v.knownSpelling(); spelt && judgeable && part != nil && part.Kind == kit.KindText && !part.Plain {
-			fields[entry.name] = property.New(text).WithSecret(v.secret)
+		fields[entry.Name] = c.convert(v, part, append(path, entry.Name))
+		if text, judgeable := withLetters(v); spelt && judgeable && part != nil && part.Kind == kit.KindText && !part.Plain {
+			c.examples[v] = true
+			fields[entry.Name] = property.New(text).WithSecret(v.Secret)
 		}
 	}
 	return property.New(fields)
@@ -132,33 +135,36 @@ func isTags(path kit.Path) bool {
 	return len(path) > 0 && strings.HasSuffix(strings.ToLower(fmt.Sprint(path[len(path)-1])), "tags")
 }
 
-// knownSpelling gives partly known text with a letter for each unknown part. A name or a
+// withLetters gives a partly known string with a letter for each unknown piece. A name or a
 // tag that is wrong like that, by its characters or its length, is wrong whatever fills it.
-func (v *value) knownSpelling() (text string, judgeable bool) {
+func withLetters(v *eval.Value) (text string, judgeable bool) {
 	const shortestName = 3
-	open, _ := v.data.(unknown)
-	return strings.ReplaceAll(open.sketch, unknownMark, "x"), len(open.sketch)-strings.Count(open.sketch, unknownMark) >= shortestName
+	if _, isUnknown := v.Data.(eval.Unknown); !isUnknown {
+		return "", false
+	}
+	text, filled := v.Fill("x")
+	return text, len(text)-filled >= shortestName
 }
 
-func (c *inputCheck) convertScalar(v *value, shape *kit.Shape, path kit.Path) (property.Value, bool) {
-	kind, _ := v.kind()
-	want := grammar.JSONType(shape.Kind)
+func (c *inputCheck) convertScalar(v *eval.Value, shape *kit.Shape, path kit.Path) (property.Value, bool) {
+	kind, _ := v.Kind()
+	want := schema.JSONType(shape.Kind)
 	switch {
-	case v.secret && kind != shape.Kind && shape.Kind != kit.KindText: // the entry words it without the value
-	case shape.Kind == kit.KindText && kind != kit.KindText && (!v.literal || v.secret):
-		c.input = path.String()
-		v = c.spelled(v, decimal(v.data), c.use(path))
-		c.input = ""
-	case shape.Kind == kit.KindText && kind == kit.KindInteger:
-		c.failInput(v.origin, path, ruleNumberAsText, grammar.Retype(v.node, want), path.String()+" must be text, but YAML reads "+v.typed()+" as a number")
+	case v.Secret && kind != eval.Family(shape.Kind) && shape.Kind != kit.KindText: // the entry words it without the value
+	case shape.Kind == kit.KindText && kind != kit.KindText && (!v.Literal || v.Secret):
+		c.Input = path.String()
+		v = c.Stringify(v, eval.Decimal(v.Data), c.use(path))
+		c.Input = ""
+	case shape.Kind == kit.KindText && kind == kit.KindNumber:
+		c.failInput(v.Origin, path, eval.RuleNumberAsText, schema.Retype(v.Node, want), path.String()+" must be text, but YAML reads "+v.AsWritten()+" as a number")
 		return computed, false
-	case kind != shape.Kind && v.literal:
-		return computed, c.mismatch(v, shape, path, grammar.Retype(v.node, want))
-	case kind == kit.KindInteger && !v.secret && len(v.typed()) > 1 && v.typed()[0] == '0' && strings.TrimLeft(v.typed(), "0") != decimal(v.data) && !strings.ContainsAny(v.typed(), ".xob"):
-		c.failInput(v.origin, path, kit.RuleInputValue.Name, "remove the leading zero", "YAML reads "+v.typed()+" as octal, which is "+decimal(v.data))
+	case kind != eval.Family(shape.Kind) && v.Literal:
+		return computed, c.mismatch(v, shape, path, schema.Retype(v.Node, want))
+	case kind == kit.KindNumber && !v.Secret && len(v.AsWritten()) > 1 && v.AsWritten()[0] == '0' && strings.TrimLeft(v.AsWritten(), "0") != eval.Decimal(v.Data) && !strings.ContainsAny(v.AsWritten(), ".xobeE"):
+		c.failInput(v.Origin, path, kit.RuleInputValue.Name, "remove the leading zero", "YAML reads "+v.AsWritten()+" as octal, which is "+eval.Decimal(v.Data))
 		return computed, false
 	}
-	converted, err := property.Any(v.data)
+	converted, err := property.Any(v.Data)
 	return converted, err == nil
 }
 
@@ -168,36 +174,36 @@ func fits(have, want *kit.Shape) bool {
 	case have == nil || want == nil:
 		return true
 	case want.Kind == kit.KindText:
-		return isScalar(have.Kind)
+		return eval.IsScalar(have.Kind)
 	}
-	return min(have.Kind, kit.KindMap) == min(want.Kind, kit.KindMap) && fits(have.Elem, want.Elem)
+	return eval.Family(have.Kind) == eval.Family(want.Kind) && fits(have.Elem, want.Elem)
 }
 
-func (c *inputCheck) mismatch(v *value, shape *kit.Shape, path kit.Path, hint string) bool {
-	at := v.origin
-	if _, isResource := v.data.(*resource); isResource {
+func (c *inputCheck) mismatch(v *eval.Value, shape *kit.Shape, path kit.Path, hint string) bool {
+	at := v.Origin
+	if _, isResource := v.Data.(*eval.Resource); isResource {
 		at = c.use(path)
 	}
-	c.failInput(at, path, kit.RuleInputType.Name, hint, path.String()+" must be "+grammar.Noun(grammar.JSONType(shape.Kind))+", not "+v.String())
+	c.failInput(at, path, kit.RuleInputType.Name, hint, path.String()+" must be "+schema.Noun(schema.JSONType(shape.Kind))+", not "+v.String())
 	return false
 }
 
 // checkSource holds another resource to what an input needs of it.
-func (c *inputCheck) checkSource(field *kit.Field, v *value, path kit.Path) {
-	output, _ := v.data.(unknown)
+func (c *inputCheck) checkSource(field *kit.Field, v *eval.Value, path kit.Path) {
+	output, _ := v.Data.(eval.Unknown)
 	// An id, such as vpcId, means something only in its own region.
-	if output.of == nil || output.of.strayKeys || field.SourceNeeds == "" && !strings.HasSuffix(field.Name, "Id") {
+	if output.Of == nil || output.Of.StrayKeys || field.SourceNeeds == "" && !strings.HasSuffix(field.Name, "Id") {
 		return
 	}
-	given := output.of.inputs.field(field.SourceNeeds)
-	if output.of.typ.Inputs().Field(field.SourceNeeds) != nil && (given == nil || given.data == false) {
-		name := grammar.Clip(output.of.key.Value)
-		c.failInput(v.origin, path, kit.RuleConflictingInputs.Name, "set "+field.SourceNeeds+": true on "+name,
+	given := output.Of.Inputs.Field(field.SourceNeeds)
+	if output.Of.Type.Inputs().Field(field.SourceNeeds) != nil && (given == nil || given.Data == false) {
+		name := report.Clip(output.Of.Key.Value)
+		c.failInput(v.Origin, path, kit.RuleConflictingInputs.Name, "set "+field.SourceNeeds+": true on "+name,
 			path.String()+" names "+name+", which does not have "+field.SourceNeeds)
-		c.relate(c.at(output.of.key), "defined here")
-	} else if there := output.of.target.Region; there != "" && c.region != "" && there != c.region {
-		c.failInput(v.origin, path, kit.RuleConflictingInputs.Name, "name a resource in "+c.region,
-			path.String()+" names "+grammar.Clip(output.of.key.Value)+", which is in "+there+", not in "+c.region)
-		c.relate(c.at(output.of.key), "defined here")
+		c.Relate(c.At(output.Of.Key), "defined here")
+	} else if there := c.registered[output.Of].target.Region; there != "" && c.region != "" && there != c.region {
+		c.failInput(v.Origin, path, kit.RuleConflictingInputs.Name, "name a resource in "+c.region,
+			path.String()+" names "+report.Clip(output.Of.Key.Value)+", which is in "+there+", not in "+c.region)
+		c.Relate(c.At(output.Of.Key), "defined here")
 	}
 }

@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -8,102 +9,95 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/secopslog/blueprint/components/kit"
-	"github.com/secopslog/blueprint/internal/grammar"
+	"github.com/secopslog/blueprint/internal/eval"
 	"github.com/secopslog/blueprint/internal/load"
+	"github.com/secopslog/blueprint/internal/report"
+	"github.com/secopslog/blueprint/internal/schema"
 )
 
-// awaitedOptions are the only options whose references Pulumi evaluates first, in this order.
-var awaitedOptions = []string{"dependsOn", "parent", "provider", "providers", "aliases"}
-
-// readOptions checks what does not depend on the stack.
-func (s *source) readOptions(r *symbol) {
-	options := load.Get(r.node, "options")
-	for _, name := range awaitedOptions {
-		r.uses = s.scan(load.Get(options, name), r.uses)
-	}
+// checkOptions checks what does not depend on the stack.
+func (p *programCheck) checkOptions(r *eval.Symbol) {
+	options := load.Get(r.Node, "options")
 	for key, node := range load.Pairs(options) {
-		if !slices.Contains(awaitedOptions, key.Value) && !s.refused[key] {
-			s.readOption(r, key, node)
+		if !p.Refused[key] {
+			p.checkOption(r, key, node)
 		}
-		if option := grammar.FindOption(key.Value); option != nil && r.typ != nil && !option.WorksOn(r.typ) {
-			s.refused[key] = true
-			s.fail(key, ruleOption, removeIt, "the option %s would do nothing on %s%s", key.Value, r.typ.Name(), whyNothing(r.typ))
+		if option := schema.FindOption(key.Value); option != nil && r.Type != nil && !option.WorksOn(r.Type) {
+			p.Refused[key] = true
+			p.Fail(key, eval.RuleOption, removeIt, "the option %s would do nothing on %s%s", key.Value, r.Type.Name(), whyNothing(r.Type))
 		}
 	}
-	if r.typ == nil {
+	if r.Type == nil {
 		return
 	}
-	if r.typ.Token == grammar.AWSProvider && load.Get(options, "version") == nil {
-		s.warn(r.key, ruleProviderVersion, "add options: {version: "+kit.AWSVersion+"}",
+	if r.Type.Token == schema.AWSProvider && load.Get(options, "version") == nil {
+		p.Warn(r.Key, ruleProviderVersion, "add options: {version: "+kit.AWSVersion+"}",
 			"this provider has no version, so stock Pulumi may pick one that the components were not built for")
 	}
-	if key, _ := load.Entry(r.node, "defaultProvider"); key != nil && r.typ.Token != grammar.CatalogProvider {
-		s.fail(key, ruleOption, "remove it, and list a provider under options.providers of each resource that uses it",
+	if key, _ := load.Entry(r.Node, "defaultProvider"); key != nil && (r.Type.Class != schema.Provider || r.Type.Token == schema.AWSProvider) {
+		p.Fail(key, eval.RuleOption, "remove it, and list a provider under options.providers of each resource that uses it",
 			"defaultProvider would do nothing here: it does not reach a component's children")
 	}
 }
 
-func whyNothing(t *grammar.Type) string {
-	if t.Class == grammar.Component {
+func whyNothing(t *schema.Type) string {
+	if t.Class == schema.Component {
 		return ": Pulumi does not pass it on to a component's children"
 	}
 	return ""
 }
 
-func (s *source) readOption(r *symbol, key, node *yaml.Node) {
+func (p *programCheck) checkOption(r *eval.Symbol, key, node *yaml.Node) {
 	switch key.Value {
 	case "version":
-		if version := s.literal(node); version != "" && r.typ != nil && strings.TrimPrefix(version, "v") != r.typ.Version() {
-			s.fail(node, ruleFenceOption, "write version: "+r.typ.Version(), "the catalog works with %s %s, not %s", r.typ.Package(), r.typ.Version(), kit.Quote(version))
+		if version := p.Literal(node); version != "" && r.Type != nil && r.Type.Class != schema.Reference && strings.TrimPrefix(version, "v") != r.Type.Version {
+			p.Fail(node, ruleFenceOption, "write version: "+r.Type.Version, "the catalog works with %s %s, not %s", r.Type.Package, r.Type.Version, kit.Quote(version))
 		}
 	case "import":
-		s.literal(node)
+		p.Literal(node)
 	case "ignoreChanges", "replaceOnChanges":
-		s.checkFieldNames(r, node, "input")
+		p.checkFieldNames(r, node, "input")
 	case "additionalSecretOutputs":
-		s.checkFieldNames(r, node, "output")
-	default:
-		s.scan(node, nil)
+		p.checkFieldNames(r, node, "output")
 	}
 }
 
-func (s *source) checkFieldNames(r *symbol, list *yaml.Node, role string) {
-	if r.typ == nil || r.typ.Class != grammar.Custom {
+func (p *programCheck) checkFieldNames(r *eval.Symbol, list *yaml.Node, role string) {
+	if r.Type == nil || r.Type.Class != schema.Custom {
 		return
 	}
 	for _, item := range load.Items(list) {
-		name, shape := s.literal(item), r.typ.Outputs()
+		name, shape := p.Literal(item), r.Type.Outputs()
 		if role == "input" {
-			name, shape = name[:strings.IndexAny(name+".", ".[")], r.typ.Inputs()
+			name, shape = name[:strings.IndexAny(name+".", ".[")], r.Type.Inputs()
 		}
 		if name != "" && shape.Field(name) == nil && (name != "*" || role == "output") {
-			s.fail(item, ruleOption, grammar.Suggest(name, shape.FieldNames()), "%s has no %s %s", r.typ.Name(), role, kit.Quote(name))
+			p.Fail(item, eval.RuleOption, schema.Suggest(name, shape.FieldNames()), "%s has no %s %s", r.Type.Name(), role, kit.Quote(name))
 		}
 	}
 }
 
 // applyOptions evaluates a resource's options, and works out its place and its providers.
-func (e *evaluation) applyOptions(r *resource) {
+func (e *stackCheck) applyOptions(r *resource) {
 	var providers []*resource
 	var parent *resource
-	r.ownProvider = e.source.hasDefaultProvider
-	for key, node := range load.Pairs(load.Get(r.node, "options")) {
-		if e.source.refused[key] {
+	for key, node := range load.Pairs(load.Get(r.Node, "options")) {
+		if e.Program.Refused[key] {
 			continue
 		}
 		switch key.Value {
 		case "dependsOn":
 			e.resourceList(key.Value, node)
 		case "parent":
-			parent = e.resourceAt(key.Value, e.eval(node), node)
+			parent = e.resourceAt(key.Value, e.Eval(node), node)
 		case "provider":
-			providers = e.addProvider(r, providers, e.resourceAt(key.Value, e.eval(node), node), node)
+			providers = e.addProvider(r, providers, e.resourceAt(key.Value, e.Eval(node), node), node)
 		case "providers":
 			for _, provider := range e.resourceList(key.Value, node) {
 				providers = e.addProvider(r, providers, provider, node)
 			}
 		case "protect":
-			e.settled(node, booleanShape, key.Value)
+			e.evalPlain(node, schema.Boolean, key.Value)
 		case "aliases":
 			for _, alias := range load.Items(node) {
 				e.readAlias(r, alias)
@@ -111,21 +105,21 @@ func (e *evaluation) applyOptions(r *resource) {
 		case "customTimeouts":
 			e.checkTimeouts(node)
 		case "replacementTrigger":
-			e.eval(node)
-		case "additionalSecretOutputs":
-			for _, item := range load.Items(node) {
-				r.secretOutputs = append(r.secretOutputs, item.Value)
-			}
+			e.Eval(node)
 		}
 	}
 	if parent != nil {
 		e.inherit(r, parent)
 	}
 	for _, provider := range providers {
-		if provider.aws != nil && (provider.typ == nil || provider.typ.Token == grammar.AWSProvider) {
-			r.aws = provider.aws
+		if provider.Type == nil || provider.Type.Token == schema.AWSProvider {
+			r.aws = cmp.Or(provider.aws, r.aws)
 		}
-		r.ownProvider = r.ownProvider || provider.typ == nil || provider.typ.Token == grammar.CatalogProvider
+		if provider.Type == nil {
+			r.explicit = append(r.explicit, anyPackage)
+		} else if !slices.Contains(r.explicit, provider.Type.Package) {
+			r.explicit = append(r.explicit, provider.Type.Package)
+		}
 	}
 	if r.aws == nil && parent != nil && parent.aws != nil {
 		e.inheritAWS(r, parent)
@@ -134,60 +128,60 @@ func (e *evaluation) applyOptions(r *resource) {
 
 // lostResource stands for one that a reported mistake hides. Nothing is known of its provider.
 func lostResource() *resource {
-	return &resource{symbol: &symbol{}, aws: &awsScope{hasRegion: true, moreTags: true, lost: true}, ownProvider: true}
+	return &resource{Resource: &eval.Resource{Symbol: &eval.Symbol{}}, aws: &awsScope{hasRegion: true, moreTags: true, lost: true}}
 }
 
-func (e *evaluation) inherit(r, parent *resource) {
-	if parent.typ == nil {
-		r.lineage, r.aws, r.ownProvider = r.key.Value, lostResource().aws, true
+func (e *stackCheck) inherit(r, parent *resource) {
+	if parent.Type == nil {
+		r.lineage, r.aws, r.explicit = r.Key.Value, lostResource().aws, []string{anyPackage}
 		return
 	}
-	if e.afford(0, strings.Count(parent.lineage, "$"), e.at(r.key)) {
-		r.lineage = parent.lineage + "$" + parent.typ.Token
+	if e.ChargeBudget(0, strings.Count(parent.lineage, "$"), e.At(r.Key)) {
+		r.lineage = parent.lineage + "$" + parent.Type.Token
 	}
-	r.ownProvider = r.ownProvider || parent.ownProvider
+	r.explicit = slices.Clone(parent.explicit)
 }
 
 // inheritAWS refuses a provider that a component would only half inherit: Pulumi gives
-// it to the component's children, but sends its look-ups to the default provider.
-func (e *evaluation) inheritAWS(r, parent *resource) {
-	if r.typ == nil || r.typ.Class != grammar.Component || parent.typ.Class != grammar.Component {
+// it to the component's children, but may send its look-ups to the default provider.
+func (e *stackCheck) inheritAWS(r, parent *resource) {
+	if r.Type == nil || r.Type.Class != schema.Component || parent.Type.Class != schema.Component {
 		return
 	}
 	if r.aws = parent.aws; !r.aws.lost {
-		e.fail(e.at(load.Get(r.node, "options", "parent")), ruleOption, "give it the same provider as its parent, under options.providers",
-			"%s would be deployed with its parent's AWS provider, but would look up its region and zones with the default one", grammar.Clip(r.name))
+		e.Fail(e.At(load.Get(r.Node, "options", "parent")), eval.RuleOption, "give it the same provider as its parent, under options.providers",
+			"%s would be deployed with its parent's AWS provider, but would look up its region and zones with the default one", report.Clip(r.Name))
 	}
 }
 
-func (e *evaluation) resourceAt(option string, v *value, use *yaml.Node) *resource {
-	r, isResource := v.data.(*resource)
-	if isResource && r.typ != nil && !v.has(holdsOutput) {
-		return r
+func (e *stackCheck) resourceAt(option string, v *eval.Value, use *yaml.Node) *resource {
+	r, isResource := v.Data.(*eval.Resource)
+	if isResource && r.Type != nil && !v.Has(eval.HoldsOutput) {
+		return e.registered[r]
 	}
-	if !v.has(holdsInvalid) && (!isResource || r.typ != nil) {
+	if !v.Has(eval.HoldsInvalid) && (!isResource || r.Type != nil) {
 		hint := "write ${name} of a resource"
-		if name, _ := v.text(); e.source.symbols[name] != nil {
+		if name, _ := v.KnownString(); e.Program.Symbols[name] != nil {
 			hint = "write ${" + name + "}"
 		}
-		if v.file == e.source.file && v.literal {
-			use = v.node
+		if v.File == e.Program.File && v.Literal {
+			use = v.Node
 		}
-		e.fail(e.at(use), ruleOption, hint, "%s takes a resource, not %s", option, v)
+		e.Fail(e.At(use), eval.RuleOption, hint, "%s takes a resource, not %s", option, v)
 	}
 	return lostResource()
 }
 
-func (e *evaluation) resourceList(option string, node *yaml.Node) []*resource {
-	list := e.eval(node)
-	items, isList := list.items()
-	if !isList || list.secret || list.late {
+func (e *stackCheck) resourceList(option string, node *yaml.Node) []*resource {
+	list := e.Eval(node)
+	items, isList := list.Items()
+	if !isList || list.Secret || list.Late {
 		switch {
-		case list.has(holdsInvalid):
-		case isList && list.heldBack:
-			e.fail(e.at(node), ruleOption, heldBackHint, "%s cannot be an output or a secret", option)
+		case list.Has(eval.HoldsInvalid):
+		case isList && list.HeldBack:
+			e.Fail(e.At(node), eval.RuleOption, heldBackHint, "%s cannot be an output or a secret", option)
 		default:
-			e.fail(e.at(node), ruleOption, `write `+option+`: ["${name}"]`, "%s takes a list of resources, not %s", option, list)
+			e.Fail(e.At(node), eval.RuleOption, `write `+option+`: ["${name}"]`, "%s takes a list of resources, not %s", option, list)
 		}
 		return []*resource{lostResource()}
 	}
@@ -202,18 +196,18 @@ func (e *evaluation) resourceList(option string, node *yaml.Node) []*resource {
 	return resources
 }
 
-func (e *evaluation) addProvider(r *resource, providers []*resource, provider *resource, node *yaml.Node) []*resource {
-	other := slices.IndexFunc(providers, func(p *resource) bool { return p.typ == provider.typ })
-	switch at := e.at(node); {
-	case provider.typ == nil || r.typ == nil:
-	case provider.typ.Class != grammar.Provider:
-		e.fail(at, ruleOption, "name a resource of type "+grammar.AWSProvider, "%s is not a provider", grammar.Clip(provider.key.Value))
+func (e *stackCheck) addProvider(r *resource, providers []*resource, provider *resource, node *yaml.Node) []*resource {
+	other := slices.IndexFunc(providers, func(p *resource) bool { return p.Type == provider.Type })
+	switch at := e.At(node); {
+	case provider.Type == nil || r.Type == nil:
+	case provider.Type.Class != schema.Provider:
+		e.Fail(at, eval.RuleOption, "name a resource of type "+schema.AWSProvider, "%s is not a provider", report.Clip(provider.Key.Value))
 		provider = lostResource()
-	case r.typ.Class == grammar.Custom && provider.typ.Token == grammar.AWSProvider:
-		e.fail(at, ruleOption, removeIt, "an AWS provider would do nothing for %s, which makes nothing in AWS", r.typ.Name())
+	case r.Type.Class == schema.Custom && provider.Type.Token == schema.AWSProvider:
+		e.Fail(at, eval.RuleOption, removeIt, "an AWS provider would do nothing for %s, which makes nothing in AWS", r.Type.Name())
 	case other >= 0 && providers[other] != provider:
-		e.fail(at, ruleOption, "keep one of them", "a resource uses one %s provider, but is given both %s and %s",
-			provider.typ.Package(), grammar.Clip(providers[other].key.Value), grammar.Clip(provider.key.Value))
+		e.Fail(at, eval.RuleOption, "keep one of them", "a resource uses one %s provider, but is given both %s and %s",
+			provider.Type.Package, report.Clip(providers[other].Key.Value), report.Clip(provider.Key.Value))
 	}
 	if other >= 0 {
 		return providers
@@ -221,21 +215,21 @@ func (e *evaluation) addProvider(r *resource, providers []*resource, provider *r
 	return append(providers, provider)
 }
 
-// settled evaluates a value that Pulumi needs before it can register the resource.
-func (e *evaluation) settled(node *yaml.Node, shape *kit.Shape, what string) *value {
-	v := e.want(e.eval(node), shape, what, e.at(node))
-	if v.has(holdsOutput) {
-		return e.fail(e.at(node), ruleOption, "write the value out, or take it from config", "%s cannot be an output or a secret", what)
+// evalPlain evaluates a value that Pulumi needs before it can register the resource.
+func (e *stackCheck) evalPlain(node *yaml.Node, shape *kit.Shape, what string) *eval.Value {
+	v := e.Want(e.Eval(node), shape, what, e.At(node))
+	if v.Has(eval.HoldsOutput) {
+		return e.Fail(e.At(node), eval.RuleOption, "write the value out, or take it from config", "%s cannot be an output or a secret", what)
 	}
 	return v
 }
 
-func (e *evaluation) checkTimeouts(timeouts *yaml.Node) {
+func (e *stackCheck) checkTimeouts(timeouts *yaml.Node) {
 	for key, node := range load.Pairs(timeouts) {
-		v := e.settled(node, textShape, "the timeout "+grammar.Clip(key.Value))
-		if text, known := v.text(); known {
+		v := e.evalPlain(node, schema.String, "the timeout "+report.Clip(key.Value))
+		if text, known := v.KnownString(); known {
 			if duration, err := time.ParseDuration(text); err != nil || duration <= 0 {
-				e.fail(v.origin, grammar.RuleBadValue, "write it like 90s, 5m or 1h", "%s is not a duration", kit.Quote(text))
+				e.Fail(v.Origin, schema.RuleBadValue, "write it like 90s, 5m or 1h", "%s is not a duration", kit.Quote(text))
 			}
 		}
 	}

@@ -12,7 +12,8 @@ import (
 
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/finding"
-	"github.com/secopslog/blueprint/internal/grammar"
+	"github.com/secopslog/blueprint/internal/report"
+	"github.com/secopslog/blueprint/internal/schema"
 	"github.com/secopslog/blueprint/internal/settings"
 )
 
@@ -33,9 +34,9 @@ func (c claim) finding(rule, hint, format string, args ...any) finding.Finding {
 // owner names the claim's resource as seen from another claim.
 func (c claim) owner(from claim) string {
 	if c.at.Project == from.at.Project && c.at.Stacks[0] == from.at.Stacks[0] {
-		return grammar.Clip(c.at.Resource)
+		return report.Clip(c.at.Resource)
 	}
-	return grammar.Clip(c.at.Project + "/" + c.at.Stacks[0] + "/" + c.at.Resource)
+	return report.Clip(c.at.Project + "/" + c.at.Stacks[0] + "/" + c.at.Resource)
 }
 
 func (c claim) related() []finding.Related {
@@ -73,7 +74,7 @@ func checkReads(reads []claim, outputs exports) []finding.Finding {
 		const mostSuggestions = 50
 		hint := "add it under outputs in that blueprint"
 		if len(findings) < mostSuggestions && len(exported) > 0 {
-			hint = grammar.Suggest(read.text, slices.Sorted(maps.Keys(exported)))
+			hint = schema.Suggest(read.text, slices.Sorted(maps.Keys(exported)))
 		}
 		findings = append(findings, read.finding(ruleUnknownStackOutput, hint, "the blueprint %s exports no output %s", read.scope, kit.Quote(read.text)))
 	}
@@ -100,7 +101,7 @@ func checkRanges(ranges []claim, pools []netip.Prefix) []finding.Finding {
 		inPool := func(pool netip.Prefix) bool { return pool.Bits() <= c.prefix.Bits() && pool.Contains(c.prefix.Addr()) }
 		if len(pools) > 0 && !slices.ContainsFunc(pools, inPool) {
 			findings = append(findings, c.finding(settings.RuleAddressPool, free.offer(c.prefix.Bits()),
-				"%s lies outside the address pools %s", c.prefix, grammar.Clip(fmt.Sprint(pools))))
+				"%s lies outside the address pools %s", c.prefix, report.Clip(fmt.Sprint(pools))))
 		}
 		if scope(outer) != scope(c) || !outer.prefix.Overlaps(c.prefix) {
 			outer = c

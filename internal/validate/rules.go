@@ -3,28 +3,16 @@ package validate
 import (
 	"slices"
 
-	"github.com/secopslog/blueprint/components"
 	"github.com/secopslog/blueprint/components/kit"
-	"github.com/secopslog/blueprint/internal/grammar"
+	"github.com/secopslog/blueprint/internal/eval"
 	"github.com/secopslog/blueprint/internal/load"
+	"github.com/secopslog/blueprint/internal/schema"
 	"github.com/secopslog/blueprint/internal/settings"
 )
 
 const (
-	ruleLetterCase         = "letter-case"
-	ruleExpression         = "expression"
-	ruleUnknownReference   = "unknown-reference"
-	ruleUnknownOutput      = "unknown-output"
-	ruleDuplicateName      = "duplicate-name"
-	ruleCycle              = "cycle"
-	ruleNumberAsText       = "number-as-text"
 	rulePulumiType         = "pulumi-type"
-	ruleOption             = "option"
 	ruleProviderVersion    = "provider-version"
-	ruleMissingConfig      = "missing-config"
-	ruleUnknownConfig      = "unknown-config"
-	ruleConfigText         = "config-text"
-	rulePlaintextSecret    = "plaintext-secret"
 	ruleFenceType          = settings.FencePrefix + "type"
 	ruleFenceFunction      = settings.FencePrefix + "function"
 	ruleFenceProject       = settings.FencePrefix + "project"
@@ -37,12 +25,14 @@ const (
 )
 
 // Rules documents every rule that validation reports, the catalog's included.
-func Rules() []kit.Rule {
+func Rules(catalog *kit.Catalog) []kit.Rule {
 	rules := slices.Concat(ownRules, settings.SharedRules(), kit.CommonRules())
-	for _, entry := range components.Catalog().Entries() {
-		for _, rule := range entry.Rules {
-			if !slices.Contains(rules, rule) {
-				rules = append(rules, rule)
+	for _, t := range schema.For(catalog).AllTypes() {
+		for _, entry := range append([]*kit.Entry{t.Entry}, t.Contents()...) {
+			for _, rule := range entry.Rules {
+				if !slices.Contains(rules, rule) {
+					rules = append(rules, rule)
+				}
 			}
 		}
 	}
@@ -70,47 +60,47 @@ var ownRules = []kit.Rule{{
 	Why:  "Limits far above real use keep a check fast and small, whatever a file holds.",
 	Fix:  "Split the blueprint, or remove variables that repeat one another.",
 }, {
-	Name: grammar.RuleUnknownKey,
+	Name: schema.RuleUnknownKey,
 	Why:  "Pulumi ignores many keys that it does not know, so what they ask for is silently lost.",
 	Fix:  "Correct the key's spelling or its indent, or remove it.",
 }, {
-	Name: grammar.RuleMissingKey,
+	Name: schema.RuleMissingKey,
 	Why:  "Pulumi cannot run the blueprint without this key.",
 	Fix:  "Add it.",
 }, {
-	Name: grammar.RuleWrongType,
+	Name: schema.RuleWrongType,
 	Why:  "The key or function takes another type of value.",
 	Fix:  "Write the type that the finding names; true and false are the only booleans.",
 }, {
-	Name: grammar.RuleBadValue,
+	Name: schema.RuleBadValue,
 	Why:  "Pulumi would refuse this value.",
 	Fix:  "Write one of the allowed values, or the form that the finding shows.",
 }, {
-	Name: ruleLetterCase,
+	Name: eval.RuleLetterCase,
 	Why:  "Pulumi matches types and functions in any letter case for now, but editors do not.",
 	Fix:  "Write the name as the finding shows it.",
 }, {
-	Name: ruleExpression,
+	Name: eval.RuleExpression,
 	Why:  "The reference or function is malformed, or would not give what it seems to.",
 	Fix:  "Follow the form in the finding. For a literal ${, write $${.",
 }, {
-	Name: ruleUnknownReference,
+	Name: eval.RuleUnknownReference,
 	Why:  "A reference names nothing, or a key or item that its value does not have.",
 	Fix:  "Correct the name, or define it under config, variables or resources.",
 }, {
-	Name: ruleUnknownOutput,
+	Name: eval.RuleUnknownOutput,
 	Why:  "The resource's type has no such output.",
 	Fix:  "Use one that blueprint explain TYPE lists.",
 }, {
-	Name: ruleDuplicateName,
+	Name: eval.RuleDuplicateName,
 	Why:  "Config, variables and resources share one set of names, and Pulumi knows a resource by its type and name.",
 	Fix:  "Rename one of the two.",
 }, {
-	Name: ruleCycle,
+	Name: eval.RuleCycle,
 	Why:  "Values that need one another have no order in which they can be made.",
 	Fix:  "Remove one of the references that the finding shows.",
 }, {
-	Name: ruleNumberAsText,
+	Name: eval.RuleNumberAsText,
 	Why:  "Pulumi holds every number as a float: as text it loses leading and trailing zeros, and from a million on gains an exponent.",
 	Fix:  "Put it in quotes.",
 }, {
@@ -118,7 +108,7 @@ var ownRules = []kit.Rule{{
 	Why:  "Pulumi's own type checker refuses the blueprint, so it would not run.",
 	Fix:  "Write the expression in the form that the finding asks for.",
 }, {
-	Name: ruleOption,
+	Name: eval.RuleOption,
 	Why:  "The resource option would fail, or do nothing on this type.",
 	Fix:  "Correct it or remove it.",
 }, {
@@ -126,19 +116,19 @@ var ownRules = []kit.Rule{{
 	Why:  "Stock Pulumi gives an explicit provider without a version the newest plugin, which the components were not built for.",
 	Fix:  "Add the version that the finding shows under options.",
 }, {
-	Name: ruleMissingConfig,
+	Name: eval.RuleMissingConfig,
 	Why:  "A config key without a default needs a value in every stack.",
 	Fix:  "Set it with blueprint config set, or give it a default.",
 }, {
-	Name: ruleUnknownConfig,
+	Name: eval.RuleUnknownConfig,
 	Why:  "Nothing reads this key of the stack file, so the value that it was meant to set is not set.",
 	Fix:  "Correct its spelling, declare it in Pulumi.yaml, or remove it.",
 }, {
-	Name: ruleConfigText,
+	Name: eval.RuleConfigText,
 	Why:  "Pulumi's YAML host guesses a config value's type from its text, whatever type is declared, and so rewrites text such as 1.10.",
 	Fix:  "Write it with both kinds of quotes, as '\"1.10\"', or move it into a config value of type object.",
 }, {
-	Name: rulePlaintextSecret,
+	Name: eval.RulePlaintextSecret,
 	Why:  "A key or token in a blueprint can be read by everyone who can read the repository.",
 	Fix:  "Revoke it. Take the new one from the environment, or store it with blueprint config set --secret.",
 }, {

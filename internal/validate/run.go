@@ -11,20 +11,16 @@ import (
 
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/finding"
-	"github.com/secopslog/blueprint/internal/grammar"
-	"github.com/secopslog/blueprint/internal/load"
+	"github.com/secopslog/blueprint/internal/report"
+	"github.com/secopslog/blueprint/internal/schema"
 	"github.com/secopslog/blueprint/internal/settings"
+	"github.com/secopslog/blueprint/internal/workspace"
 )
 
 // Run is one validation of many blueprints, each with every stack that has a file.
 type Run struct {
 	Catalog *kit.Catalog
-	// Blueprints are loaded as they are needed, and let go once they are checked.
-	Blueprints []func() (*load.Blueprint, error)
-	Settings   settings.Settings
-	// Whole says that Blueprints are all that the settings govern, so that a
-	// waiver which lifts nothing here is unused.
-	Whole bool
+	workspace.Selection
 	// OtherRules are those of later stages, which waivers may name too.
 	OtherRules []kit.Rule
 }
@@ -54,11 +50,8 @@ func (run Run) Check() (Summary, error) {
 			if err != nil || b.Foreign() {
 				return err
 			}
-			stacks := b.StackNames()
-			if len(stacks) == 0 {
-				stacks = []string{load.DefaultStack}
-			}
-			results[i], files[i] = check(b, stacks, run.Settings), []string{b.Project.Name}
+			results[i], _ = check(run.Catalog, b, workspace.StackNames(b, ""), run.Settings)
+			files[i] = []string{b.Project.Name}
 			for _, stack := range b.Stacks {
 				files[i] = append(files[i], stack.File.Name)
 			}
@@ -110,7 +103,7 @@ func (run Run) checkWaivers(findings []finding.Finding, projects exports, now ti
 	if len(run.Settings.Waivers) == 0 {
 		return nil
 	}
-	own := ruleNames(Rules())
+	own := ruleNames(Rules(run.Catalog))
 	known := slices.Concat(own, ruleNames(run.OtherRules))
 	var misnamed []finding.Finding
 	for _, w := range run.Settings.Waivers {
@@ -118,7 +111,7 @@ func (run Run) checkWaivers(findings []finding.Finding, projects exports, now ti
 			misnamed = append(misnamed, finding.Finding{
 				Rule: settings.RuleWaiver, Severity: finding.Warning, Place: w.Place,
 				Message: "this waiver is unused: there is no rule " + kit.Quote(w.Rule),
-				Hint:    didYouMean(kit.Nearest(grammar.Clip(w.Rule), known), "name the rule as its finding does"),
+				Hint:    schema.DidYouMean(kit.Nearest(report.Clip(w.Rule), known), "name the rule as its finding does"),
 			})
 		}
 	}

@@ -8,15 +8,16 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/secopslog/blueprint/components"
 	"github.com/secopslog/blueprint/internal/finding"
-	"github.com/secopslog/blueprint/internal/grammar"
 	"github.com/secopslog/blueprint/internal/load"
+	"github.com/secopslog/blueprint/internal/schema"
 )
 
 // Under -race, this shows that checks on several cores share nothing that they write.
 func TestManyBlueprintsAtOnce(t *testing.T) {
 	files := fstest.MapFS{}
-	for i, typ := range grammar.Types() {
+	for i, typ := range schema.For(components.Catalog()).Types() {
 		for n := range 16 {
 			text := header + "resources:\n  it: {type: " + typ.Token + "}\n"
 			if typ.Example != "" {

@@ -8,14 +8,15 @@ import (
 	"github.com/stretchr/testify/assert"
 	"gopkg.in/yaml.v3"
 
-	"github.com/secopslog/blueprint/internal/grammar"
+	"github.com/secopslog/blueprint/components"
 	"github.com/secopslog/blueprint/internal/load"
+	"github.com/secopslog/blueprint/internal/schema"
 )
 
 func TestEditorsAcceptTheValidCases(t *testing.T) {
-	generated := grammar.Schemas()
-	project := jsonschema.MustCompileString("blueprint:", string(generated["blueprint.schema.json"]))
-	stack := jsonschema.MustCompileString("stack:", string(generated["stack.schema.json"]))
+	catalog := schema.For(components.Catalog())
+	project := jsonschema.MustCompileString("blueprint:", string(catalog.JSON("blueprint")))
+	stack := jsonschema.MustCompileString("stack:", string(catalog.JSON("stack")))
 	for _, c := range readCases(t) {
 		// An editor does mark an input without a value, which is most often still being typed.
 		if len(c.wants) > 0 || strings.Contains(c.name, "empty values") {

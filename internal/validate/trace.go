@@ -1,25 +1,25 @@
 package validate
 
 import (
-	"strings"
 
 	"gopkg.in/yaml.v3"
 
 	"github.com/secopslog/blueprint/components/kit"
-	"github.com/secopslog/blueprint/internal/grammar"
+	"github.com/secopslog/blueprint/internal/eval"
 	"github.com/secopslog/blueprint/internal/load"
+	"github.com/secopslog/blueprint/internal/report"
 )
 
 // use returns where the resource's own properties give an input, as nearly as they do.
-func (c *inputCheck) use(path kit.Path) origin {
+func (c *inputCheck) use(path kit.Path) eval.Origin {
 	if c.properties == nil {
-		return origin{}
+		return eval.Origin{}
 	}
 	node := c.properties
 	for _, key := range path {
 		var next *yaml.Node
 		if name, isName := key.(string); isName {
-			next = c.source.child(node, name)
+			next = c.program.child(node, name)
 		} else if items := load.Items(node); key.(int) < len(items) {
 			next = items[key.(int)]
 		}
@@ -28,26 +28,26 @@ func (c *inputCheck) use(path kit.Path) origin {
 		}
 		node = next
 	}
-	return c.at(node)
+	return c.At(node)
 }
 
 // child is load.Get without the search, for mappings with a mistake in each of very many keys.
-func (s *source) child(mapping *yaml.Node, name string) *yaml.Node {
-	if s.children[mapping] == nil {
-		s.children[mapping] = map[string]*yaml.Node{}
+func (p *programCheck) child(mapping *yaml.Node, name string) *yaml.Node {
+	if p.children[mapping] == nil {
+		p.children[mapping] = map[string]*yaml.Node{}
 		for key, value := range load.Pairs(mapping) {
-			s.children[mapping][key.Value] = value
+			p.children[mapping][key.Value] = value
 		}
 	}
-	return s.children[mapping][name]
+	return p.children[mapping][name]
 }
 
-func (c *inputCheck) failInput(at origin, path kit.Path, rule, hint, message string) {
-	c.input = grammar.Clip(path.String())
-	c.fail(at, rule, hint, "%s", message)
-	c.input = ""
-	if use := c.use(path); len(path) > 0 && use.node != nil && use.node.Kind == yaml.ScalarNode && use.node != at.node && c.source.interpolations[use.node] != nil {
-		c.relate(use, "used here")
+func (c *inputCheck) failInput(at eval.Origin, path kit.Path, rule, hint, message string) {
+	c.Input = report.Clip(path.String())
+	c.Fail(at, rule, hint, "%s", message)
+	c.Input = ""
+	if use := c.use(path); len(path) > 0 && use.Node != nil && use.Node.Kind == yaml.ScalarNode && use.Node != at.Node && c.Program.Interpolates(use.Node) {
+		c.Relate(use, "used here")
 	}
 }
 
@@ -57,44 +57,44 @@ const heldBackHint = "one output or secret in a variable makes all of it so: mov
 func (c *inputCheck) report(problem kit.Problem) {
 	key, v, exact := c.name, c.inputs, true
 	for _, step := range problem.Path {
-		items, _ := v.items()
-		fields, _ := v.data.(*object)
-		if name, isName := step.(string); isName && fields != nil && fields.find(name) != nil {
-			key, v = fields.find(name).key, fields.find(name).value
+		items, _ := v.Items()
+		fields, _ := v.Data.(*eval.Object)
+		if name, isName := step.(string); isName && fields != nil && fields.Find(name) != nil {
+			key, v = fields.Find(name).Key, fields.Find(name).Value
 		} else if index, isIndex := step.(int); isIndex && index < len(items) {
-			key, v = items[index].origin, items[index]
+			key, v = items[index].Origin, items[index]
 		} else {
 			exact = false
 			break
 		}
 	}
 	// Config that has no stack file is unknown here, but will be known to Pulumi.
-	pending := v.open() && !v.has(holdsOutput) && problem.Rule == kit.RuleKnownInput.Name
-	if !problem.AtKey && (c.excused[v] || pending) || !exact && c.partial {
+	pending := v.Unresolved() && !v.Has(eval.HoldsOutput) && problem.Rule == kit.RuleKnownInput.Name
+	if !problem.AtKey && (c.reported[v] || pending) || !exact && c.partial {
 		return
 	}
-	at := v.origin
+	at := v.Origin
 	switch use := c.use(problem.Path); {
-	case problem.AtKey || !exact || len(problem.Path) == 0 || v.data == nil || v.node.Kind != yaml.ScalarNode && !v.open():
+	case problem.AtKey || !exact || len(problem.Path) == 0 || v.Data == nil || v.Node.Kind != yaml.ScalarNode && !v.Unresolved():
 		at = key
-	case v.secret && (v.open() || v.fromConfig) && use.node != nil:
+	case v.Secret && (v.Unresolved() || v.FromConfig) && use.Node != nil:
 		at = use // nothing is wrong with the secret itself
 	}
-	if v.open() && !v.secret && !problem.AtKey && strings.Contains(problem.Message, `"`) {
+	if c.examples[v] && !v.Secret && !problem.AtKey {
 		problem.Message += " (with an example for what is not yet known)"
-		if _, foreseen := v.specimen(); foreseen {
+		if _, foreseen := v.Example(); foreseen {
 			problem.Hint = "change the resource whose output this is, or " + problem.Hint
 		}
 	}
-	if v.heldBack && (v.secret || problem.Rule == kit.RuleKnownInput.Name) {
+	if v.HeldBack && (v.Secret || problem.Rule == kit.RuleKnownInput.Name) {
 		problem.Hint = heldBackHint + "; or " + problem.Hint
 	}
 	c.failInput(at, problem.Path, problem.Rule, problem.Hint, problem.Message)
 	if problem.Warning {
-		c.soften()
+		c.DemoteToWarning()
 	}
 	const mostParts = 5
-	for _, part := range v.parts[:min(len(v.parts), mostParts)] {
-		c.relate(part.origin, "part of it is written here")
+	for _, part := range v.Parts[:min(len(v.Parts), mostParts)] {
+		c.Relate(part.Origin, "part of it is written here")
 	}
 }

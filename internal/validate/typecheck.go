@@ -13,43 +13,52 @@ import (
 	"github.com/pulumi/pulumi-yaml/pkg/pulumiyaml/syntax"
 	"gopkg.in/yaml.v3"
 
-	"github.com/secopslog/blueprint/components"
-	"github.com/secopslog/blueprint/internal/grammar"
+	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/load"
 	"github.com/secopslog/blueprint/internal/program"
+	"github.com/secopslog/blueprint/internal/report"
 )
 
-var packages = sync.OnceValue(func() pulumiyaml.PackageLoader { return program.Packages(components.Catalog()) })
+// loaders holds the pulumiyaml.PackageLoader of each *kit.Catalog, so that each package is bound once.
+var loaders sync.Map
+
+func loaderFor(catalog *kit.Catalog) pulumiyaml.PackageLoader {
+	loader, found := loaders.Load(catalog)
+	if !found {
+		loader, _ = loaders.LoadOrStore(catalog, program.Packages(catalog))
+	}
+	return loader.(pulumiyaml.PackageLoader)
+}
 
 const typeCheckerCrashed = "Pulumi's type checker cannot read this blueprint"
 
 // typeCheck gives pulumi-yaml's own parser and type checker the last word. They
 // stop at the first mistake of most kinds, so they run once nothing else is wrong.
-func (s *source) typeCheck() {
+func (p *programCheck) typeCheck(catalog *kit.Catalog) {
 	defer func() {
 		if recover() != nil {
-			s.fail(nil, rulePulumiType, "simplify the last expression that you changed", typeCheckerCrashed)
+			p.Fail(nil, rulePulumiType, "simplify the last expression that you changed", typeCheckerCrashed)
 		}
 	}()
-	template, problems := s.parseTemplate()
+	template, problems := p.parseTemplate()
 	if !problems.HasErrors() {
-		s.prepare(template)
-		_, problems, _ = pulumiyaml.PrepareTemplate(template, nil, packages())
+		p.prepare(template)
+		_, problems, _ = pulumiyaml.PrepareTemplate(template, nil, loaderFor(catalog))
 	}
 	for _, problem := range problems {
 		if problem.Severity == hcl.DiagError {
-			s.reportTypeError(problem)
+			p.reportTypeError(problem)
 		}
 	}
 }
 
 // parseTemplate leaves out what has no expressions. pulumi-yaml reads a resource's
 // keys by slow reflection, so one with only a type and inputs is put together here.
-func (s *source) parseTemplate() (*ast.TemplateDecl, syntax.Diagnostics) {
+func (p *programCheck) parseTemplate() (*ast.TemplateDecl, syntax.Diagnostics) {
 	var simple []ast.ResourcesMapEntry
 	var problems syntax.Diagnostics
 	others := &yaml.Node{Kind: yaml.MappingNode}
-	for key, node := range load.Pairs(s.section("resources")) {
+	for key, node := range load.Pairs(p.Section("resources")) {
 		properties := load.Get(node, "properties")
 		if len(node.Content) != 4 || properties == nil || properties.Kind != yaml.MappingNode {
 			others.Content = append(others.Content, key, node)
@@ -66,7 +75,7 @@ func (s *source) parseTemplate() (*ast.TemplateDecl, syntax.Diagnostics) {
 		}})
 	}
 	root := &yaml.Node{Kind: yaml.MappingNode}
-	for key, section := range load.Pairs(s.file.Root) {
+	for key, section := range load.Pairs(p.File.Root) {
 		switch key.Value {
 		case "resources":
 			root.Content = append(root.Content, key, others)
@@ -74,30 +83,30 @@ func (s *source) parseTemplate() (*ast.TemplateDecl, syntax.Diagnostics) {
 			root.Content = append(root.Content, key, section)
 		}
 	}
-	template, more := ast.ParseTemplate(s.file.Text, toSyntax(root))
+	template, more := ast.ParseTemplate(p.File.Text, toSyntax(root))
 	template.Resources.Entries = append(template.Resources.Entries, simple...)
 	return template, append(problems, more...)
 }
 
-func (s *source) prepare(template *ast.TemplateDecl) {
+func (p *programCheck) prepare(template *ast.TemplateDecl) {
 	// Pulumi types config by each stack's values, which evaluation has checked.
-	for _, name := range slices.Sorted(maps.Keys(s.referenced)) {
-		if s.symbols[name] == nil && name != pulumiyaml.PulumiVarName {
+	for _, name := range slices.Sorted(maps.Keys(p.Referenced)) {
+		if p.Symbols[name] == nil && name != pulumiyaml.PulumiVarName {
 			template.Config.Entries = append(template.Config.Entries, ast.ConfigMapEntry{Key: ast.String(name), Value: &ast.ConfigParamDecl{}})
 		}
 	}
 	// pulumi-yaml's sort starts over for each symbol that nothing needs, which is
 	// quadratic. It visits this setting first, so one that needs them all makes it one pass.
 	everything := ast.MustInterpolate("")
-	for _, sym := range s.order {
+	for _, sym := range p.Order {
 		everything.Parts = append(everything.Parts, ast.Interpolation{
-			Value: &ast.PropertyAccess{Accessors: []ast.PropertyAccessor{&ast.PropertyName{Name: sym.key.Value}}},
+			Value: &ast.PropertyAccess{Accessors: []ast.PropertyAccessor{&ast.PropertyName{Name: sym.Key.Value}}},
 		})
 	}
 	template.Pulumi.RequiredVersion = everything
 }
 
-func (s *source) reportTypeError(problem *syntax.Diagnostic) {
+func (p *programCheck) reportTypeError(problem *syntax.Diagnostic) {
 	var at *yaml.Node
 	if where := problem.Subject; where != nil {
 		at = &yaml.Node{Line: where.Start.Line, Column: where.Start.Column}
@@ -110,7 +119,7 @@ func (s *source) reportTypeError(problem *syntax.Diagnostic) {
 	if strings.Contains(problem.Detail, "Union<") {
 		summary, hint = "an input is taken from a list whose items differ in type", "keep one type in each list, or use a mapping"
 	}
-	s.fail(at, rulePulumiType, grammar.Clip(hint), "Pulumi's type checker refuses this: %s", grammar.Clip(summary))
+	p.Fail(at, rulePulumiType, report.Clip(hint), "Pulumi's type checker refuses this: %s", report.Clip(summary))
 }
 
 type position struct{ node *yaml.Node }

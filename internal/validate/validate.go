@@ -6,8 +6,10 @@ import (
 	"time"
 
 	"github.com/secopslog/blueprint/components/kit"
+	"github.com/secopslog/blueprint/internal/eval"
 	"github.com/secopslog/blueprint/internal/finding"
 	"github.com/secopslog/blueprint/internal/load"
+	"github.com/secopslog/blueprint/internal/schema"
 	"github.com/secopslog/blueprint/internal/settings"
 )
 
@@ -21,13 +23,18 @@ type Outcome struct {
 	NeedsRegion []string
 	// NeedsConfig lists the config keys that are unknown because the stack has no file.
 	NeedsConfig []string
+	// Evaluation tells what the inputs are made of, and what is read of other stacks. It is never nil.
+	Evaluation *eval.Evaluation
 }
 
 // Stack validates a blueprint with the values of one stack, which need not have a file.
 func Stack(catalog *kit.Catalog, b *load.Blueprint, stack string, rules settings.Settings) Outcome {
-	r := check(b, []string{stack}, rules)
+	r, e := check(catalog, b, []string{stack}, rules)
 	findings := slices.Concat(rules.Findings, r.findings, r.facts.check(nil, rules.AddressPools))
-	return Outcome{Findings: finding.Tidy(rules.Waive(findings, time.Now())), Region: r.region, NeedsRegion: r.needsRegion, NeedsConfig: r.needsConfig}
+	return Outcome{
+		Findings: finding.Tidy(rules.Waive(findings, time.Now())),
+		Region:   e.defaultAWS.region, NeedsRegion: e.needsRegion, NeedsConfig: e.NeedsConfig, Evaluation: e.Evaluation,
+	}
 }
 
 // result is all that is kept of a blueprint once it is checked.
@@ -37,28 +44,24 @@ type result struct {
 	project  string
 	// exports is nil if a mistake hides the outputs.
 	exports map[string]bool
-	// region, needsRegion and needsConfig are those of the last stack.
-	region      string
-	needsRegion []string
-	needsConfig []string
 }
 
-func check(b *load.Blueprint, stacks []string, rules settings.Settings) result {
-	s := analyse(b)
-	r := result{project: s.project}
+// check also returns the last stack.
+func check(catalog *kit.Catalog, b *load.Blueprint, stacks []string, rules settings.Settings) (r result, e *stackCheck) {
+	p := checkProgram(schema.For(catalog), b)
+	r.project = p.Project
 	for _, stack := range stacks {
-		e := s.evaluate(stack, rules)
-		r.findings = append(r.findings, e.findings...)
-		s.abandoned = s.abandoned || len(r.findings) > finding.Most
+		e = p.checkStack(stack, rules)
+		r.findings = append(r.findings, e.Findings...)
+		p.Abandoned = p.Abandoned || len(r.findings) > finding.Most
 		r.facts.merge(e.facts)
-		r.region, r.needsRegion, r.needsConfig = e.defaultAWS.region, e.needsRegion, e.needsConfig
 	}
 	binding := func(f finding.Finding) bool { return f.Binding }
-	if !slices.ContainsFunc(s.findings, binding) && !slices.ContainsFunc(r.findings, binding) {
-		s.typeCheck()
+	if !slices.ContainsFunc(p.Findings, binding) && !slices.ContainsFunc(r.findings, binding) {
+		p.typeCheck(catalog)
 	}
-	for _, f := range s.findings {
-		f.Project = s.project
+	for _, f := range p.Findings {
+		f.Project = p.Project
 		if f.Binding {
 			r.findings = finding.Append(r.findings, f)
 			continue
@@ -69,17 +72,17 @@ func check(b *load.Blueprint, stacks []string, rules settings.Settings) result {
 		}
 	}
 	if len(r.findings) > finding.Most {
-		stopped := s.file.Error(nil, load.RuleLimit, "mend these, and validate again", "the check stopped after %d findings", finding.Most)
+		stopped := p.File.Error(nil, load.RuleLimit, "fix these, and validate again", "the check stopped after %d findings", finding.Most)
 		r.findings = append(r.findings[:finding.Most], stopped)
 	}
-	if outputs := s.section("outputs"); !s.abandoned && len(s.misplaced) == 0 && !load.Refused(outputs) {
+	if outputs := p.Section("outputs"); !p.Abandoned && len(p.Misplaced) == 0 && !load.Refused(outputs) {
 		r.exports = map[string]bool{}
 		for key := range load.Pairs(outputs) {
 			r.exports[key.Value] = true
 		}
 	}
 	r.hideSecrets(b)
-	return r
+	return r, e
 }
 
 // hideSecrets quotes every line again, since a secret can come to light after its line was quoted.
@@ -114,7 +117,7 @@ func (r *result) hideSecrets(b *load.Blueprint) {
 // input is "" or not written. The name is the one in the resource's URN.
 func Locate(b *load.Blueprint, name, input string) (place finding.Place, found bool) {
 	for key, resource := range load.Pairs(load.Get(b.Project.Root, "resources")) {
-		if logicalName(key, resource) != name {
+		if eval.LogicalName(key, resource) != name {
 			continue
 		}
 		if written, _ := load.Entry(load.Get(resource, "properties"), input); written != nil {

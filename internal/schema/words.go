@@ -1,4 +1,4 @@
-package grammar
+package schema
 
 import (
 	"fmt"
@@ -10,16 +10,8 @@ import (
 
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/load"
+	"github.com/secopslog/blueprint/internal/report"
 )
-
-// Clip shortens someone's text for a message.
-func Clip(text string) string {
-	const longest = 120
-	if len(text) <= longest {
-		return text
-	}
-	return strings.ToValidUTF8(text[:longest], "") + "..."
-}
 
 // Suggest is kit.Suggest for candidates that may be none, or very many.
 func Suggest(word string, candidates []string) string {
@@ -40,6 +32,8 @@ func Noun(jsonType string) string {
 		return "text"
 	case "integer":
 		return "a whole number"
+	case "number":
+		return "a number"
 	case "boolean":
 		return "true or false"
 	case "array":
@@ -64,7 +58,7 @@ func Describe(node *yaml.Node) string {
 	case bool:
 		return "the boolean " + node.Value
 	}
-	return "the number " + Clip(node.Value)
+	return "the number " + report.Clip(node.Value)
 }
 
 // Retype says how to write what a node holds as the JSON type that is wanted.
@@ -93,5 +87,16 @@ func Retype(node *yaml.Node, want string) string {
 	if number, err := strconv.Atoi(written); err == nil && want == "integer" {
 		return fmt.Sprintf("write %d, without quotes", number)
 	}
+	if _, err := strconv.ParseFloat(written, 64); err == nil && want == "number" && strings.Trim(written, "-.0123456789") == "" {
+		return "write " + written + ", without quotes"
+	}
 	return "write " + Noun(want)
+}
+
+// DidYouMean is the hint for a likely misspelling of nearest, or the other hint if nearest is "".
+func DidYouMean(nearest, otherwise string) string {
+	if nearest == "" {
+		return otherwise
+	}
+	return "did you mean " + nearest + "?"
 }

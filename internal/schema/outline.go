@@ -1,4 +1,4 @@
-package grammar
+package schema
 
 import (
 	"cmp"
@@ -18,6 +18,7 @@ import (
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/finding"
 	"github.com/secopslog/blueprint/internal/load"
+	"github.com/secopslog/blueprint/internal/report"
 )
 
 // The rules that a file's outline can break.
@@ -46,9 +47,18 @@ func newOutline(describe func() *Schema) Outline {
 	})
 }
 
-// Explainer may put a better finding in place of the one for an unknown key.
-// The path holds the keys that lead to it.
-type Explainer func(path []string, key, value *yaml.Node, unknown *finding.Finding)
+// UnknownKey is a key that the schema does not allow.
+type UnknownKey struct {
+	*finding.Finding
+	// Path holds the keys that lead to it.
+	Path       []string
+	Key, Value *yaml.Node
+	// Suggestion is the allowed key that it probably misspells, if any.
+	Suggestion string
+}
+
+// Explainer may reword the finding for an unknown key.
+type Explainer func(UnknownKey)
 
 // Check validates a file and words each failure for its author.
 func (o Outline) Check(file *load.File, explain Explainer) []finding.Finding {
@@ -122,7 +132,7 @@ func (w *wording) walk(key, node *yaml.Node, schema *Schema, pointer string, key
 }
 
 func (w *wording) word(key, node *yaml.Node, schema *Schema, keywords, keys []string) {
-	subject := Clip(strings.Join(keys, "."))
+	subject := report.Clip(strings.Join(keys, "."))
 	switch {
 	case len(keys) == 0:
 		subject = "the file"
@@ -156,9 +166,10 @@ func (w *wording) wordKeys(parent, node *yaml.Node, schema *Schema, subject stri
 			return
 		}
 		unknown := w.file.Error(key, RuleUnknownKey, Suggest(key.Value, known), "unknown key %s in %s", kit.Quote(key.Value), subject)
-		misspelt[kit.Nearest(Clip(key.Value), known)] = true
+		nearest := kit.Nearest(report.Clip(key.Value), known)
+		misspelt[nearest] = true
 		if w.explain != nil {
-			w.explain(keys, key, value, &unknown)
+			w.explain(UnknownKey{&unknown, keys, key, value, nearest})
 		}
 		w.findings = finding.Append(w.findings, unknown)
 	}

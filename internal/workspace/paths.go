@@ -1,4 +1,4 @@
-package validate
+package workspace
 
 import (
 	"errors"
@@ -15,32 +15,41 @@ import (
 // StandardInput is the path that stands for standard input.
 const StandardInput = "-"
 
+// Selection is the blueprints that a command line names.
+type Selection struct {
+	// Blueprints are loaded as they are needed, so that a large repository is never in memory as a whole.
+	Blueprints []func() (*load.Blueprint, error)
+	// Whole says that they are all that the settings govern.
+	Whole    bool
+	Settings settings.Settings
+}
+
 type search struct {
-	Run
+	Selection
 	// seen holds absolute paths, so that a blueprint named twice is checked once.
 	seen map[string]bool
 }
 
-// ForPaths finds the blueprints that a command line names, and the settings that govern them.
-func ForPaths(paths []string, stdin io.Reader, settingsFile string) (Run, error) {
+// Select finds the blueprints that a command line names, and the settings that govern them.
+func Select(paths []string, stdin io.Reader, settingsFile string) (Selection, error) {
 	s := search{seen: map[string]bool{}}
 	var firstDir, firstRoot string
 	for i, path := range paths {
 		dir, searched, err := s.add(path, stdin)
 		if err != nil {
-			return Run{}, err
+			return Selection{}, err
 		}
 		root := settings.GitRoot(dir)
 		s.Whole = s.Whole || searched && (root == "" || canonical(root) == canonical(dir))
 		if i == 0 {
 			firstDir, firstRoot = dir, root
 		} else if settingsFile == "" && canonical(root) != canonical(firstRoot) {
-			return Run{}, fmt.Errorf("%s and %s are not in one git repository: validate them apart, or name a file with --settings", paths[0], path)
+			return Selection{}, fmt.Errorf("%s and %s are not in one git repository: validate them apart, or name a file with --settings", paths[0], path)
 		}
 	}
 	var err error
 	s.Settings, err = settings.For(firstDir, settingsFile)
-	return s.Run, err
+	return s.Selection, err
 }
 
 func canonical(path string) string {

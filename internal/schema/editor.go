@@ -1,4 +1,4 @@
-package grammar
+package schema
 
 import (
 	"regexp"
@@ -19,7 +19,7 @@ func Functions() []string {
 func definition(name string) *Schema { return &Schema{Ref: "#/definitions/" + name} }
 
 // blueprintForEditors is the outline with every type's inputs and options filled in.
-func blueprintForEditors() *Schema {
+func (c *Catalog) blueprintForEditors() *Schema {
 	schema := blueprintOutline()
 	schema.Definitions = keys{
 		"reference": matching(`\$\{`, "Write a value of the right type, or a reference: ${name}.", ""),
@@ -34,7 +34,7 @@ func blueprintForEditors() *Schema {
 	resource := schema.Properties["resources"].child("")
 	token := &Schema{Description: resource.Properties["type"].Description}
 	resource.Properties["type"] = token
-	for _, t := range Types() {
+	for _, t := range c.offered {
 		token.AnyOf = append(token.AnyOf, oneOf(t.Summary, t.Token))
 		for _, short := range t.Spellings()[1:] { // accepted, but not offered
 			token.AnyOf = append(token.AnyOf, matching("^"+regexp.QuoteMeta(short)+"$", "Use a type from the catalog.", ""))
@@ -81,6 +81,8 @@ func JSONType(kind kit.Kind) string {
 		return "string"
 	case kit.KindInteger:
 		return "integer"
+	case kit.KindNumber:
+		return "number"
 	case kit.KindBoolean:
 		return "boolean"
 	case kit.KindList:
@@ -96,7 +98,7 @@ func literal(shape *kit.Shape, part func(*kit.Shape) *Schema) *Schema {
 	switch shape.Kind {
 	case kit.KindText:
 		schema.MinLength, schema.MaxLength = shape.Min, shape.Max
-	case kit.KindInteger:
+	case kit.KindInteger, kit.KindNumber:
 		schema.Minimum, schema.Maximum = shape.Min, shape.Max
 	case kit.KindBoolean:
 	case kit.KindList:
@@ -118,15 +120,12 @@ func literal(shape *kit.Shape, part func(*kit.Shape) *Schema) *Schema {
 }
 
 // stackForEditors is the stack file's outline with the providers' settings filled in.
-func stackForEditors() *Schema {
+func (c *Catalog) stackForEditors() *Schema {
 	schema := stackOutline()
 	schema.Definitions = keys{"encrypted": object("", keys{"secure": text("Written by config set --secret.")}, "secure")}
 	config := schema.Properties["config"]
 	config.Properties = keys{}
-	for _, t := range Types() {
-		if t.Class != Provider {
-			continue
-		}
+	for _, t := range c.providers {
 		for _, field := range t.Inputs().Fields {
 			setting := orEncrypted(field.Shape)
 			if field.Secret {
@@ -135,7 +134,7 @@ func stackForEditors() *Schema {
 				setting.AnyOf = append(setting.AnyOf, text("")) // config set writes any value as text
 			}
 			setting.Description = field.Description
-			config.Properties[t.Package()+":"+field.Name] = setting
+			config.Properties[t.Package+":"+field.Name] = setting
 		}
 	}
 	return schema

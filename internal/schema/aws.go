@@ -1,4 +1,4 @@
-package grammar
+package schema
 
 import (
 	"regexp"
@@ -60,7 +60,7 @@ func awsProvider() *Type {
 		Region  string `pulumi:"region"`
 		Profile string `pulumi:"profile"`
 	}
-	return &Type{Class: Provider, Entry: &kit.Entry{
+	return &Type{Class: Provider, Package: "aws", Version: kit.AWSVersion, Offered: true, Entry: &kit.Entry{
 		Definition: kit.Definition{
 			Token: AWSProvider, Summary: "A second AWS region, account or role.", CheckInputs: checkAWS,
 		},

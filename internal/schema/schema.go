@@ -1,6 +1,6 @@
-// Package grammar says what the YAML files may hold. The JSON Schemas for editors
+// Package schema says what the YAML files may hold. The JSON Schemas for editors
 // are generated from it, and validation checks each file's outline against it.
-package grammar
+package schema
 
 import (
 	"bytes"
@@ -123,11 +123,16 @@ func (s *Schema) marshal() []byte {
 	return document.Bytes()
 }
 
-// Schemas returns the JSON Schemas for editors by file name, from the catalog.
-func Schemas() map[string][]byte {
-	return map[string][]byte{
-		"blueprint.schema.json": blueprintForEditors().marshal(),
-		"stack.schema.json":     stackForEditors().marshal(),
-		"settings.schema.json":  settingsOutline().marshal(),
+// JSON returns the JSON Schema of a kind of file: blueprint, stack or settings.
+func (c *Catalog) JSON(kind string) []byte {
+	switch kind {
+	case "blueprint":
+		return c.blueprintForEditors().marshal()
+	case "stack":
+		return c.stackForEditors().marshal()
 	}
+	return settingsOutline().marshal()
 }
+
+// Kinds lists the kinds of file that have a JSON Schema.
+func Kinds() []string { return []string{"blueprint", "stack", "settings"} }

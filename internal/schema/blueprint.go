@@ -1,4 +1,4 @@
-package grammar
+package schema
 
 // NamePattern matches what Pulumi takes as the name of a project or a stack.
 const NamePattern = `^[A-Za-z0-9_.-]{1,100}$`
@@ -64,9 +64,9 @@ func resourceOutline() *Schema {
 		options[option.Name] = option.schema
 	}
 	return object("A resource.", keys{
-		"type":            text("A type from the catalog, such as secopslog:index:SecureBucket."),
+		"type":            text("A type from the catalog."),
 		"name":            text("The name in Pulumi's state, if it should differ from the key."),
-		"defaultProvider": boolean("Makes a secopslog provider serve every catalog resource that names no other."),
+		"defaultProvider": boolean("Makes a catalog package's provider serve each of the package's resources that names no other."),
 		"properties":      {Type: jsonType{"object", "string"}, Description: "The inputs."},
 		"options":         object("How Pulumi treats the resource.", options),
 	}, "type")

@@ -1,0 +1,152 @@
+package eval
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/pulumi/pulumi-yaml/pkg/pulumiyaml/ast"
+
+	"github.com/secopslog/blueprint/components/kit"
+	"github.com/secopslog/blueprint/internal/report"
+	"github.com/secopslog/blueprint/internal/schema"
+)
+
+func (e *Evaluation) reference(access *ast.PropertyAccess, at Origin) *Value {
+	v := e.lookup(access.RootName(), at)
+	for i := 1; i < len(access.Accessors); i++ {
+		var key any
+		switch accessor := access.Accessors[i].(type) {
+		case *ast.PropertyName:
+			key = accessor.Name
+		case *ast.PropertySubscript:
+			key = accessor.Index
+		}
+		v = e.part(v, key, &ast.PropertyAccess{Accessors: access.Accessors[:i]}, at)
+	}
+	if form := formOf(v); form != nil {
+		form.whole = true
+	}
+	if !e.ChargeBudget(v.weight, v.depth, at) {
+		return NewValue(Invalid{}, at)
+	}
+	return v
+}
+
+func (e *Evaluation) lookup(name string, at Origin) *Value {
+	sym := e.Program.Symbols[name]
+	switch {
+	case name == "pulumi":
+		return e.pulumiVariable(at)
+	case e.Program.Misplaced[name] && sym == nil && e.Config[name] == nil:
+		return NewValue(Invalid{}, at)
+	case sym == nil:
+		return e.lookupConfig(name, at)
+	case e.values[sym] != nil:
+		return e.values[sym].asVariable()
+	case sym.cyclic:
+		return NewValue(Invalid{}, at)
+	}
+	return e.Fail(at, RuleOption, "declare it under config with a default, or write the value out",
+		"Pulumi reads this option before it has evaluated %s", report.Clip(name))
+}
+
+func (e *Evaluation) unknownReference(name string, at Origin) *Value {
+	nearest := e.Program.nearest(name, func() []string {
+		return slices.Concat([]string{"pulumi"}, slices.Sorted(maps.Keys(e.Program.Symbols)), slices.Sorted(maps.Keys(e.Config)))
+	})
+	return e.Fail(at, RuleUnknownReference, schema.DidYouMean(nearest, "define it under config, variables or resources; for a literal ${, write $${"),
+		"nothing is named %s", kit.Quote(name))
+}
+
+func (e *Evaluation) pulumiVariable(at Origin) *Value {
+	fields := &Object{Entries: []Entry{{"project", at, NewValue(e.Program.Project, at)}, {"stack", at, NewValue(e.Stack, at)}}}
+	if e.Program.Project == "" {
+		fields.Entries[0].Value = NewValue(Invalid{}, at)
+	}
+	for _, name := range []string{"organization", "cwd", "rootDirectory"} {
+		fields.Entries = append(fields.Entries, Entry{name, at, NewValue(Unknown{Shape: schema.String}, at)})
+	}
+	return NewValue(fields, at)
+}
+
+// part returns what is under a key (a string) or at a position (an int) of v, which is called name.
+func (e *Evaluation) part(v *Value, key any, name fmt.Stringer, at Origin) *Value {
+	field, isField := key.(string)
+	var found *Value
+	switch data := v.Data.(type) {
+	case Invalid:
+		return v
+	case *Resource:
+		if isField {
+			found = e.output(data, field, at)
+		}
+	case Unknown:
+		found = e.unknownPart(v, key, name, at)
+	case *Object:
+		if isField {
+			found = e.objectPart(v, field, name, at)
+		}
+	case []*Value:
+		if index, isIndex := key.(int); isIndex {
+			if index < 0 || index >= len(data) {
+				return e.Fail(at, RuleUnknownReference, "positions count from 0", "%s has no item %d: its length is %d", name, index, len(data))
+			}
+			found = data[index]
+		}
+	}
+	if found == nil {
+		return e.Fail(at, RuleUnknownReference, `a list takes [0], and a mapping .key or ["key"]`, "%s is %s, which has no %s", name, v, describeKey(key))
+	}
+	return found.inside(v)
+}
+
+func describeKey(key any) string {
+	if field, isField := key.(string); isField {
+		return "key " + kit.Quote(field)
+	}
+	return fmt.Sprint("item ", key)
+}
+
+func (e *Evaluation) objectPart(v *Value, field string, name fmt.Stringer, at Origin) *Value {
+	fields := v.Data.(*Object)
+	if entry := fields.Find(field); entry != nil {
+		return entry.Value
+	}
+	if v.FromConfig {
+		return NewValue(nil, at)
+	}
+	hint := "use a key that it has"
+	if !v.Secret {
+		hint = schema.DidYouMean(e.Program.nearest(field, fields.names), "its keys are "+report.Clip(strings.Join(fields.names()[:min(len(fields.Entries), 20)], ", ")))
+	}
+	return e.Fail(at, RuleUnknownReference, hint, "%s has no key %s", name, kit.Quote(field))
+}
+
+func (e *Evaluation) unknownPart(v *Value, key any, name fmt.Stringer, at Origin) *Value {
+	whole := v.Data.(Unknown)
+	field, isField := key.(string)
+	var shape *kit.Shape
+	switch {
+	case whole.Of != nil && whole.form != nil && isField: // the outputs of a StackReference
+		e.Reads = append(e.Reads, Read{Reference: whole.Of, Output: field, At: at, Resource: e.Resource, Input: e.Input})
+	case whole.Shape == nil:
+	case whole.foreseen.IsArray() && !isField && key.(int) >= whole.foreseen.AsArray().Len():
+		return e.Fail(at, RuleUnknownReference, "positions count from 0; see also the inputs of "+report.Clip(whole.Of.Key.Value),
+			"%s will have no item %d: its length will be %d", name, key, whole.foreseen.AsArray().Len())
+	case whole.foreseen.IsMap() && isField && whole.foreseen.AsMap().Get(field).IsNull():
+		return e.Fail(at, RuleUnknownReference, schema.Suggest(field, slices.Sorted(maps.Keys(whole.foreseen.AsMap().AsMap()))),
+			"%s will have no key %s", name, kit.Quote(field))
+	case whole.Shape.Kind == kit.KindList && !isField && key.(int) >= 0, whole.Shape.Kind == kit.KindMap && isField:
+		shape = whole.Shape.Elem
+	case whole.Shape.Kind == kit.KindObject && isField:
+		if whole.Shape.Field(field) == nil {
+			return e.Fail(at, RuleUnknownReference, schema.Suggest(field, whole.Shape.FieldNames()), "%s has no key %s", name, kit.Quote(field))
+		}
+		shape = whole.Shape.Field(field).Shape
+	default:
+		return nil
+	}
+	return NewValue(Unknown{Shape: shape, form: whole.form.part(key)}, at).derived(v)
+}

@@ -1,0 +1,99 @@
+package eval
+
+import (
+	"slices"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
+	"gopkg.in/yaml.v3"
+
+	"github.com/secopslog/blueprint/components/kit"
+	"github.com/secopslog/blueprint/internal/load"
+	"github.com/secopslog/blueprint/internal/report"
+	"github.com/secopslog/blueprint/internal/schema"
+)
+
+// Resource is a resource as it would be registered in one stack.
+type Resource struct {
+	*Symbol
+	// Inputs is an *Object, an Unknown or an Invalid.
+	Inputs *Value
+	// Foreseen is what the inputs say of the outputs. The function that Run calls may set it.
+	Foreseen map[string]property.Value
+
+	outputsRead Form
+}
+
+func (e *Evaluation) evalInputs(sym *Symbol) *Value {
+	node := load.Get(sym.Node, "properties")
+	switch {
+	case load.Refused(sym.Node) || node != nil && e.Program.Refused[node]:
+		return NewValue(Invalid{}, e.At(sym.Key))
+	case node == nil:
+		return NewValue(&Object{}, e.At(sym.Key))
+	case node.Kind == yaml.MappingNode:
+		fields := &Object{Entries: make([]Entry, 0, len(node.Content)/2)}
+		for key, child := range load.Pairs(node) {
+			e.Input = report.Clip(key.Value)
+			fields.Entries = append(fields.Entries, Entry{key.Value, e.At(key), e.Eval(child)})
+		}
+		e.Input = ""
+		return NewValue(fields, e.At(node))
+	}
+	if _, isText := load.Scalar(node).(string); !isText { // the schema reports it
+		return NewValue(Invalid{}, e.At(node))
+	}
+	inputs := e.Want(e.Eval(node), schema.Map, "properties", e.At(node))
+	if inputs.Secret || inputs.Late || inputs.Unresolved() && inputs.Has(HoldsOutput) {
+		return e.Fail(e.At(node), kit.RuleKnownInput.Name, "write each input under properties", "properties as a whole cannot be, or hold, an output or a secret")
+	}
+	return inputs
+}
+
+// output returns one output of a resource, as far as it is known before deployment.
+func (e *Evaluation) output(r *Resource, name string, at Origin) *Value {
+	if r.Type == nil {
+		return NewValue(Invalid{}, at)
+	}
+	result := Unknown{Shape: schema.String, Of: r, foreseen: r.Foreseen[name]}
+	field := r.Type.Outputs().Field(name)
+	switch {
+	case r.Type.Class == schema.Reference && name == "outputs":
+		result.Shape, result.form = schema.Map, &r.outputsRead
+	case field != nil:
+		result.Shape = field.Shape
+	case name == "urn", name == "id" && r.Type.Class != schema.Component:
+	case r.Type.Class == schema.Reference:
+		return e.Fail(at, RuleUnknownOutput, "write ${"+report.Clip(r.Key.Value)+".outputs["+kit.Quote(name)+"]}", "a StackReference holds the other stack's outputs under outputs")
+	default:
+		return e.Fail(at, RuleUnknownOutput, schema.Suggest(name, r.Type.Outputs().FieldNames()), "%s has no output %s", r.Type.Name(), kit.Quote(name))
+	}
+	input := r.Inputs.Field(name)
+	switch {
+	case result.foreseen.IsString():
+		result.partial = partialString{{text: result.foreseen.AsString(), unknown: true}}
+	case r.Type.Class != schema.Provider || field == nil:
+	case input == nil && !r.StrayKeys:
+		return e.Fail(at, RuleUnknownOutput, "set it under the provider's properties", "%s sets no %s, so it has no such output", report.Clip(r.Key.Value), name)
+	case input != nil: // a provider's outputs are its inputs
+		result.partial = result.partial.appendValue(input)
+	}
+	v := NewValue(result, at)
+	v.traits |= HoldsOutput
+	if field != nil && field.Secret || result.foreseen.Secret() || input != nil && input.Has(HoldsSecret) || e.markedSecret(r, name) {
+		return v.asSecret()
+	}
+	return v
+}
+
+// OutputHint is the hint for a resource that is used where one of its outputs is meant.
+func (r *Resource) OutputHint() string {
+	if r.Type == nil || len(r.Type.Outputs().Fields) == 0 {
+		return "use one of its outputs"
+	}
+	return "use one of its outputs, such as ${" + report.Clip(r.Key.Value) + "." + r.Type.Outputs().Fields[0].Name + "}"
+}
+
+func (e *Evaluation) markedSecret(r *Resource, output string) bool {
+	key, outputs := load.Entry(load.Get(r.Node, "options"), "additionalSecretOutputs")
+	return !e.Program.Refused[key] && slices.ContainsFunc(load.Items(outputs), func(item *yaml.Node) bool { return item.Value == output })
+}

@@ -1,0 +1,90 @@
+package eval
+
+import (
+	"fmt"
+	"testing"
+	"testing/fstest"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/secopslog/blueprint/components"
+	"github.com/secopslog/blueprint/internal/load"
+)
+
+func evaluate(t require.TestingT, blueprint, stack string) *Evaluation {
+	b, err := load.Tree{FS: fstest.MapFS{
+		"Pulumi.yaml": {Data: []byte("name: app\nruntime: yaml\n" + blueprint)}, "Pulumi.dev.yaml": {Data: []byte(stack)},
+	}}.Load(".")
+	require.NoError(t, err)
+	return Evaluate(components.Catalog(), b, "dev")
+}
+
+func TestSourcesFollowAnInputThroughVariablesToConfig(t *testing.T) {
+	const blueprint = `config:
+  team: {default: a}
+  token: {secret: true}
+variables:
+  name: ${app:team}-${size}-${loop}
+  loop: ${name}
+  all: {tags: {t: "${token}"}}
+resources:
+  key: {type: secopslog:index:SecureBucket, name: data, properties: {bucketName: "${name}-${whole.arn}-${nothing}"}}
+  whole: {type: secopslog:index:SecureBucket, properties: "${all}"}
+`
+	places := func(sources []Source) (places []string) {
+		for _, source := range sources {
+			places = append(places, fmt.Sprintf("%s %s:%d %t", source.Name, source.File.Name, source.Place().Line, source.Encrypted()))
+		}
+		return places
+	}
+	before := evaluate(t, blueprint, "config:\n  size: 1\n  token: {secure: x}")
+	after := evaluate(t, blueprint, "config:\n  app:token: {secure: x}\n  app:size: 2")
+	assert.Equal(t, []string{"name Pulumi.yaml:7 false", "team Pulumi.yaml:4 false", "size Pulumi.dev.yaml:3 false", "loop Pulumi.yaml:8 false"},
+		places(after.Sources("data", "bucketName")))
+	assert.Equal(t, []string{"all Pulumi.yaml:9 false", "token Pulumi.dev.yaml:2 true"}, places(after.Sources("whole", "tags")))
+	assert.Equal(t, []string{"size Pulumi.dev.yaml:3 false"}, places(after.ChangedSources("data", "bucketName", before)))
+	assert.Empty(t, after.ChangedSources("whole", "tags", before))
+	assert.Len(t, after.ChangedSources("whole", "tags", nil), 2)
+	assert.Empty(t, after.Sources("key", "bucketName"))
+	assert.Equal(t, []string{"token"}, after.EncryptedKeys())
+}
+
+func TestTheFormOfAnotherStacksOutputs(t *testing.T) {
+	e := evaluate(t, `variables:
+  wrapped: {list: "${net.outputs.subnets}"}
+resources:
+  net: {type: pulumi:pulumi:StackReference, properties: {name: "org/network/${pulumi.stack}"}}
+  other: {type: pulumi:pulumi:StackReference, properties: {name: "org/${net.outputs.project}/prod"}}
+  staging: {type: pulumi:pulumi:StackReference}
+  draw: {type: secopslog:index:Random, options: {replacementTrigger: "${staging.outputs.round}"}}
+outputs:
+  a: ${wrapped.list[2].id}
+  b: {fn::select: [1, {fn::split: [",", "${net.outputs.csv}"]}]}
+  c: {fn::join: [",", "${net.outputs.zones}"]}
+  d: {fn::select: ["${staging.outputs.index}", "${net.outputs.zones}"]}
+  e: {fn::toJSON: "${other.outputs}"}
+`, "")
+	require.Empty(t, e.Findings)
+	var describe func(name string, f *Form) []string
+	describe = func(name string, f *Form) (leaves []string) {
+		for key, field := range f.Fields {
+			leaves = append(leaves, describe(name+"."+key, field)...)
+		}
+		if f.Item != nil {
+			return describe(fmt.Sprintf("%s%s[%d %t]", name, f.Delimiter, f.Length, f.AnyIndex), f.Item)
+		}
+		if leaves == nil {
+			return []string{name}
+		}
+		return leaves
+	}
+	var reads []string
+	for _, r := range e.StackReferences() {
+		reads = append(reads, describe(fmt.Sprintf("%s/%s all=%t ", r.Project, r.Stack, r.AllOutputs), &Form{Fields: r.Outputs})...)
+	}
+	assert.ElementsMatch(t, []string{
+		"network/dev all=false .project", "network/dev all=false .subnets[3 false].id", "network/dev all=false .csv,[2 false]",
+		"network/dev all=false .zones[1 true]", "/prod all=true ", "app/staging all=false .round", "app/staging all=false .index",
+	}, reads)
+}

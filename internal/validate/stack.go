@@ -1,0 +1,71 @@
+package validate
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
+
+	"github.com/secopslog/blueprint/components/kit"
+	"github.com/secopslog/blueprint/internal/eval"
+	"github.com/secopslog/blueprint/internal/load"
+	"github.com/secopslog/blueprint/internal/schema"
+	"github.com/secopslog/blueprint/internal/settings"
+)
+
+// stackCheck applies the rules to one stack's values while they are evaluated.
+type stackCheck struct {
+	*eval.Evaluation
+	program  *programCheck
+	settings settings.Settings
+
+	defaultAWS awsScope
+	// noDefault lists the packages whose default provider the stack disables.
+	noDefault   []string
+	registered  map[*eval.Resource]*resource
+	urns        map[urnKey]*resource
+	needsRegion []string
+	facts       facts
+}
+
+func (p *programCheck) checkStack(stack string, rules settings.Settings) *stackCheck {
+	e := &stackCheck{
+		Evaluation: p.NewEvaluation(stack), program: p, settings: rules,
+		registered: make(map[*eval.Resource]*resource, len(p.Resources)), urns: make(map[urnKey]*resource, len(p.Resources)),
+	}
+	if p.Abandoned {
+		return e
+	}
+	if e.StackFile != nil {
+		e.checkStackFile()
+	}
+	e.ReadConfig()
+	e.configureProviders()
+	e.Run(e.register)
+	e.checkAliases()
+	e.collectReads()
+	return e
+}
+
+func (e *stackCheck) checkStackFile() {
+	if _, err := tokens.ParseStackName(e.Stack); err != nil {
+		e.Fail(eval.Origin{File: e.StackFile}, schema.RuleBadValue, "name the stack with letters, digits, hyphens, underscores and periods",
+			"%s cannot be a stack's name", kit.Quote(e.Stack))
+	}
+	e.checkSecretsProvider()
+	for _, f := range slices.Concat(e.StackFile.Findings, schema.Stack.Check(e.StackFile, e.explainStackKey)) {
+		e.Add(f)
+	}
+}
+
+func (e *stackCheck) explainStackKey(unknown schema.UnknownKey) {
+	name, _ := e.Program.ConfigName(unknown.Key.Value)
+	e.Misplaced[name] = true
+	for key := range load.Pairs(unknown.Value) {
+		inner, _ := e.Program.ConfigName(key.Value)
+		e.Misplaced[inner] = true
+	}
+	if !fenceKey("stack", ruleFenceConfig, unknown) && (strings.Contains(unknown.Key.Value, ":") || e.Program.Declares(name)) {
+		unknown.Hint = "indent it under config"
+	}
+}

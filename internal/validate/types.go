@@ -1,0 +1,115 @@
+package validate
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"github.com/secopslog/blueprint/components/kit"
+	"github.com/secopslog/blueprint/internal/eval"
+	"github.com/secopslog/blueprint/internal/load"
+	"github.com/secopslog/blueprint/internal/report"
+	"github.com/secopslog/blueprint/internal/schema"
+)
+
+const askForComponent = "ask the platform team for a component; blueprint explain lists those that exist"
+
+// checkType refuses a type that the catalog does not offer.
+func (p *programCheck) checkType(r *eval.Symbol) {
+	node := load.Get(r.Node, "type")
+	token, isString := load.Scalar(node).(string)
+	switch {
+	case !isString: // the schema reports it
+	case r.Type == nil:
+		p.refuseType(node, token)
+	case !r.Type.Offered:
+		p.Fail(node, ruleFenceType, useInstead(p.Catalog, r.Type), "the platform team does not offer %s to blueprints", r.Type.Token)
+	case p.Catalog.Lookup(token) == nil:
+		p.Warn(node, eval.RuleLetterCase, "write "+r.Type.Token, "%s is in the wrong letter case", token)
+	}
+}
+
+func (p *programCheck) refuseType(node *yaml.Node, token string) {
+	pkg, _, _ := strings.Cut(token, ":")
+	hint := rawTypeHint(p.Catalog, token)
+	if hint != "" || pkg == "pulumi" {
+		hint = cmp.Or(hint, schema.DidYouMean(similarType(p.Catalog, token), askForComponent))
+		p.Fail(node, ruleFenceType, hint, "the type %s is not in the catalog", kit.Quote(token))
+		return
+	}
+	hint = askForComponent
+	if strings.Contains(token, ":") && !p.Catalog.IsProviderKey(token) {
+		hint = "if " + report.Clip(pkg) + " is your platform team's package, run their build of blueprint; otherwise ask them for a component"
+	}
+	if pkg != "aws" { // an AWS type is no misspelling, however like a component's its name is
+		hint = schema.DidYouMean(similarType(p.Catalog, token), hint)
+	}
+	p.Fail(node, ruleFenceType, hint, "there is no component %s in the catalog", kit.Quote(token))
+}
+
+// offeredAs lists the tokens through which a blueprint can have a type.
+func offeredAs(catalog *schema.Catalog, t *schema.Type) []string {
+	if t.Offered {
+		return []string{t.Token}
+	}
+	return catalog.Wrappers(t)
+}
+
+func useInstead(catalog *schema.Catalog, t *schema.Type) string {
+	switch tokens := strings.Join(offeredAs(catalog, t), " or "); {
+	case tokens == "":
+		return askForComponent
+	case t.Offered:
+		return "use " + tokens + " instead"
+	default:
+		return "use " + tokens + " instead, which wraps " + t.Name()
+	}
+}
+
+// rawTypeHint names the component that makes a provider's type, or is "" if none does.
+func rawTypeHint(catalog *schema.Catalog, token string) string {
+	for _, t := range slices.Concat(catalog.Types(), catalog.AllTypes()) {
+		if slices.ContainsFunc(t.Instead, func(raw string) bool { return sameType(raw, token) }) {
+			return useInstead(catalog, t)
+		}
+	}
+	for _, t := range catalog.AllTypes() {
+		makes := t.Class == schema.Component && slices.ContainsFunc(t.Types, func(child kit.ResourceType) bool { return sameType(child.Token, token) })
+		if makes && offeredAs(catalog, t) != nil {
+			return offeredAs(catalog, t)[0] + " makes its own; otherwise ask the platform team for a component"
+		}
+	}
+	return ""
+}
+
+// similarType returns the offered type that a token misspells or abbreviates, or "".
+// It compares the last parts: whole tokens share so much that any two look like a misspelling.
+func similarType(catalog *schema.Catalog, token string) string {
+	const shortestAbbreviation = 4
+	var names []string
+	for _, t := range catalog.Types() {
+		names = append(names, t.Name())
+	}
+	name := strings.ToLower(report.Clip(kit.LastPart(token)))
+	i := slices.Index(names, kit.Nearest(name, names))
+	if i < 0 && len(name) >= shortestAbbreviation {
+		i = slices.IndexFunc(names, func(offered string) bool { return strings.HasSuffix(strings.ToLower(offered), name) })
+	}
+	if i < 0 {
+		return ""
+	}
+	return catalog.Types()[i].Token
+}
+
+// sameType equates aws:s3/bucketV2:BucketV2 with the aws:s3:BucketV2 that people write.
+func sameType(a, b string) bool { return strings.EqualFold(shortToken(a), shortToken(b)) }
+
+func shortToken(token string) string {
+	module, rest, nested := strings.Cut(token, "/")
+	if !nested {
+		return token
+	}
+	return module + ":" + kit.LastPart(rest)
+}
