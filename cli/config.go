@@ -13,6 +13,7 @@ import (
 	"github.com/secopslog/blueprint/internal/engine"
 	"github.com/secopslog/blueprint/internal/load"
 	"github.com/secopslog/blueprint/internal/report"
+	"github.com/secopslog/blueprint/internal/stackconfig"
 )
 
 func newConfigCommand() *cobra.Command {
@@ -31,27 +32,28 @@ func commandGroup(name, short, example string, commands ...*cobra.Command) *cobr
 	return group
 }
 
-func (f stackFlags) openSettings(cmd *cobra.Command, args []string) (*engine.Settings, error) {
+func (f stackFlags) openConfig(cmd *cobra.Command, args []string) (stackconfig.StackConfig, error) {
 	chosen, err := f.choose(cmd, args)
 	if err != nil {
-		return nil, err
+		return stackconfig.StackConfig{}, err
 	}
 	// With no stack file and no --stack, there is no name to have mistyped.
 	if f.stack != "" {
 		if err := chosen.requireFile(); err != nil {
-			return nil, err
+			return stackconfig.StackConfig{}, err
 		}
 	}
-	return engine.OpenSettings(chosen.program, chosen.options)
+	file, err := engine.OpenStackFile(chosen.program, chosen.options)
+	return stackconfig.StackConfig{File: file}, err
 }
 
-func addPathFlag(cmd *cobra.Command, setting *engine.Setting) {
-	cmd.Flags().BoolVar(&setting.Path, "path", false, "read KEY as a path, such as tags.team or zones[0]")
+func addPathFlag(cmd *cobra.Command, key *stackconfig.Key) {
+	cmd.Flags().BoolVar(&key.Path, "path", false, "read KEY as a path, such as tags.team or zones[0]")
 }
 
 func newConfigSetCommand() *cobra.Command {
 	var target stackFlags
-	var setting engine.Setting
+	var key stackconfig.Key
 	var secret bool
 	cmd := &cobra.Command{
 		Use:   "set KEY [VALUE [DIR]]",
@@ -62,20 +64,20 @@ func newConfigSetCommand() *cobra.Command {
   blueprint config set --secret apiToken < token.txt`,
 		Args: cobra.RangeArgs(1, 3),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			settings, err := target.openSettings(cmd, args[min(len(args), 2):])
+			config, err := target.openConfig(cmd, args[min(len(args), 2):])
 			if err != nil {
 				return err
 			}
-			setting.Key = args[0]
+			key.Name = args[0]
 			value, err := valueToSet(cmd, args, secret)
 			if err != nil {
 				return err
 			}
-			return asRefusal(settings.Set(cmd.Context(), setting, value, secret))
+			return asRefusal(config.Set(cmd.Context(), key, value, secret))
 		},
 	}
 	addStackFlag(cmd, &target.stack)
-	addPathFlag(cmd, &setting)
+	addPathFlag(cmd, &key)
 	cmd.Flags().BoolVar(&secret, "secret", false, "encrypt the value")
 	return cmd
 }
@@ -107,7 +109,7 @@ func valueToSet(cmd *cobra.Command, args []string, secret bool) (string, error) 
 
 func newConfigGetCommand() *cobra.Command {
 	var target stackFlags
-	var setting engine.Setting
+	var key stackconfig.Key
 	var showSecrets bool
 	cmd := &cobra.Command{
 		Use:     "get KEY [DIR]",
@@ -115,12 +117,12 @@ func newConfigGetCommand() *cobra.Command {
 		Example: "  blueprint config get aws:region --stack prod",
 		Args:    cobra.RangeArgs(1, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			settings, err := target.openSettings(cmd, args[1:])
+			config, err := target.openConfig(cmd, args[1:])
 			if err != nil {
 				return err
 			}
-			setting.Key = args[0]
-			value, err := settings.Get(cmd.Context(), setting, showSecrets)
+			key.Name = args[0]
+			value, err := config.Get(cmd.Context(), key, showSecrets)
 			if err != nil {
 				return asRefusal(err)
 			}
@@ -132,7 +134,7 @@ func newConfigGetCommand() *cobra.Command {
 		},
 	}
 	addStackFlag(cmd, &target.stack)
-	addPathFlag(cmd, &setting)
+	addPathFlag(cmd, &key)
 	addShowSecretsFlag(cmd, &showSecrets)
 	return cmd
 }
@@ -147,19 +149,19 @@ func newConfigListCommand() *cobra.Command {
 		Example: "  blueprint config list --stack prod",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			settings, err := target.openSettings(cmd, args)
+			config, err := target.openConfig(cmd, args)
 			if err != nil {
 				return err
 			}
-			listed, err := settings.List(cmd.Context(), values.showSecrets)
+			listed, err := config.List(cmd.Context(), values.showSecrets)
 			if err != nil {
 				return asRefusal(err)
 			}
-			texts := make(map[string]property.Value, len(listed))
+			properties := make(map[string]property.Value, len(listed))
 			for key, text := range listed {
-				texts[key] = property.New(text)
+				properties[key] = property.New(text)
 			}
-			return values.print(cmd, property.NewMap(texts))
+			return values.print(cmd, property.NewMap(properties))
 		},
 	}
 	addStackFlag(cmd, &target.stack)

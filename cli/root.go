@@ -5,28 +5,50 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/secopslog/blueprint/components/kit"
+	"github.com/secopslog/blueprint/internal/engine"
+	"github.com/secopslog/blueprint/internal/report"
 	"github.com/secopslog/blueprint/internal/startup"
+	"github.com/secopslog/blueprint/internal/watchdog"
 	"github.com/secopslog/blueprint/policy"
 )
 
-// Every package that this one imports has been initialised by now.
-func init() { startup.Finish() }
+// This does nothing unless the program imports cli/startup. Pulumi's packages are initialised by now.
+func init() {
+	if !startup.Enabled() {
+		return
+	}
+	startup.Finish()
+	if watchdog.Serve() {
+		os.Exit(0)
+	}
+	engine.OmitStackTraces()
+}
 
-// Run executes one command line and returns its exit status.
+// Run executes one command line and returns its exit status. A main that does only this should
+// also import cli/startup.
 func Run(catalog *kit.Catalog, policies []*policy.Rule, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	checked := &checkedWriter{writer: stdout}
+	if !report.IsTerminal(stdout) { // commands must see that it is one
+		stdout = checked
+	}
 	root := newRootCommand()
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	addCompletionCommand(root)
-	return exitStatus(root.ExecuteContext(context.WithValue(context.Background(), platformKey{}, platform{catalog, policies})), stderr)
+	status := exitStatus(root.ExecuteContext(context.WithValue(context.Background(), platformKey{}, platform{catalog, policies})), stderr)
+	if err := checked.failure(); err != nil {
+		return exitStatus(fmt.Errorf("cannot write to standard output: %w\nThe command was not stopped by this, but its output is incomplete", err), stderr)
+	}
+	return status
 }
 
 func newRootCommand() *cobra.Command {

@@ -50,11 +50,11 @@ func initStack(cmd *cobra.Command, target stackFlags, args []string, secretsProv
 	if err != nil {
 		return err
 	}
-	settings, err := engine.OpenSettings(chosen.program, chosen.options)
+	file, err := engine.OpenStackFile(chosen.program, chosen.options)
 	if err != nil {
 		return err
 	}
-	location, err := settings.Init(cmd.Context(), secretsProvider)
+	location, err := file.Init(cmd.Context(), secretsProvider)
 	if err != nil {
 		return err
 	}
@@ -174,7 +174,7 @@ func newStackUnlockCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if err := stack.BreakLock(cmd.Context()); err != nil {
+			if err := stack.ForceUnlock(cmd.Context()); err != nil {
 				return err
 			}
 			_, err = fmt.Fprintln(cmd.OutOrStdout(), "The stack is not locked now.")

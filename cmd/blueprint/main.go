@@ -5,6 +5,7 @@ import (
 	"os"
 
 	"github.com/secopslog/blueprint/cli"
+	_ "github.com/secopslog/blueprint/cli/startup"
 	"github.com/secopslog/blueprint/components"
 	"github.com/secopslog/blueprint/policy"
 )

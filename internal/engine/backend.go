@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -18,6 +19,8 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/diag/colors"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/env"
+
+	"github.com/secopslog/blueprint/internal/export"
 )
 
 // localState is where `pulumi login --local` keeps stacks.
@@ -33,7 +36,7 @@ type backendStore struct {
 	definition *definition
 	backend    backend.Backend
 	reference  backend.StackReference
-	locked     bool
+	bucket     *stateBucket // nil on Pulumi Cloud
 }
 
 func openBackend(ctx context.Context, d *definition, options OpenOptions) (*backendStore, error) {
@@ -46,6 +49,11 @@ func openBackend(ctx context.Context, d *definition, options OpenOptions) (*back
 	var err error
 	if b.backend, err = connect(ctx, d, options.OfferLocalState); err != nil {
 		return nil, err
+	}
+	if files, ok := b.backend.(diy.Backend); ok {
+		if b.bucket, err = interposeBucket(files); err != nil {
+			return nil, err
+		}
 	}
 	b.reference, err = b.backend.ParseStackReference(d.Qualifier + d.Stack)
 	return b, err
@@ -94,7 +102,7 @@ func (b *backendStore) list(ctx context.Context) ([]Summary, error) {
 	for {
 		stacks, next, err := b.backend.ListStacks(ctx, backend.ListStacksFilter{Project: new(string(b.definition.project.Name))}, page)
 		if err != nil {
-			return nil, err
+			return nil, b.bucket.diagnose(ctx, b.projectPrefix(), err)
 		}
 		for _, listed := range stacks {
 			summary := Summary{Name: listed.Name().String()}
@@ -112,32 +120,73 @@ func (b *backendStore) list(ctx context.Context) ([]Summary, error) {
 	}
 }
 
+func (b *backendStore) projectPrefix() string {
+	return ".pulumi/stacks/" + string(b.definition.project.Name) + "/"
+}
+
+// diagnose puts an account of the damage in place of an error that a damaged state file caused.
+func (b *backendStore) diagnose(ctx context.Context, err error) error {
+	return b.bucket.diagnose(ctx, b.projectPrefix()+b.definition.Stack+".json", err)
+}
+
+func (b *backendStore) explainDamage(ctx context.Context, damage error) error {
+	if found := b.diagnose(ctx, damage); errors.As(found, new(damagedError)) {
+		return found
+	}
+	return damagedError{"the state of stack " + b.definition.Stack, damage, repairAdvice}
+}
+
 func (b *backendStore) load(ctx context.Context) (*apitype.UntypedDeployment, error) {
+	stored, err := b.backend.GetStack(ctx, b.reference)
+	if err != nil || stored == nil {
+		return nil, b.diagnose(ctx, err)
+	}
+	state, err := b.backend.ExportDeployment(ctx, stored)
+	if err != nil || b.bucket != nil {
+		return state, b.diagnose(ctx, err)
+	}
+	if len(state.Deployment) == 0 {
+		state.Deployment = json.RawMessage("{}")
+	}
+	if damage := export.CheckDeployment(state.Deployment); damage != nil {
+		return nil, b.explainDamage(ctx, damage)
+	}
+	return state, nil
+}
+
+func (b *backendStore) snapshot(ctx context.Context) (*deploy.Snapshot, error) {
+	if b.bucket != nil {
+		if snapshot, err := b.readSnapshot(ctx); err == nil {
+			return cmp.Or(snapshot, &deploy.Snapshot{}), nil
+		}
+	}
+	state, err := b.load(ctx) // the long way explains what is wrong
+	if err != nil {
+		return nil, err
+	}
+	return decode(ctx, state, b)
+}
+
+func (b *backendStore) readSnapshot(ctx context.Context) (_ *deploy.Snapshot, err error) {
+	defer recoverAssertion(&err)
 	stored, err := b.backend.GetStack(ctx, b.reference)
 	if err != nil || stored == nil {
 		return nil, err
 	}
-	return b.backend.ExportDeployment(ctx, stored)
-}
-
-func (b *backendStore) snapshot(ctx context.Context) (*deploy.Snapshot, error) {
-	stored, err := b.backend.GetStack(ctx, b.reference)
-	if err != nil || stored == nil {
-		return &deploy.Snapshot{}, err
-	}
-	snapshot, err := stored.Snapshot(ctx, b)
-	if err != nil {
-		return nil, fmt.Errorf("cannot read the stack's state: %w", err)
-	}
-	return cmp.Or(snapshot, &deploy.Snapshot{}), nil
+	return stored.Snapshot(ctx, b)
 }
 
 func (b *backendStore) save(ctx context.Context, state *apitype.UntypedDeployment) error {
-	stored, err := b.ensureStack(ctx)
+	stored, err := b.ensureStack(context.WithoutCancel(ctx))
 	if err != nil {
 		return err
 	}
-	return b.handOverLock(b.backend.ImportDeployment(ctx, stored, state))
+	ctx, end := b.bucket.watchWrites(ctx)
+	err = b.explainLock(b.backend.ImportDeployment(ctx, stored, state))
+	if failure := cmp.Or(end(), err); failure != nil && !errors.As(failure, new(RefusedError)) {
+		return b.definition.unsaved(failure)
+	}
+	return err
 }
 
 func (b *backendStore) ensureStack(ctx context.Context) (backend.Stack, error) {
@@ -145,9 +194,10 @@ func (b *backendStore) ensureStack(ctx context.Context) (backend.Stack, error) {
 	if err != nil || stored != nil {
 		return stored, err
 	}
+	ctx, end := b.bucket.watchWrites(ctx)
 	stored, err = b.backend.CreateStack(ctx, b.reference, b.definition.root, nil, nil)
-	if err = b.handOverLock(err); err != nil {
-		return nil, err
+	if err = cmp.Or(end(), b.explainLock(err)); err != nil && !errors.As(err, new(RefusedError)) {
+		return nil, fmt.Errorf("cannot create stack %s in %s: %w", b.definition.Stack, b.location(), err)
 	}
-	return stored, nil
+	return stored, err
 }

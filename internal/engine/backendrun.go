@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -10,11 +11,12 @@ import (
 
 	"github.com/pulumi/pulumi/pkg/v3/backend"
 	"github.com/pulumi/pulumi/pkg/v3/backend/display"
-	"github.com/pulumi/pulumi/pkg/v3/backend/diy"
 	pulumiengine "github.com/pulumi/pulumi/pkg/v3/engine"
 	"github.com/pulumi/pulumi/pkg/v3/resource/deploy"
+	"github.com/pulumi/pulumi/pkg/v3/resource/plugin"
 	"github.com/pulumi/pulumi/pkg/v3/secrets"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/diag/colors"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/util/rpcutil"
@@ -27,7 +29,7 @@ import (
 const diyOrganization = "organization"
 
 func (b *backendStore) preview(ctx context.Context, r *run, snapshot *deploy.Snapshot) error {
-	if _, isDIY := b.backend.(diy.Backend); isDIY {
+	if b.bucket != nil {
 		return b.previewInMemory(ctx, r, snapshot)
 	}
 	stored, err := b.backend.GetStack(ctx, b.reference)
@@ -69,15 +71,6 @@ func (b *backendStore) organization() string {
 }
 
 func (b *backendStore) apply(ctx context.Context, r *run) error {
-	if _, err := b.ensureStack(ctx); err != nil {
-		return err
-	}
-	// Creating the stack or settling its pending steps released the lock.
-	if !b.locked {
-		if err := b.lock(ctx); err != nil {
-			return err
-		}
-	}
 	return b.throughBackend(ctx, r)
 }
 
@@ -96,11 +89,58 @@ func (b *backendStore) throughBackend(ctx context.Context, r *run) error {
 	if err != nil {
 		return err
 	}
-	events, wait := r.record.listen(r.progress)
-	// Checkpoints must still be written after an interrupt.
-	err = drive(context.WithoutCancel(ctx), r, stored, operation, events)
+	var finished []Step
+	events, wait := r.record.listen(func(step Step) {
+		if step.Status == Finished && (step.Action == Create || step.Action == Update || step.Action == Delete) {
+			finished = append(finished, step)
+		}
+		if r.progress != nil {
+			r.progress(step)
+		}
+	})
+	relayed, endRelay := relay(events)
+	writing, endWrites := b.bucket.watchWrites(ctx) // checkpoints must still be written after an interrupt
+	err = drive(writing, r, stored, operation, relayed)
+	unsaved := cmp.Or(endWrites(), endRelay())
 	wait()
-	return r.finish(ctx, b.handOverLock(err))
+	outcome := r.finish(ctx, b.explainLock(err))
+	switch {
+	case unsaved != nil || hasPrefix(err, "writing snapshot"):
+		return b.unsavedRun(ctx, cmp.Or(unsaved, err), finished)
+	case hasPrefix(outcome, "saving update info"), hasPrefix(outcome, "saving backup"):
+		return fmt.Errorf("the run succeeded and its state is saved, but the stack's history is not: %w", outcome)
+	}
+	return outcome
+}
+
+func hasPrefix(err error, prefix string) bool {
+	return err != nil && strings.HasPrefix(err.Error(), prefix)
+}
+
+// relay passes events on until it is ended, and returns the failure to save that they told of.
+// Its channel is never closed: a backend whose last write fails returns while it is still sending.
+func relay(events chan<- pulumiengine.Event) (_ chan<- pulumiengine.Event, end func() error) {
+	relayed, ended := make(chan pulumiengine.Event), make(chan struct{})
+	var unsaved error
+	go func() {
+		for {
+			select {
+			case event := <-relayed:
+				message, _ := event.Payload().(pulumiengine.DiagEventPayload)
+				if _, cause, found := strings.Cut(message.Message, "failed to save snapshot: "); found {
+					unsaved = cmp.Or(unsaved, errors.New(plain(cause)))
+				} else {
+					events <- event
+				}
+			case <-ended:
+				return
+			}
+		}
+	}()
+	return relayed, func() error {
+		ended <- struct{}{}
+		return unsaved
+	}
 }
 
 func (b *backendStore) operation(ctx context.Context, r *run, manager secrets.Manager) (backend.UpdateOperation, error) {
@@ -110,6 +150,16 @@ func (b *backendStore) operation(ctx context.Context, r *run, manager secrets.Ma
 		return backend.UpdateOperation{}, err
 	}
 	options, err := r.engineOptions(b.organization(), settings, keys)
+	if b.bucket == nil {
+		newHost := options.HostFactory
+		options.HostFactory = func(ctx context.Context, sink, statusSink diag.Sink, debug plugin.DebugContext) (plugin.Host, error) {
+			host, err := newHost(ctx, sink, statusSink, debug)
+			if err == nil {
+				r.host.hasOrganizationPolicies = true
+			}
+			return host, err
+		}
+	}
 	return backend.UpdateOperation{
 		Proj:               b.definition.project,
 		Root:               b.definition.root,

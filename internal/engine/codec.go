@@ -7,11 +7,13 @@ import (
 	"google.golang.org/grpc/mem"
 )
 
+// OmitStackTraces replaces gRPC's codec for the whole process, which is safe only during initialisation.
+//
 // Pulumi's SDK sends a Go stack trace with each resource, and the engine stores
 // it. Here that is this program's own source paths: useless to a blueprint's
 // author, and two thirds of every checkpoint. The SDK has no option for it and
 // dials its own connections, so the codec is the one place to leave it out.
-func init() {
+func OmitStackTraces() {
 	encoding.RegisterCodecV2(withoutStackTraces{encoding.GetCodecV2(protocodec.Name)})
 }
 

@@ -125,7 +125,7 @@ func (k *keyring) managerFor(ctx context.Context, fallback defaultSecrets) (secr
 	if settings.EncryptionSalt == "" && settings.EncryptedKey == "" {
 		return manager, nil // Pulumi Cloud holds the key
 	}
-	return manager, k.definition.saveSettings()
+	return manager, k.definition.saveStackFile()
 }
 
 type waitingManager struct {

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -20,11 +21,29 @@ type locker interface {
 	Unlock(ctx context.Context, stack backend.StackReference)
 }
 
+// checkLockFile reads a lock as Pulumi will, which crashes on "null".
+func checkLockFile(content []byte) error {
+	var holder *struct {
+		Pid                int
+		Username, Hostname string
+		Timestamp          time.Time
+	}
+	if err := json.Unmarshal(content, &holder); err != nil || holder != nil {
+		return err
+	}
+	return errors.New("it names no holder")
+}
+
+// unreadableLockError is a lock all the same: its holder may be writing it.
+type unreadableLockError struct{ error }
+
+// lock takes Pulumi's own lock, and holds it without a gap until unlock. Each call of the backend
+// that writes takes that same lock again, and the bucket ignores its release.
 func (b *backendStore) lock(ctx context.Context) error {
-	files, ok := b.backend.(locker)
-	if !ok {
+	if b.bucket == nil {
 		return nil
 	}
+	files := b.backend.(locker)
 	ctx = context.WithoutCancel(ctx) // an interrupted attempt would leave its lock file behind
 	err := files.Lock(ctx, b.reference)
 	if len(lockHolders(err)) > 0 {
@@ -32,27 +51,36 @@ func (b *backendStore) lock(ctx context.Context) error {
 		time.Sleep(rand.N(300 * time.Millisecond)) //nolint:gosec // jitter
 		err = files.Lock(ctx, b.reference)
 	}
-	b.locked = err == nil
-	return b.explainLock(err)
+	if err == nil {
+		b.bucket.keepLock.Store(true)
+		return nil
+	}
+	if len(lockHolders(err)) > 0 {
+		return b.explainLock(err)
+	}
+	files.Unlock(ctx, b.reference) // a write can arrive although its reply does not
+	return fmt.Errorf("cannot lock stack %s, so nothing was changed: %w", b.definition.Stack, err)
 }
 
 func (b *backendStore) unlock(ctx context.Context) {
-	if b.locked {
+	if b.bucket != nil && b.bucket.keepLock.Swap(false) {
 		b.backend.(locker).Unlock(ctx, b.reference)
-		b.locked = false
 	}
 }
 
-// handOverLock follows a backend call that takes the lock, ours if we hold it,
-// and releases it when done.
-func (b *backendStore) handOverLock(err error) error {
-	if len(lockHolders(err)) == 0 {
-		b.locked = false
+// ForceUnlock releases the stack's lock, whoever holds it. A first run can die holding the lock of
+// a stack that has no state, so a stack file is enough to show that the name is not mistyped.
+func (s *Stack) ForceUnlock(ctx context.Context) error {
+	if s.definition.StackFile == nil {
+		if _, err := s.existingState(ctx); err != nil {
+			return err
+		}
 	}
-	return b.explainLock(err)
+	return s.store.breakLock(ctx)
 }
 
 func (b *backendStore) breakLock(ctx context.Context) error {
+	b.unlock(ctx)
 	return b.backend.CancelCurrentUpdate(ctx, b.reference)
 }
 
@@ -68,6 +96,9 @@ func (b *backendStore) explainLock(err error) error {
 
 // lockHolders reads who holds the lock from a backend's error, if it is about that.
 func lockHolders(err error) []string {
+	if unreadable, ok := errors.AsType[unreadableLockError](err); ok {
+		return []string{unreadable.Error()}
+	}
 	if conflict, ok := errors.AsType[backenderr.ConflictingUpdateError](err); ok {
 		return []string{conflict.Err.Error()}
 	}

@@ -25,6 +25,7 @@ import (
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/host"
 	"github.com/secopslog/blueprint/internal/sandbox"
+	"github.com/secopslog/blueprint/internal/watchdog"
 )
 
 // builtInPolicy starts the path by which the engine asks for one of Options.Analyzers.
@@ -36,7 +37,9 @@ type pluginHost struct {
 	plugin.Host
 	run      *run
 	runtime  *yamlRuntime
-	watchdog watchdog
+	watchdog watchdog.Watchdog
+	// hasOrganizationPolicies is set on Pulumi Cloud, whose policy packs are Node.js or Python programs.
+	hasOrganizationPolicies bool
 
 	mutex  sync.Mutex
 	client *provider.HostClient
@@ -50,9 +53,12 @@ func newPluginHost(ctx context.Context, r *run, sink, statusSink diag.Sink) (*pl
 	return &pluginHost{Host: stock, run: r, runtime: newYAMLRuntime(r, stock.ServerAddr())}, nil
 }
 
-func (h *pluginHost) LanguageRuntime(_ *plugin.Context, name string) (plugin.LanguageRuntime, error) {
-	if name == "yaml" {
+func (h *pluginHost) LanguageRuntime(ctx *plugin.Context, name string) (plugin.LanguageRuntime, error) {
+	switch {
+	case name == "yaml":
 		return h.runtime, nil
+	case h.hasOrganizationPolicies && h.run.definition.project.Runtime.Name() == "yaml":
+		return h.Host.LanguageRuntime(ctx, name)
 	}
 	return nil, fmt.Errorf("the runtime is %q, and a blueprint's must be yaml", name)
 }
@@ -67,12 +73,12 @@ func (h *pluginHost) Provider(ctx *plugin.Context, wanted workspace.PluginDescri
 
 func (h *pluginHost) loadProvider(ctx *plugin.Context, wanted workspace.PluginDescriptor, e env.Env) (plugin.Provider, error) {
 	switch {
-	case wanted.Name == kit.PackageName:
-		return h.catalog(ctx)
+	case h.run.definition.Catalog.PackageOf(wanted.Name) != nil:
+		return h.servePackage(ctx, wanted.Name)
 	case h.run.offline && wanted.Name == "aws":
 		return sandbox.New(h.run.definition.Catalog, h.run.account), nil
 	case h.run.offline:
-		return nil, fmt.Errorf("the sandbox has no stand-in for the %s provider", wanted.Name)
+		return nil, fmt.Errorf("the sandbox cannot simulate the %s provider", wanted.Name)
 	case wanted.Name == "aws" && wanted.Version == nil:
 		// The pin stays out of the state, where stock Pulumi would see a change.
 		wanted.Version = new(semver.MustParse(kit.AWSVersion))
@@ -82,17 +88,17 @@ func (h *pluginHost) loadProvider(ctx *plugin.Context, wanted workspace.PluginDe
 }
 
 func (h *pluginHost) watchPlugins() {
-	if err := h.watchdog.watchPlugins(); err != nil {
+	if err := h.watchdog.WatchPlugins(); err != nil {
 		h.Log(diag.Warning, "", "if this process is killed, its plugins will run on: "+err.Error(), 0)
 	}
 }
 
-func (h *pluginHost) catalog(ctx *plugin.Context) (plugin.Provider, error) {
+func (h *pluginHost) servePackage(ctx *plugin.Context, name string) (plugin.Provider, error) {
 	client, err := h.engineClient()
 	if err != nil {
 		return nil, err
 	}
-	server, err := host.NewServer(client, h.run.definition.Catalog, kit.PackageName, host.Options{Offline: h.run.offline})
+	server, err := host.NewServer(client, h.run.definition.Catalog, name, host.Options{Offline: h.run.offline})
 	if err != nil {
 		return nil, err
 	}
@@ -161,7 +167,7 @@ func (h *pluginHost) Close() error {
 	if h.client != nil {
 		_ = h.client.Close() // nothing is in flight, and a second Close only complains
 	}
-	defer h.watchdog.stop()
+	defer h.watchdog.Stop()
 	return h.Host.Close()
 }
 

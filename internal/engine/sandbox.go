@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -11,12 +13,15 @@ import (
 	"strings"
 	"time"
 
+	"github.com/natefinch/atomic"
 	"github.com/pulumi/pulumi/pkg/v3/resource/deploy"
 	"github.com/pulumi/pulumi/pkg/v3/resource/stack"
 	"github.com/pulumi/pulumi/pkg/v3/secrets"
 	"github.com/pulumi/pulumi/pkg/v3/secrets/b64"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/config"
+
+	"github.com/secopslog/blueprint/internal/export"
 )
 
 const sandboxFolder = ".blueprint"
@@ -53,35 +58,60 @@ func (s sandboxStore) load(context.Context) (*apitype.UntypedDeployment, error) 
 	return readSandboxState(s.path())
 }
 
-func readSandboxState(path string) (state *apitype.UntypedDeployment, err error) {
+func readSandboxState(path string) (*apitype.UntypedDeployment, error) {
 	saved, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil //nolint:nilnil // see store.load
 	} else if err != nil {
 		return nil, err
 	}
-	if err := json.Unmarshal(saved, &state); err != nil {
-		return nil, fmt.Errorf("%s is damaged: %w\nDelete it to start the sandbox afresh", path, err)
+	state, damage := export.Parse(saved)
+	if damage != nil {
+		return nil, damagedSandbox(path, damage)
 	}
 	return state, nil
 }
 
+func damagedSandbox(path string, damage error) error {
+	return damagedError{path, damage, "Delete it to start the sandbox afresh."}
+}
+
+func (s sandboxStore) explainDamage(_ context.Context, damage error) error {
+	return damagedSandbox(s.path(), damage)
+}
+
+// sandboxFile is the state of any stack in a sandbox.
+type sandboxFile struct {
+	secrets.Provider
+	path string
+}
+
+func (f sandboxFile) explainDamage(_ context.Context, damage error) error {
+	return damagedSandbox(f.path, damage)
+}
+
 func (s sandboxStore) save(_ context.Context, state *apitype.UntypedDeployment) error {
 	encoded, err := json.Marshal(state)
-	if err != nil {
-		return err
+	if err == nil {
+		err = s.write(encoded)
 	}
+	if err != nil {
+		return s.definition.unsaved(err)
+	}
+	return nil
+}
+
+func (s sandboxStore) write(state []byte) error {
 	if err := os.MkdirAll(filepath.Dir(s.path()), 0o750); err != nil {
 		return err
 	}
-	if err := os.WriteFile(filepath.Join(s.definition.root, sandboxFolder, ".gitignore"), []byte("*\n"), 0o600); err != nil {
-		return err
+	ignore := filepath.Join(s.definition.root, sandboxFolder, ".gitignore")
+	if _, err := os.Stat(ignore); err != nil {
+		if err := atomic.WriteFile(ignore, strings.NewReader("*\n")); err != nil {
+			return err
+		}
 	}
-	unfinished := fmt.Sprintf("%s.%d", s.path(), os.Getpid())
-	if err := os.WriteFile(unfinished, encoded, 0o600); err != nil {
-		return err
-	}
-	return os.Rename(unfinished, s.path())
+	return atomic.WriteFile(s.path(), bytes.NewReader(state))
 }
 
 func (s sandboxStore) list(ctx context.Context) ([]Summary, error) {
@@ -107,7 +137,7 @@ func (s sandboxStore) snapshotAt(ctx context.Context, path string) (*deploy.Snap
 	if err != nil {
 		return nil, err
 	}
-	return decode(ctx, state, s)
+	return decode(ctx, state, sandboxFile{s, path})
 }
 
 func (s sandboxStore) preview(ctx context.Context, r *run, snapshot *deploy.Snapshot) error {
@@ -126,10 +156,10 @@ func (s sandboxStore) apply(ctx context.Context, r *run) error {
 	}
 	after.SecretsManager, after.Manifest.Time = b64.NewBase64SecretsManager(), time.Now()
 	state, err := stack.SerializeUntypedDeployment(context.WithoutCancel(ctx), after, nil)
-	if err == nil {
-		err = s.save(ctx, state)
+	if err != nil {
+		return s.definition.unsaved(err)
 	}
-	return errors.Join(runErr, err)
+	return cmp.Or(s.save(ctx, state), runErr)
 }
 
 func (s sandboxStore) runFrom(ctx context.Context, r *run, snapshot *deploy.Snapshot) (*deploy.Snapshot, error) {

@@ -5,13 +5,12 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/blang/semver"
+	"github.com/go-json-experiment/json/jsontext"
 	backendsecrets "github.com/pulumi/pulumi/pkg/v3/backend/secrets"
 	"github.com/pulumi/pulumi/pkg/v3/resource/deploy"
-	"github.com/pulumi/pulumi/pkg/v3/resource/stack"
 	"github.com/pulumi/pulumi/pkg/v3/secrets"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/providers"
@@ -48,15 +47,21 @@ func (s *Stack) Outputs(ctx context.Context, reveal bool) (property.Map, error) 
 	if err != nil {
 		return property.Map{}, err
 	}
-	keys := backendsecrets.BlindingProvider
-	if reveal {
-		keys = s.store
+	var keys secrets.Provider = s.store
+	if !reveal {
+		keys = blinded{backendsecrets.BlindingProvider, s.store.(damageExplainer)}
 	}
 	snapshot, err := decode(ctx, state, keys)
 	if err != nil {
 		return property.Map{}, err
 	}
 	return outputsIn(snapshot), nil
+}
+
+// blinded is a store that decrypts nothing.
+type blinded struct {
+	secrets.Provider
+	damageExplainer
 }
 
 func outputsIn(snapshot *deploy.Snapshot) property.Map {
@@ -80,21 +85,6 @@ func (s *Stack) existingState(ctx context.Context) (*apitype.UntypedDeployment, 
 	return nil, fmt.Errorf("stack %s has no state in %s\nDeploy it first: %s", s.definition.Stack, s.Location(), command)
 }
 
-// decode returns an empty snapshot for a stack that does not exist.
-func decode(ctx context.Context, state *apitype.UntypedDeployment, keys secrets.Provider) (*deploy.Snapshot, error) {
-	if state == nil {
-		return &deploy.Snapshot{}, nil
-	}
-	snapshot, err := stack.DeserializeUntypedDeployment(ctx, state, keys)
-	if err != nil {
-		return nil, fmt.Errorf("cannot read the stack's state: %w", err)
-	}
-	if err := snapshot.VerifyIntegrity(); err != nil {
-		return nil, fmt.Errorf("the stack's state is damaged: %w\nMend it with `pulumi state repair`", err)
-	}
-	return snapshot, nil
-}
-
 func countResources(ctx context.Context, state *apitype.UntypedDeployment) (int, error) {
 	snapshot, err := decode(ctx, state, backendsecrets.BlindingProvider)
 	if err != nil {
@@ -113,19 +103,26 @@ func resourcesIn(snapshot *deploy.Snapshot) []*Resource {
 	return resources
 }
 
-// checkCatalogVersion refuses a state that a newer catalog wrote, through this
-// program or its plugin: this one would delete the children that it does not know.
+// checkCatalogVersion refuses a state that a newer version of one of the catalog's packages wrote,
+// through this program or its plugin: this one would delete the children that it does not know.
 func checkCatalogVersion(catalog *kit.Catalog, snapshot *deploy.Snapshot) error {
-	ours := semver.MustParse(kit.Version)
 	for _, state := range snapshot.Resources {
-		recorded := state.Outputs[kit.VersionOutput]
-		if !strings.HasPrefix(string(state.Type), kit.PackageName+":") || !recorded.IsString() {
+		owner, recorded := catalog.PackageOf(string(state.Type)), state.Outputs[kit.VersionOutput]
+		if owner == nil || !recorded.IsString() {
 			continue
 		}
+		ours, err := semver.ParseTolerant(owner.Version)
+		if err != nil {
+			return fmt.Errorf("the version of the package %s: %w", owner.Name, err)
+		}
 		if theirs, err := semver.ParseTolerant(recorded.StringValue()); err == nil && theirs.GT(ours) {
-			return RefusedError{fmt.Sprintf("%s was deployed by catalog %s, which is newer than this one (%s)\n"+
-				"An older catalog would delete the parts that it does not know.\n"+
-				"Upgrade blueprint to %[2]s or later.", state.URN.Name(), theirs, ours)}
+			upgrade := fmt.Sprintf("Upgrade blueprint to %s or later.", theirs)
+			if owner.Name != kit.PackageName {
+				upgrade = fmt.Sprintf("Use a blueprint that was built with %s %s or later.", owner.Name, theirs)
+			}
+			return RefusedError{fmt.Sprintf("%s was deployed by %s %s, which is newer than this one (%s)\n"+
+				"An older version would delete the parts that it does not know.\n%s",
+				state.URN.Name(), owner.Name, theirs, ours, upgrade)}
 		}
 	}
 	return nil
@@ -137,7 +134,7 @@ func (s *Stack) checkUnchanged(ctx context.Context, previewed *apitype.UntypedDe
 	if err != nil {
 		return err
 	}
-	if bytes.Equal(contentOf(current), contentOf(previewed)) {
+	if sameState(current, previewed) {
 		return nil
 	}
 	// A backend may give a stack that was just created a manifest.
@@ -148,11 +145,30 @@ func (s *Stack) checkUnchanged(ctx context.Context, previewed *apitype.UntypedDe
 		"Run the command again to see a new preview.", s.definition.Stack)}
 }
 
-func contentOf(state *apitype.UntypedDeployment) []byte {
-	if state == nil {
+// sameState compares by meaning. During an update, Pulumi Cloud's client takes the state from
+// another endpoint than before it, and the two need not spell it alike.
+func sameState(a, b *apitype.UntypedDeployment) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	if bytes.Equal(a.Deployment, b.Deployment) {
+		return true
+	}
+	first, second := canonical(a), canonical(b)
+	return first != nil && bytes.Equal(first, second)
+}
+
+// canonical is nil for a state that cannot be parsed.
+func canonical(state *apitype.UntypedDeployment) jsontext.Value {
+	var deployment apitype.DeploymentV3
+	if json.Unmarshal(state.Deployment, &deployment) != nil {
 		return nil
 	}
-	return state.Deployment
+	var text jsontext.Value
+	if text, _ = json.Marshal(deployment); text.Canonicalize() != nil { // it was just parsed
+		return nil
+	}
+	return text
 }
 
 // crypter joins the two halves of a secrets manager.

@@ -9,12 +9,19 @@ import (
 	"strings"
 	"testing"
 
+	pkgresource "github.com/pulumi/pulumi/pkg/v3/resource"
+	"github.com/pulumi/pulumi/pkg/v3/resource/deploy"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/secopslog/blueprint/components"
 	"github.com/secopslog/blueprint/components/kit"
 )
+
+// The fixtures are made as the program would make them.
+func init() { OmitStackTraces() }
 
 func (r *rig) writeState(checkpoint string) {
 	require.NoError(r, os.MkdirAll(filepath.Dir(r.checkpointPath()), 0o700))
@@ -65,6 +72,29 @@ func TestStateFromANewerCatalogIsRefused(t *testing.T) {
 		require.ErrorAs(t, err, new(RefusedError))
 		assert.ErrorContains(t, err, "Upgrade blueprint to 99.0.0")
 	}
+}
+
+func TestEachPackageIsComparedWithItsOwnVersion(t *testing.T) {
+	team := *components.Catalog().Lookup("secopslog:index:SecureBucket")
+	team.Definition = kit.Definition{Token: "acme:index:Team", Version: "5.0.0"}
+	catalog := components.Catalog().With(&team)
+	check := func(outer, inner string) error {
+		versioned := func(token tokens.Type, parent tokens.Type, version string) *pkgresource.State {
+			return &pkgresource.State{
+				Type: token, URN: resource.NewURN("dev", "shop", parent, token, token.Name().String()),
+				Outputs: resource.PropertyMap{kit.VersionOutput: resource.NewProperty(version)},
+			}
+		}
+		return checkCatalogVersion(catalog, &deploy.Snapshot{Resources: []*pkgresource.State{
+			versioned("other:index:Thing", "", "99.0.0"),
+			versioned("acme:index:Team", "", outer),
+			versioned("secopslog:index:SecureBucket", "acme:index:Team", inner),
+		}})
+	}
+	require.NoError(t, check("5.0.0", kit.Version))
+	require.NoError(t, check("4.0.0", "0.0.1"))
+	require.ErrorContains(t, check("5.0.1", kit.Version), "Team was deployed by acme 5.0.1")
+	require.ErrorContains(t, check("5.0.0", "4.0.0"), "SecureBucket was deployed by secopslog 4.0.0")
 }
 
 // Run with -race: see program.Untangle.

@@ -4,6 +4,7 @@ package export
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -34,35 +35,58 @@ func Name(path string) string {
 
 // Load reads the resources of a saved state. Their properties are decoded on demand.
 func Load(path string, stdin io.Reader) (*State, error) {
-	saved, err := load[State](path, stdin)
-	if err != nil {
-		return nil, err
-	}
-	state := saved.deployment()
-	if err := state.check(); err != nil {
-		return nil, fmt.Errorf("%s %w\n%s", Name(path), err, advice)
-	}
-	return state, nil
+	return load(path, stdin, func(source io.Reader) (*State, error) {
+		saved, err := read[State](source)
+		if err != nil {
+			return nil, err
+		}
+		state := saved.deployment()
+		return state, state.check()
+	})
 }
 
 // LoadDeployment reads a saved state in the form that Pulumi's engine takes.
 func LoadDeployment(path string, stdin io.Reader) (*apitype.UntypedDeployment, error) {
-	saved, err := load[jsontext.Value](path, stdin)
+	return load(path, stdin, readDeployment)
+}
+
+// Parse is LoadDeployment for a file that has been read. Its error, like those of
+// CheckCheckpoint and CheckDeployment, is worded to follow the file's name.
+func Parse(content []byte) (*apitype.UntypedDeployment, error) {
+	return readDeployment(bytes.NewBuffer(content))
+}
+
+// CheckCheckpoint says what is wrong with the outline of a backend's state file.
+func CheckCheckpoint(content []byte) error {
+	saved, err := read[State](bytes.NewBuffer(content))
+	switch {
+	case err != nil:
+		return err
+	case saved.Checkpoint == nil:
+		return errors.New("holds no checkpoint")
+	}
+	return saved.deployment().check()
+}
+
+// CheckDeployment says what is wrong with the outline of a deployment.
+func CheckDeployment(deployment []byte) error {
+	var state State
+	if err := explain(json.Unmarshal(deployment, &state, lenient)); err != nil {
+		return err
+	}
+	return state.check()
+}
+
+func readDeployment(source io.Reader) (*apitype.UntypedDeployment, error) {
+	saved, err := read[jsontext.Value](source)
 	if err != nil {
 		return nil, err
 	}
 	text := *saved.deployment()
 	if len(text) == 0 {
-		text = jsontext.Value("{}")
+		saved.Version, text = apitype.DeploymentSchemaVersionCurrent, jsontext.Value("{}")
 	}
-	var state State
-	if err = explain(json.Unmarshal(text, &state, lenient)); err == nil {
-		err = state.check()
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s %w\n%s", Name(path), err, advice)
-	}
-	return &apitype.UntypedDeployment{Version: saved.Version, Features: saved.Features, Deployment: []byte(text)}, nil
+	return &apitype.UntypedDeployment{Version: saved.Version, Features: saved.Features, Deployment: []byte(text)}, CheckDeployment(text)
 }
 
 // envelope is an export or a checkpoint, around a deployment of type D.
@@ -89,15 +113,20 @@ func (e *envelope[D]) deployment() *D {
 	}
 }
 
+// ErrTooNew is a state that is not damaged, but from a later Pulumi.
+var ErrTooNew = errors.New("is too new for this blueprint")
+
 var errForeign = errors.New("is not a Pulumi stack export or checkpoint")
 
 func (e *envelope[D]) check() error {
 	switch {
+	case e.Version == 0 && e.Checkpoint != nil && e.Checkpoint.Stack != "" && e.Checkpoint.Latest == nil:
+		return nil // a backend writes this for a new stack
 	case e.Version < 1, e.Deployment == nil && e.Checkpoint == nil && len(e.Others) > 0,
 		e.Checkpoint != nil && e.Checkpoint.Stack == "" && e.Checkpoint.Latest == nil:
 		return errForeign
 	case e.Version > apitype.DeploymentSchemaVersionLatest:
-		return fmt.Errorf("has format version %d, and this blueprint reads up to %d", e.Version, apitype.DeploymentSchemaVersionLatest)
+		return fmt.Errorf("%w: it has format version %d, and the latest known is %d", ErrTooNew, e.Version, apitype.DeploymentSchemaVersionLatest)
 	default:
 		return nil
 	}
@@ -106,7 +135,7 @@ func (e *envelope[D]) check() error {
 // lenient accepts what Pulumi's own decoder does.
 var lenient = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 
-func load[D any](path string, source io.Reader) (*envelope[D], error) {
+func load[T any](path string, source io.Reader, parse func(io.Reader) (*T, error)) (*T, error) {
 	if path != Stdin {
 		file, err := os.Open(path)
 		if err != nil {
@@ -115,16 +144,22 @@ func load[D any](path string, source io.Reader) (*envelope[D], error) {
 		defer file.Close()
 		source = file
 	}
-	text := transform.NewReader(bufio.NewReaderSize(source, bufferSize), unicode.BOMOverride(transform.Nop))
-	saved := new(envelope[D])
-	err := explain(json.UnmarshalRead(text, saved, lenient))
-	if err == nil {
-		err = saved.check()
-	}
-	if err != nil {
+	parsed, err := parse(transform.NewReader(bufio.NewReaderSize(source, bufferSize), unicode.BOMOverride(transform.Nop)))
+	switch {
+	case errors.Is(err, ErrTooNew):
+		return nil, fmt.Errorf("%s %w\nUpgrade blueprint", Name(path), err)
+	case err != nil:
 		return nil, fmt.Errorf("%s %w\n%s", Name(path), err, advice)
 	}
-	return saved, nil
+	return parsed, nil
+}
+
+func read[D any](source io.Reader) (*envelope[D], error) {
+	saved := new(envelope[D])
+	if err := explain(json.UnmarshalRead(source, saved, lenient)); err != nil {
+		return nil, err
+	}
+	return saved, saved.check()
 }
 
 // explain words a decoding error anew, since the decoder's may quote a secret.

@@ -70,6 +70,7 @@ func TestReadsAnEmptyStack(t *testing.T) {
 		`{"version": 3, "deployment": null}`,
 		`{"version": 3, "deployment": {"manifest": {}, "metadata": {}}}`,
 		`{"version": 3, "checkpoint": {"stack": "organization/shop/dev"}}`,
+		`{"version": 0, "checkpoint": {"stack": "organization/shop/dev"}}`,
 	} {
 		state, err := load(t, text)
 		require.NoError(t, err, text)

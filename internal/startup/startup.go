@@ -1,29 +1,47 @@
-// Package startup tames the initialisation of the packages that Pulumi brings in. It imports so little
-// that Go initialises it before them.
-//
-//   - bubbletea asks the terminal for its colours, and waits five seconds on one that does not answer,
-//     as under docker run -t. It asks nothing of a dumb terminal.
-//   - They build large tables that stay alive, so collecting garbage meanwhile only costs time.
+// Package startup holds the changes to the process that a program opts into by importing cli/startup.
+// It imports so little that Go can initialise that package before the ones that Pulumi brings in.
 package startup
 
 import (
+	"io"
 	"os"
 	"runtime/debug"
 )
 
+// WatchdogVariable is set in the environment of a copy of the program that is to be a watchdog.
+const WatchdogVariable = "BLUEPRINT_PLUGIN_WATCHDOG"
+
 var (
-	term, hadTerm = os.LookupEnv("TERM")
-	gcPercent     = debug.SetGCPercent(-1)
+	restore func()
+	// WatchdogInput is what a watchdog's parent sent before its pipe closed.
+	WatchdogInput []byte
 )
 
-func init() { _ = os.Setenv("TERM", "dumb") }
+// Begin runs before Pulumi's packages are initialised.
+func Begin() {
+	// Waiting this early, a watchdog that is never needed costs almost nothing.
+	if os.Getenv(WatchdogVariable) != "" {
+		WatchdogInput, _ = io.ReadAll(os.Stdin) // what did arrive still counts
+	}
 
-// Finish puts back what was changed. Call it once every other package is initialised.
-func Finish() {
-	debug.SetGCPercent(gcPercent)
-	if hadTerm {
-		_ = os.Setenv("TERM", term)
-	} else {
-		_ = os.Unsetenv("TERM")
+	// They build large tables that stay alive, so collecting garbage meanwhile only costs time.
+	gcPercent := debug.SetGCPercent(-1)
+	// bubbletea asks the terminal for its colours, and waits five seconds on one that does not
+	// answer, as under docker run -t. It asks nothing of a dumb terminal.
+	term, hadTerm := os.LookupEnv("TERM")
+	_ = os.Setenv("TERM", "dumb")
+	restore = func() {
+		debug.SetGCPercent(gcPercent)
+		if hadTerm {
+			_ = os.Setenv("TERM", term)
+		} else {
+			_ = os.Unsetenv("TERM")
+		}
 	}
 }
+
+// Enabled reports whether the program has opted in.
+func Enabled() bool { return restore != nil }
+
+// Finish puts back what Begin changed, once Pulumi's packages are initialised.
+func Finish() { restore() }
