@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/secopslog/blueprint/components/kit"
+	"github.com/secopslog/blueprint/internal/deploy"
 	"github.com/secopslog/blueprint/internal/engine"
 	"github.com/secopslog/blueprint/internal/load"
 	"github.com/secopslog/blueprint/internal/report"
@@ -84,7 +84,7 @@ func (f stackFlags) choose(cmd *cobra.Command, args []string) (*chosenStack, err
 	}
 	if isInteractive(cmd) {
 		chosen.options.OfferLocalState = func() bool {
-			return confirm(cmd, "No backend is set. Keep this machine's stacks in ~/.pulumi?")
+			return deploy.Agrees(ask(cmd, "No backend is set. Keep this machine's stacks in ~/.pulumi? [y/N] "))
 		}
 	}
 	return chosen, nil
@@ -108,17 +108,8 @@ func (f stackFlags) exportState(cmd *cobra.Command, args []string) ([]byte, erro
 	return stack.Export(cmd.Context())
 }
 
-// requireFile keeps a mistyped name from becoming a new stack.
 func (c *chosenStack) requireFile() error {
-	name := c.program.Stack
-	if c.options.Sandbox || c.blueprint.Stack(name) != nil {
-		return nil
-	}
-	advice := "Create it with `blueprint stack init " + name + "`."
-	if nearest := kit.Nearest(name, c.blueprint.StackNames()); nearest != "" {
-		advice = "Did you mean " + nearest + "? If not, create it with `blueprint stack init " + name + "`."
-	}
-	return refuse("stack %s has no %s\n%s", name, load.StackFileName(name), advice)
+	return asRefusal(deploy.RequireStackFile(c.blueprint, c.program.Stack))
 }
 
 // asRefusal gives the engine's refusals their exit status.
@@ -131,11 +122,6 @@ func asRefusal(err error) error {
 
 func isInteractive(cmd *cobra.Command) bool {
 	return report.IsTerminal(cmd.InOrStdin()) && report.IsTerminal(cmd.ErrOrStderr())
-}
-
-func confirm(cmd *cobra.Command, question string) bool {
-	answer := ask(cmd, question+" [y/N] ")
-	return strings.EqualFold(answer, "y") || strings.EqualFold(answer, "yes")
 }
 
 // ask reads one line. An interrupt or the end of input gives an empty answer.

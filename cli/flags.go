@@ -60,10 +60,11 @@ func addSettingsFlag(cmd *cobra.Command, file *string) {
 	cmd.Flags().StringVar(file, "settings", "", "read this `FILE` in place of .blueprint.yaml")
 }
 
-func addAllowDestroyFlag(cmd *cobra.Command, names *[]string) {
-	cmd.Flags().StringArrayVar(names, "allow-destroy", nil, "let `NAME` lose its data or address")
+func addAllowDestroyFlag(cmd *cobra.Command, consent *guard.Consent) {
+	cmd.Flags().StringArrayVar(&consent.Destroy, guard.DestroyFlag, nil, "let `NAME` lose its data or address")
 }
 
 func addConsentFlags(cmd *cobra.Command, consent *guard.Consent) {
-	addAllowDestroyFlag(cmd, &consent.Destroy)
+	addAllowDestroyFlag(cmd, consent)
+	cmd.Flags().StringArrayVar(&consent.Harm, guard.HarmFlag, nil, "let an edit of `NAME` delete or lock data in place")
 }

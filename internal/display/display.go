@@ -9,6 +9,7 @@ import (
 
 	"github.com/secopslog/blueprint/internal/engine"
 	"github.com/secopslog/blueprint/internal/report"
+	"github.com/secopslog/blueprint/internal/resource"
 )
 
 // Printer writes to one stream, in the style that it can show.
@@ -32,37 +33,43 @@ func (p Printer) line(format string, args ...any) {
 
 // wording is how one Op reads before, during and after a run.
 type wording struct {
-	op                   engine.Op
+	op                   resource.Op
 	symbol               string
 	colour               report.Colour
 	planned, doing, done string
 }
 
 // rename counts the resources that only get another name in the state.
-const rename engine.Op = "rename"
+const rename resource.Op = "rename"
 
 // wordings are in the order of a summary.
 var wordings = []wording{
-	{engine.Drift, "!", report.Yellow, "drifted", "", "drifted"},
-	{engine.Forget, "x", report.Red, "gone", "", "forgotten"},
-	{engine.Create, "+", report.Green, "to create", "creating", "created"},
-	{engine.Import, "=", report.Green, "to import", "importing", "imported"},
-	{engine.Update, "~", report.Yellow, "to update", "updating", "updated"},
-	{engine.Replace, "±", report.Red, "to replace", "", "replaced"},
-	{engine.Delete, "-", report.Red, "to delete", "deleting", "deleted"},
+	{resource.Drift, "!", report.Yellow, "drifted", "", "drifted"},
+	{resource.Forget, "x", report.Red, "gone", "", "forgotten"},
+	{resource.Create, "+", report.Green, "to create", "creating", "created"},
+	{resource.Import, "=", report.Green, "to import", "importing", "imported"},
+	{resource.Update, "~", report.Yellow, "to update", "updating", "updated"},
+	{resource.Replace, "±", report.Red, "to replace", "", "replaced"},
+	{resource.Delete, "-", report.Red, "to delete", "deleting", "deleted"},
+	{resource.Retain, "-", report.Yellow, "to retain", "", "retained"},
 	{rename, ">", report.Cyan, "to rename", "", "renamed"},
-	{engine.Read, " ", report.Dim, "", "reading", "read"},
-	{engine.Same, "·", report.Dim, "unchanged", "", "unchanged"},
+	{resource.Read, " ", report.Dim, "", "reading", "read"},
+	{resource.Same, "·", report.Dim, "unchanged", "", "unchanged"},
 }
 
-func shownOp(change engine.Change) engine.Op {
-	if change.Op == engine.Same && isRenamed(change) {
+func shownOp(change resource.Change) resource.Op {
+	switch {
+	case change.Op == resource.Delete && change.Retains():
+		return resource.Retain
+	case change.Op == resource.Same && change.Options() != nil:
+		return resource.Update
+	case change.Op == resource.Same && change.Renames():
 		return rename
 	}
 	return change.Op
 }
 
-func wordingOf(op engine.Op) wording {
+func wordingOf(op resource.Op) wording {
 	for _, w := range wordings {
 		if w.op == op {
 			return w
@@ -72,19 +79,19 @@ func wordingOf(op engine.Op) wording {
 }
 
 // Planned sums up a preview: "3 to create, 14 unchanged".
-func Planned(changes []engine.Change) string {
+func Planned(changes []resource.Change) string {
 	return tally(changes, func(w wording) string { return w.planned })
 }
 
 // Done sums up a run that succeeded: "3 created, 14 unchanged".
-func Done(changes []engine.Change) string {
+func Done(changes []resource.Change) string {
 	return tally(changes, func(w wording) string { return w.done })
 }
 
-func tally(changes []engine.Change, word func(wording) string) string {
-	counts := map[engine.Op]int{}
+func tally(changes []resource.Change, word func(wording) string) string {
+	counts := map[resource.Op]int{}
 	for _, change := range changes {
-		if change.Type != engine.StackType {
+		if change.Type != resource.StackType {
 			counts[shownOp(change)]++
 		}
 	}

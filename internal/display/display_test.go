@@ -9,6 +9,7 @@ import (
 
 	"github.com/secopslog/blueprint/internal/display"
 	"github.com/secopslog/blueprint/internal/engine"
+	"github.com/secopslog/blueprint/internal/resource"
 )
 
 func object(key string, value property.Value) property.Map {
@@ -37,10 +38,10 @@ func TestOtherPeoplesTextCannotCommandATerminalOrARunner(t *testing.T) {
 	var out strings.Builder
 	printer := display.New(&out)
 	values := object(hostile, property.New(hostile))
-	created := engine.Change{URN: "u", Name: hostile, Op: engine.Create, New: &engine.Resource{Inputs: values}}
-	renamed := engine.Change{URN: "v", Name: hostile, Op: engine.Same, Old: &engine.Resource{URN: "w", Name: "old"}}
+	created := resource.Change{URN: "u", Name: hostile, Op: resource.Create, New: &resource.Resource{Inputs: values}}
+	renamed := resource.Change{URN: "v", Name: hostile, Op: resource.Same, Old: &resource.Resource{URN: "w", Name: "old"}}
 
-	printer.Tree([]engine.Change{created, renamed}, true)
+	printer.Tree([]resource.Change{created, renamed}, true)
 	printer.Outputs("", values, false)
 	printer.Diagnostics([]engine.Diagnostic{{Message: hostile}})
 

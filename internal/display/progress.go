@@ -9,6 +9,7 @@ import (
 
 	"github.com/secopslog/blueprint/internal/engine"
 	"github.com/secopslog/blueprint/internal/report"
+	"github.com/secopslog/blueprint/internal/resource"
 )
 
 const (
@@ -69,8 +70,11 @@ func (p *Progress) Step(step engine.Step) {
 		p.running = append(p.running, runningStep{step, time.Now()})
 		return
 	}
-	i := slices.IndexFunc(p.running, func(s runningStep) bool { return s.URN == step.URN && s.Action == step.Action })
-	if i < 0 {
+	// A step that needed no call of its own has no start.
+	ended := runningStep{step, time.Now()}
+	if i := slices.IndexFunc(p.running, func(s runningStep) bool { return s.URN == step.URN && s.Action == step.Action }); i >= 0 {
+		ended.started, p.running = p.running[i].started, slices.Delete(p.running, i, i+1)
+	} else if step.Action != resource.Delete && step.Action != resource.Retain {
 		return
 	}
 	outcome := wordingOf(step.Action).done
@@ -80,19 +84,18 @@ func (p *Progress) Step(step engine.Step) {
 		p.finished++
 	}
 	if !p.printer.live {
-		p.printer.line("%s", p.running[i].describe(outcome))
+		p.printer.line("%s", ended.describe(outcome))
 	}
-	p.running = slices.Delete(p.running, i, i+1)
 }
 
 // Note prints a line that stays.
 func (p *Progress) Note(text string) {
-	defer p.Hush()()
+	defer p.Pause()()
 	p.printer.line("%s", text)
 }
 
-// Hush erases the display and holds it still, for a prompt.
-func (p *Progress) Hush() (resume func()) {
+// Pause erases the display and holds it still, for a prompt.
+func (p *Progress) Pause() (resume func()) {
 	p.mutex.Lock()
 	p.erase()
 	return p.mutex.Unlock

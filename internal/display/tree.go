@@ -7,23 +7,23 @@ import (
 	"unicode/utf8"
 
 	"github.com/secopslog/blueprint/components/kit"
-	"github.com/secopslog/blueprint/internal/engine"
 	"github.com/secopslog/blueprint/internal/report"
+	"github.com/secopslog/blueprint/internal/resource"
 )
 
 // widestAligned keeps one long name from pushing every type off the screen.
 const widestAligned = 44
 
 type row struct {
-	engine.Change
+	resource.Change
 	label  string // branches and name
 	indent string // what continues the branches on the lines below
 }
 
 // Tree prints the resources that change under their components, and with diff
 // their old and new values. It reports whether there were any.
-func (p Printer) Tree(changes []engine.Change, diff bool) bool {
-	return p.TreeWith(changes, func(change engine.Change) []string {
+func (p Printer) Tree(changes []resource.Change, diff bool) bool {
+	return p.TreeWith(changes, func(change resource.Change) []string {
 		var lines []string
 		if note := Note(change); note != "" {
 			lines = append(lines, p.style.Paint(wordingOf(change.Op).colour, report.Escape(note)))
@@ -36,7 +36,7 @@ func (p Printer) Tree(changes []engine.Change, diff bool) bool {
 }
 
 // TreeWith is Tree with the caller's own lines, already escaped, under each resource.
-func (p Printer) TreeWith(changes []engine.Change, details func(engine.Change) []string) bool {
+func (p Printer) TreeWith(changes []resource.Change, details func(resource.Change) []string) bool {
 	rows := layOut(changes)
 	width := 0
 	for _, r := range rows {
@@ -54,52 +54,47 @@ func (p Printer) TreeWith(changes []engine.Change, details func(engine.Change) [
 	return len(rows) > 0
 }
 
-// Differs reports whether a run changes a resource or its name in the state.
-func Differs(change engine.Change) bool {
-	return change.Type != engine.StackType && (change.Op != engine.Same || isRenamed(change))
+// Differs reports whether a run changes a resource, or its name or options in the state.
+func Differs(change resource.Change) bool {
+	return change.Type != resource.StackType && shownOp(change) != resource.Same
 }
 
-func isRenamed(change engine.Change) bool { return change.Old != nil && change.Old.URN != change.URN }
-
-func layOut(changes []engine.Change) []row {
-	parents := map[string]string{}
-	for _, change := range changes {
-		if change.Type != engine.StackType {
-			parents[change.URN] = change.Parent
+func layOut(changes []resource.Change) []row {
+	tree := resource.NewTree(nil, changes)
+	shown := map[*resource.Change]bool{}
+	for i := range changes {
+		if change := &changes[i]; Differs(*change) && !followsParent(change, tree.Parent(change)) {
+			for ancestor := range resource.Lineage(change, tree.Parent) {
+				shown[ancestor] = ancestor.Type != resource.StackType
+			}
 		}
 	}
-	// What is deleted from a renamed component still has the old one for its parent.
-	renamed := map[string]string{}
-	ancestors := map[string]bool{}
-	for _, change := range changes {
-		if isRenamed(change) {
-			renamed[change.Old.URN] = change.URN
+	children := map[string][]resource.Change{}
+	for i := range changes {
+		parent := ""
+		if above := tree.Parent(&changes[i]); shown[above] {
+			parent = above.URN
 		}
-		for urn := change.Parent; Differs(change) && urn != "" && !ancestors[urn]; urn = parents[urn] {
-			ancestors[urn] = true
+		if shown[&changes[i]] {
+			children[parent] = append(children[parent], changes[i])
 		}
-	}
-	children := map[string][]engine.Change{}
-	for _, change := range changes {
-		if !Differs(change) && (!ancestors[change.URN] || change.Type == engine.StackType) {
-			continue
-		}
-		if change.Op == engine.Same && isRenamed(change) && renamed[change.Old.Parent] == change.Parent && !ancestors[change.URN] {
-			continue // it only follows its component
-		}
-		parent := cmp.Or(renamed[change.Parent], change.Parent)
-		if _, listed := parents[parent]; !listed {
-			parent = ""
-		}
-		children[parent] = append(children[parent], change)
 	}
 	return appendRows(nil, children, "", "")
 }
 
-func appendRows(rows []row, children map[string][]engine.Change, parent, indent string) []row {
+// followsParent reports a child that only takes on the new name or options of its component.
+func followsParent(change, parent *resource.Change) bool {
+	return change.Op == resource.Same && parent != nil && parent.Type != resource.StackType &&
+		(!change.Renames() || parent.Renames() && change.Old.Parent == parent.Old.URN) &&
+		(change.Options() == nil || slices.Equal(change.Options(), parent.Options()))
+}
+
+func appendRows(rows []row, children map[string][]resource.Change, parent, indent string) []row {
 	siblings := children[parent]
 	delete(children, parent) // a parent with two changes lists them once
-	slices.SortStableFunc(siblings, func(a, b engine.Change) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Type, b.Type)) })
+	slices.SortStableFunc(siblings, func(a, b resource.Change) int {
+		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Type, b.Type))
+	})
 	for i, change := range siblings {
 		branch, stem := report.Branch(parent == "", i == len(siblings)-1)
 		below := indent + stem
@@ -121,23 +116,32 @@ func ShortType(token string) string {
 }
 
 // Note says in a few words why a resource changes, or is empty. It is not escaped.
-func Note(change engine.Change) string {
-	reasons := strings.Join(change.Reasons, ", ")
-	switch {
-	case change.Op == engine.Forget:
-		return "no longer exists"
-	case change.Op == engine.Drift:
-		return strings.TrimSuffix("changed outside the blueprint: "+reasons, ": ")
-	case change.Op == engine.Replace:
-		return strings.TrimSuffix("replace: "+reasons, ": ")
-	case change.Op == engine.Update:
-		return strings.TrimSuffix("update: "+reasons, ": ")
-	case change.Op == engine.Delete && change.Old.RetainOnDelete && change.Old.Custom:
-		return "retained: it only leaves the state"
-	case isRenamed(change) && change.Old.Name != change.Name:
-		return "was " + change.Old.Name
-	case isRenamed(change):
-		return "moved"
+func Note(change resource.Change) string {
+	var notes []string
+	withReasons := func(what string) {
+		notes = append(notes, strings.TrimSuffix(what+": "+strings.Join(change.Reasons, ", "), ": "))
 	}
-	return ""
+	switch {
+	case change.Op == resource.Forget:
+		return "no longer exists"
+	case change.Op == resource.Drift:
+		withReasons("changed outside the blueprint")
+	case change.Op == resource.Replace || change.Op == resource.Update:
+		withReasons(string(change.Op))
+	case change.Op == resource.Delete && change.Old.OldCopy && change.Old.Custom:
+		notes = append(notes, "left by an unfinished replacement")
+	case change.Renames() && change.Old.Name != change.Name:
+		notes = append(notes, "was "+change.Old.Name)
+	case change.Renames():
+		notes = append(notes, "moved")
+	}
+	switch {
+	case change.Retains() && change.Old.Custom && change.Op == resource.Replace:
+		notes = append(notes, "the old one is retained")
+	case change.Retains() && change.Old.Custom:
+		notes = append(notes, "retained: it only leaves the state")
+	case change.Op != resource.Replace:
+		notes = append(notes, change.Options()...)
+	}
+	return strings.Join(notes, "; ")
 }

@@ -9,8 +9,8 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
-	"github.com/secopslog/blueprint/internal/engine"
 	"github.com/secopslog/blueprint/internal/report"
+	"github.com/secopslog/blueprint/internal/resource"
 )
 
 const (
@@ -84,11 +84,11 @@ func spell(value property.Value, reveal bool) string {
 }
 
 // valuesOf returns the two sides of a change that are worth comparing.
-func valuesOf(change engine.Change) (before, after property.Map) {
+func valuesOf(change resource.Change) (before, after property.Map) {
 	switch change.Op {
-	case engine.Same:
+	case resource.Same:
 		return before, after
-	case engine.Drift:
+	case resource.Drift:
 		return change.Old.Outputs, change.New.Outputs
 	default:
 	}

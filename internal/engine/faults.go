@@ -35,11 +35,8 @@ var (
 			},
 			"Sign in to AWS: set AWS_PROFILE, or AWS_ACCESS_KEY_ID and its secret key.\nTo try the blueprint without AWS, add --sandbox.",
 		},
-		{
-			[]string{"BucketNotEmpty"},
-			"The bucket and its protections are still there. Empty it, old versions\nincluded, or deploy it with forceDestroy: true first.",
-		},
 	}
+	notEmpty = fault{signs: []string{"BucketNotEmpty"}}
 )
 
 func (f fault) matches(d Diagnostic) bool {
@@ -48,12 +45,31 @@ func (f fault) matches(d Diagnostic) bool {
 
 func (r *Result) shows(f fault) bool { return slices.ContainsFunc(r.Diagnostics, f.matches) }
 
-// Advice says how to mend the cause of a failed run, where it is a known one.
-func Advice(r *Result, err error) string {
+// Advice says how to fix the cause of a failed run, where it is a known one.
+func Advice(operation Operation, r *Result, err error) string {
 	for _, f := range faults {
 		if r.shows(f) || f.matches(Diagnostic{Error: true, Message: err.Error()}) {
 			return f.advice
 		}
 	}
-	return ""
+	var buckets []string
+	for _, step := range r.Failed {
+		if step.Action == Delete && slices.ContainsFunc(r.Diagnostics, func(d Diagnostic) bool {
+			return (d.URN == step.Old.URN || d.URN == step.URN) && notEmpty.matches(d)
+		}) {
+			buckets = append(buckets, step.Old.ID)
+		}
+	}
+	if buckets == nil {
+		return ""
+	}
+	advice := "Not empty, and still there with all protections: " + strings.Join(buckets, ", ") +
+		"\nTo delete such a bucket, empty it first, old versions and delete markers included."
+	// Only a bucket that the blueprint still describes can be given forceDestroy.
+	if operation == Destroy && !slices.ContainsFunc(r.Failed, func(step Step) bool { return step.Old.OldCopy }) {
+		return advice + "\nOr deploy it with forceDestroy: true first."
+	} else if operation == Up {
+		return advice + "\nTo keep it, undo the edit."
+	}
+	return advice
 }

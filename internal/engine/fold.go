@@ -20,7 +20,7 @@ type changeKey struct {
 	refresh bool
 }
 
-func (c Change) key() changeKey {
+func keyOf(c Change) changeKey {
 	refresh := c.Op == Drift || c.Op == Forget
 	if c.Old == nil {
 		return changeKey{urn: c.URN, refresh: refresh}
@@ -43,27 +43,27 @@ func (l *changeList) find(key changeKey) (Change, bool) {
 }
 
 func (l *changeList) put(change Change) {
-	if i, found := l.index[change.key()]; found {
+	if i, found := l.index[keyOf(change)]; found {
 		l.changes[i] = change
 		return
 	}
 	if l.index == nil {
 		l.index = map[changeKey]int{}
 	}
-	l.index[change.key()] = len(l.changes)
+	l.index[keyOf(change)] = len(l.changes)
 	l.changes = append(l.changes, change)
 }
 
-// fold merges one step of the engine into the change that it is a part of.
-func (l *changeList) fold(step pulumiengine.StepEventMetadata) Change {
+// mergeStep merges one step of the engine into the change that it is a part of.
+func (l *changeList) mergeStep(step pulumiengine.StepEventMetadata) Change {
 	change := changeOf(step)
-	earlier, continued := l.find(change.key())
+	earlier, continued := l.find(keyOf(change))
 	switch {
 	case continued && earlier.Op == Replace:
 		if change.New == nil || step.Op == deploy.OpReplace && earlier.New != nil {
 			change = earlier
 		}
-		change.Op, change.Old = Replace, earlier.Old
+		change.Op, change.Old, change.DeleteFirst = Replace, earlier.Old, earlier.DeleteFirst
 		if len(earlier.Reasons) > 0 {
 			change.Reasons = earlier.Reasons
 		}
@@ -74,30 +74,25 @@ func (l *changeList) fold(step pulumiengine.StepEventMetadata) Change {
 		change.Op = Delete // the old copy from a replacement that an earlier run began
 	case step.Old.State != nil && step.Old.State.PendingReplacement && change.Op == Replace:
 		change.Op = Create // an earlier run deleted it and then stopped
+	case step.Op == deploy.OpDeleteReplaced:
+		change.DeleteFirst = true
+	}
+	if change.Op == Replace && change.Old != nil {
+		change.Old.OldCopy = false // the engine may have marked it already
 	}
 	l.put(change)
 	return change
 }
 
 func changeOf(step pulumiengine.StepEventMetadata) Change {
-	change := Change{Op: opOf(step.Op), Old: resourceOfEvent(step.Old), New: resourceOfEvent(step.New)}
+	change := newChange(opOf(step.Op), resourceOfEvent(step.Old), resourceOfEvent(step.New))
 	if change.Op == Import {
 		change.Old = nil
 	}
 	if change.Op == Update || change.Op == Replace {
 		change.Reasons = reasons(plugin.DiffResult{ReplaceKeys: step.Keys, ChangedKeys: step.Diffs, DetailedDiff: step.DetailedDiff})
 	}
-	return change.named()
-}
-
-// named fills in the fields that repeat those of the resource.
-func (c Change) named() Change {
-	latest := c.New
-	if latest == nil {
-		latest = c.Old
-	}
-	c.URN, c.Type, c.Name, c.Parent = latest.URN, latest.Type, latest.Name, latest.Parent
-	return c
+	return change
 }
 
 func opOf(op display.StepOp) Op {
@@ -150,7 +145,7 @@ func resourceOfEvent(event *pulumiengine.StepEventStateMetadata) *Resource {
 	// An event that came as JSON has no state, and its secrets are blanked.
 	described := resourceOf(&pkgresource.State{
 		URN: event.URN, Type: event.Type, Parent: event.Parent, ID: event.ID, Provider: event.Provider,
-		Custom: event.Custom, Protect: event.Protect, RetainOnDelete: event.RetainOnDelete,
+		Custom: event.Custom, Protect: event.Protect, RetainOnDelete: event.RetainOnDelete, Delete: event.Delete,
 	})
 	described.Inputs, described.Outputs = event.Inputs, event.Outputs
 	return described
@@ -166,12 +161,16 @@ func resourceOf(state *pkgresource.State) *Resource {
 		Custom:         state.Custom,
 		Protect:        state.Protect,
 		RetainOnDelete: state.RetainOnDelete,
+		OldCopy:        state.Delete,
 		DeletedWith:    string(state.DeletedWith),
 		Inputs:         resource.FromResourcePropertyMap(state.Inputs),
 		Outputs:        resource.FromResourcePropertyMap(state.Outputs),
 	}
 	if reference, err := providers.ParseReference(state.Provider); err == nil {
-		described.Provider = string(reference.URN())
+		described.Provider, described.ProviderID = string(reference.URN()), string(reference.ID())
+	}
+	for _, dependency := range state.Dependencies {
+		described.Dependencies = append(described.Dependencies, string(dependency))
 	}
 	return described
 }

@@ -10,24 +10,28 @@ import (
 	"github.com/pulumi/pulumi/pkg/v3/resource/deploy"
 	"github.com/pulumi/pulumi/pkg/v3/resource/plugin"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
+	"github.com/secopslog/blueprint/components/kit"
 )
 
 // errVetoed is what the engine is told; the caller gets the Gate's own error.
 var errVetoed = errors.New("stopped by the guard")
 
-// checkpoint puts a run's changes before the Gate as they become known. The
+// stepGuard puts a run's changes before the Gate as they become known. The
 // backends offer no hook on steps, so it stands in three places:
 //
 //   - at a provider's diff, before a replacement deletes anything that depends on it;
 //   - when the program ends, before any deletion, deletedWith children included;
 //   - in front of each call that changes a resource, for whatever the others missed.
 //
-// A nil checkpoint lets everything pass.
-type checkpoint struct {
-	gate    Gate
-	record  *recorder
-	targets deploy.UrnTargets
-	before  []*Resource // the state that the run starts from
+// A nil stepGuard lets everything pass.
+type stepGuard struct {
+	gate      Gate // may be nil
+	catalog   *kit.Catalog
+	deletions *deletions
+	record    *recorder
+	targets   deploy.UrnTargets
+	before    []*Resource // the state that the run starts from
 
 	ordering sync.Mutex
 
@@ -37,111 +41,128 @@ type checkpoint struct {
 	veto    error
 }
 
-func newCheckpoint(r *run, preview []Change, before []*Resource) *checkpoint {
-	c := &checkpoint{gate: r.options.Gate, record: &r.record, targets: r.targets, before: before}
-	for _, change := range preview {
-		c.list.put(change)
+func newStepGuard(r *run, p *Preview, deletions *deletions) *stepGuard {
+	g := &stepGuard{
+		gate: r.options.Gate, catalog: r.definition.Catalog, record: &r.record, deletions: deletions,
+		targets: r.targets, before: p.before,
 	}
-	return c
+	for _, change := range p.Changes {
+		g.list.put(change)
+	}
+	return g
 }
 
-func (c *checkpoint) programStarted() {
-	if c != nil {
-		c.mutex.Lock()
-		defer c.mutex.Unlock()
-		c.running = true
+func (g *stepGuard) programStarted() {
+	if g != nil {
+		g.mutex.Lock()
+		defer g.mutex.Unlock()
+		g.running = true
 	}
 }
 
-func (c *checkpoint) programRunning() bool {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	return c.running
+func (g *stepGuard) programRunning() bool {
+	g.mutex.Lock()
+	defer g.mutex.Unlock()
+	return g.running
 }
 
-func (c *checkpoint) vetoed() error {
-	if c == nil {
+func (g *stepGuard) vetoed() error {
+	if g == nil {
 		return nil
 	}
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	return c.veto
+	g.mutex.Lock()
+	defer g.mutex.Unlock()
+	return g.veto
 }
 
 // review corrects the list and asks the Gate. After one veto nothing passes.
-func (c *checkpoint) review(changes ...Change) error {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
+func (g *stepGuard) review(changes ...Change) error {
+	g.mutex.Lock()
+	defer g.mutex.Unlock()
 	risky := false
 	for _, change := range changes {
-		known, _ := c.list.find(change.key())
+		known, _ := g.list.find(keyOf(change))
 		if change.Op == Replace && change.New == nil && known.New != nil {
-			change.New = known.New
-			change = change.named()
+			change.URN, change.Name, change.Parent, change.New = known.URN, known.Name, known.Parent, known.New
 		}
-		// An update or replacement that was previewed may now have other values.
-		risky = risky || known.Op != change.Op || change.Op == Update || change.Op == Replace
-		c.list.put(change)
+		risky = risky || known.Op != change.Op || g.valuesMatter(change)
+		g.list.put(change)
+		if change.Op == Replace && known.Op != Replace && change.Retains() && g.veto == nil &&
+			wronglyRetained(g.catalog, g.list.changes, true)[change.Old.Instance()] {
+			g.veto = RefusedError{change.Name + " would be replaced, which the preview did not show\nRun the command again to see a new preview."}
+		}
 	}
-	if risky && c.veto == nil {
-		c.veto = c.gate(slices.Clone(c.list.changes))
+	if risky && g.veto == nil && g.gate != nil {
+		g.veto = g.gate(slices.Clone(g.list.changes))
 	}
-	if c.veto != nil {
+	if g.veto != nil {
 		return errVetoed
 	}
 	return nil
 }
 
-// beforeCall reviews the steps announced so far, the caller's own among them.
-func (c *checkpoint) beforeCall() error {
-	if !c.programRunning() {
-		return c.review()
+// valuesMatter reports a step that may need consent if its values are not those of the preview.
+// Only a create that can do harm, or take a name that is in use, is worth the time of a review.
+func (g *stepGuard) valuesMatter(change Change) bool {
+	if change.Op != Create {
+		return change.Op == Update || change.Op == Replace || change.Op == Import
 	}
-	c.record.catchUp()
+	if facts := g.catalog.ResourceType(change.Type); facts != nil && facts.Harm != nil {
+		return true
+	}
+	return slices.ContainsFunc(g.before, func(old *Resource) bool { return old.Type == change.Type && change.New.RefersTo(old) })
+}
+
+// beforeCall reviews the steps announced so far, the caller's own among them.
+func (g *stepGuard) beforeCall() error {
+	if !g.programRunning() {
+		return g.review()
+	}
+	g.record.catchUp()
 	// Reviews must not overtake each other: the one that takes a step may not be its caller's.
-	c.ordering.Lock()
-	defer c.ordering.Unlock()
-	return c.review(c.record.takeAnnounced()...)
+	g.ordering.Lock()
+	defer g.ordering.Unlock()
+	return g.review(g.record.takeAnnounced()...)
 }
 
 // beforeDeletes reviews the deletion of all that the program did not register.
-func (c *checkpoint) beforeDeletes() error {
-	if c == nil {
+func (g *stepGuard) beforeDeletes() error {
+	if g == nil {
 		return nil
 	}
-	c.record.catchUp()
-	changes := c.record.result().Changes
-	accounted := map[string]bool{}
+	g.record.catchUp()
+	changes := g.record.result().Changes
+	accounted := map[instance]bool{}
 	for _, change := range changes {
 		if change.Old != nil && change.Op != Drift {
-			accounted[change.Old.URN] = true
+			accounted[change.Old.Instance()] = true
 		}
 	}
-	for _, old := range c.before {
-		if !accounted[old.URN] && c.targets.Contains(resource.URN(old.URN)) {
-			changes = append(changes, Change{Op: Delete, Old: old}.named())
+	for _, old := range g.before {
+		if !accounted[old.Instance()] && g.targets.Contains(resource.URN(old.URN)) {
+			changes = append(changes, newChange(Delete, old, nil))
 		}
 	}
-	return c.review(changes...)
+	return g.review(changes...)
 }
 
 // beforeForgetting lets a refresh drop only what its preview showed. Reads end in
 // any order, so a veto alone would come too late for the children read before it.
-func (c *checkpoint) beforeForgetting(change Change) error {
-	c.mutex.Lock()
-	_, shown := c.list.find(change.key())
-	c.mutex.Unlock()
-	if err := c.review(change); err != nil || shown {
+func (g *stepGuard) beforeForgetting(change Change) error {
+	g.mutex.Lock()
+	_, shown := g.list.find(keyOf(change))
+	g.mutex.Unlock()
+	if err := g.review(change); err != nil || shown {
 		return err
 	}
 	return errors.New("it was there in the preview and cannot be found now, so it stays in the state")
 }
 
 // previewed finds what the preview knew of a resource, under its old or new URN.
-func (c *checkpoint) previewed(urn resource.URN, id resource.ID) (Change, bool) {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	for _, change := range c.list.changes {
+func (g *stepGuard) previewed(urn resource.URN, id resource.ID) (Change, bool) {
+	g.mutex.Lock()
+	defer g.mutex.Unlock()
+	for _, change := range g.list.changes {
 		if change.Old != nil && change.Old.ID == string(id) && (change.URN == string(urn) || change.Old.URN == string(urn)) {
 			return change, true
 		}
@@ -151,22 +172,23 @@ func (c *checkpoint) previewed(urn resource.URN, id resource.ID) (Change, bool) 
 
 type gatedProvider struct {
 	plugin.Provider
-	checkpoint *checkpoint
+	guard *stepGuard
 }
 
 func (p gatedProvider) Diff(ctx context.Context, request plugin.DiffRequest) (plugin.DiffResponse, error) {
 	diff, err := p.Provider.Diff(ctx, request)
-	if err != nil || diff.Changes != plugin.DiffSome || !diff.Replace() || !p.checkpoint.programRunning() {
+	if err != nil || diff.Changes != plugin.DiffSome || !diff.Replace() || !p.guard.programRunning() {
 		return diff, err
 	}
-	change, found := p.checkpoint.previewed(request.URN, request.ID)
+	change, found := p.guard.previewed(request.URN, request.ID)
 	if !found {
 		return diff, nil
 	}
 	replacement := *cmp.Or(change.New, change.Old)
 	replacement.Inputs = request.NewInputs
 	change.Op, change.New, change.Reasons = Replace, &replacement, reasons(diff)
-	return diff, p.checkpoint.review(change)
+	change.DeleteFirst = change.DeleteFirst || diff.DeleteBeforeReplace
+	return diff, p.guard.review(change)
 }
 
 func (p gatedProvider) Read(ctx context.Context, request plugin.ReadRequest) (plugin.ReadResponse, error) {
@@ -174,30 +196,31 @@ func (p gatedProvider) Read(ctx context.Context, request plugin.ReadRequest) (pl
 	if err != nil || read.ID != "" && read.Outputs != nil {
 		return read, err
 	}
-	change, found := p.checkpoint.previewed(request.URN, request.ID)
+	change, found := p.guard.previewed(request.URN, request.ID)
 	if !found {
 		return read, nil
 	}
-	return read, p.checkpoint.beforeForgetting(Change{Op: Forget, Old: change.Old}.named())
+	return read, p.guard.beforeForgetting(newChange(Forget, change.Old, nil))
 }
 
 func (p gatedProvider) Create(ctx context.Context, request plugin.CreateRequest) (plugin.CreateResponse, error) {
-	if err := p.checkpoint.beforeCall(); err != nil {
+	if err := p.guard.beforeCall(); err != nil {
 		return plugin.CreateResponse{}, err
 	}
 	return p.Provider.Create(ctx, request)
 }
 
 func (p gatedProvider) Update(ctx context.Context, request plugin.UpdateRequest) (plugin.UpdateResponse, error) {
-	if err := p.checkpoint.beforeCall(); err != nil {
+	if err := p.guard.beforeCall(); err != nil {
 		return plugin.UpdateResponse{}, err
 	}
 	return p.Provider.Update(ctx, request)
 }
 
 func (p gatedProvider) Delete(ctx context.Context, request plugin.DeleteRequest) (plugin.DeleteResponse, error) {
-	if err := p.checkpoint.beforeCall(); err != nil {
+	if err := p.guard.beforeCall(); err != nil {
 		return plugin.DeleteResponse{}, err
 	}
+	p.guard.deletions.attempt(instance{URN: string(request.URN), ID: string(request.ID)})
 	return p.Provider.Delete(ctx, request)
 }

@@ -1,26 +1,28 @@
 package engine
 
 import (
-	"errors"
-	"slices"
+	"strings"
 	"testing"
 
 	"github.com/pulumi/pulumi/pkg/v3/resource/plugin"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/secopslog/blueprint/components"
+	"github.com/secopslog/blueprint/internal/guard"
 )
 
-var errKept = errors.New("the bucket must stay")
+// guarded has the real guard, with consent to these losses.
+func guarded(destroy ...string) Options {
+	return Options{Gate: guard.Guard{Catalog: components.Catalog(), Consent: guard.Consent{Destroy: destroy}}.Gate}
+}
 
-// keepBucket objects to nothing but the loss of the bucket itself.
-func keepBucket(changes []Change) error {
-	if slices.ContainsFunc(changes, func(c Change) bool {
-		return c.Name == "files-bucket" && (c.Op == Replace || c.Op == Delete || c.Op == Forget)
-	}) {
-		return errKept
-	}
-	return nil
+func requireVetoed(t *testing.T, err error, flags string) {
+	t.Helper()
+	var refusal *guard.Refusal
+	require.ErrorAs(t, err, &refusal)
+	assert.Equal(t, flags, strings.Join(refusal.Flags(), " "))
 }
 
 // Each case makes the update differ from a preview that showed no changes.
@@ -49,12 +51,12 @@ func TestGateStopsWhatThePreviewDidNotShow(t *testing.T) {
 			r.run(source, Up, Options{})
 			r.aws.takeCalls()
 			stack := r.open(source)
-			preview := r.preview(stack, Up, Options{Gate: keepBucket})
+			preview := r.preview(stack, Up, guarded())
 
 			surprise(r, stack)
 			_, err := stack.Apply(t.Context(), preview, nil)
 
-			require.ErrorIs(t, err, errKept)
+			requireVetoed(t, err, "--allow-destroy files-bucket")
 			assert.Empty(t, r.aws.takeCalls())
 			r.aws.onDiff = nil
 			r.requireSettled(source) // no child has left the state either
@@ -68,33 +70,56 @@ func TestGateStopsAReplacementThatNoDiffAnnounces(t *testing.T) {
 	r.aws.takeCalls()
 	r.editState(`"type":"aws:s3/bucketV2:BucketV2",`, `"type":"aws:s3/bucketV2:BucketV2","taint":true,`)
 	stack := r.open(source)
-	preview := r.preview(stack, Up, Options{Gate: keepBucket})
+	preview := r.preview(stack, Up, guarded())
 	preview.Changes = nil
 
 	_, err := stack.Apply(t.Context(), preview, nil)
 
-	require.ErrorIs(t, err, errKept)
+	requireVetoed(t, err, "--allow-destroy files-bucket")
 	assert.Empty(t, r.aws.takeCalls())
 }
 
-func TestGateSeesAnUpdatesRealValues(t *testing.T) {
+// Each case is previewed with one value and deployed with another, as when another stack's output changes.
+func TestGateSeesTheRealValuesOfEveryStep(t *testing.T) {
+	for name, c := range map[string]struct{ previewed, real, flags, call string }{
+		"update": {"tags: {a: y}", "tags: {a: y}, forceDestroy: true", "--allow-harm files-bucket", "update files-bucket"},
+		"update of a setting": {
+			"lifecycle: {transitions: [{afterDays: 90, storageClass: GLACIER}]}", "lifecycle: {expireAfterDays: 1}",
+			"--allow-harm files-lifecycle", "update files-lifecycle",
+		},
+		"create": {
+			"objectLock: {mode: GOVERNANCE, days: 1}", "objectLock: {mode: COMPLIANCE, days: 1}",
+			"--allow-harm files-lock", "create files-lock",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t)
+			r.run(buckets("files"), Up, Options{})
+			r.aws.takeCalls()
+			stack := r.open(buckets("files, properties: {" + c.previewed + "}"))
+			preview := r.preview(stack, Up, guarded())
+			require.NoError(t, guarded().Gate(preview.Changes))
+			stack.definition.Project = []byte(buckets("files, properties: {" + c.real + "}"))
+
+			_, err := stack.Apply(t.Context(), preview, nil)
+
+			requireVetoed(t, err, c.flags)
+			assert.NotContains(t, r.aws.takeCalls(), c.call)
+		})
+	}
+}
+
+func TestGateStopsACreateUnderANameThatIsInUse(t *testing.T) {
 	r := newRig(t)
-	r.run(buckets("files, properties: {tags: {a: x}}"), Up, Options{})
+	r.run(buckets(namedBucket), Up, Options{})
 	r.aws.takeCalls()
-	stack := r.open(buckets("files, properties: {tags: {a: y}}"))
-	preview := r.preview(stack, Up, Options{Gate: func(changes []Change) error {
-		if slices.ContainsFunc(changes, func(c Change) bool {
-			return c.Name == "files-bucket" && c.New.Inputs.Get("forceDestroy").IsBool() && c.New.Inputs.Get("forceDestroy").AsBool()
-		}) {
-			return errKept
-		}
-		return nil
-	}})
-	stack.definition.Project = []byte(buckets("files, properties: {tags: {a: y}, forceDestroy: true}"))
+	stack := r.open(buckets("other, properties: {bucketName: shop-other}"))
+	preview := r.preview(stack, Up, guarded("files"))
+	stack.definition.Project = []byte(buckets("other, properties: {bucketName: shop-files}"))
 
 	_, err := stack.Apply(t.Context(), preview, nil)
 
-	require.ErrorIs(t, err, errKept)
+	requireVetoed(t, err, "")
 	assert.Empty(t, r.aws.takeCalls())
 }
 
@@ -104,13 +129,13 @@ func TestGateStopsARefreshFromForgetting(t *testing.T) {
 			r, source := newRig(t), buckets("files, properties: {bucketName: shop-files}")
 			r.run(source, Up, Options{})
 			r.aws.takeCalls()
-			stack, options := r.open(source), Options{Gate: keepBucket, Refresh: operation == Up}
+			stack, options := r.open(source), Options{Gate: guarded().Gate, Refresh: operation == Up}
 			preview := r.preview(stack, operation, options)
 
 			r.aws.gone["shop-files"] = true
 			_, err := stack.Apply(t.Context(), preview, nil)
 
-			require.ErrorIs(t, err, errKept)
+			requireVetoed(t, err, "--allow-destroy files-bucket")
 			assert.Empty(t, r.aws.takeCalls())
 			r.requireSettled(source)
 			assert.Contains(t, differences(r.preview(r.open(source), operation, options).Changes), "forget files-bucket")

@@ -10,7 +10,6 @@ import (
 	pkgresource "github.com/pulumi/pulumi/pkg/v3/resource"
 	"github.com/pulumi/pulumi/pkg/v3/resource/deploy"
 	"github.com/pulumi/pulumi/pkg/v3/resource/stack"
-	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/providers"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 )
@@ -52,24 +51,13 @@ func canLeaveTraces(operation pkgresource.Operation) bool {
 // settlePending adopts or drops the creates that were cut off, as the options
 // say, and drops those that can have made nothing. An adopted resource takes its
 // values from what was read of it, if it has been read.
-func settlePending(snapshot *deploy.Snapshot, options Options, read []Change) (settled []*Resource, err error) {
-	if err := checkUnambiguous(pendingIn(snapshot), options.Adopt); err != nil {
-		return nil, err
-	}
-	unused := maps.Clone(options.Adopt)
+func settlePending(snapshot *deploy.Snapshot, options Options, adopted map[string]string, read []Change) (settled []*Resource) {
 	var left []pkgresource.Operation
 	for _, operation := range snapshot.PendingOperations {
-		urn := operation.Resource.URN
-		name := urn.Name()
-		if _, byURN := unused[string(urn)]; byURN {
-			name = string(urn)
-		}
-		id, adopted := unused[name]
-		switch {
+		switch id := adopted[string(operation.Resource.URN)]; {
 		case operation.Type != pkgresource.OperationTypeCreating:
 			left = append(left, operation)
-		case adopted && canLeaveTraces(operation):
-			delete(unused, name)
+		case id != "":
 			adopt(snapshot, operation.Resource, id, read)
 			settled = append(settled, resourceOf(operation.Resource))
 		case canLeaveTraces(operation) && options.ClearPending:
@@ -78,26 +66,30 @@ func settlePending(snapshot *deploy.Snapshot, options Options, read []Change) (s
 			left = append(left, operation)
 		}
 	}
-	if len(unused) > 0 {
-		return nil, fmt.Errorf("cannot adopt %s: no create of it is pending", slices.Min(slices.Collect(maps.Keys(unused))))
-	}
 	snapshot.PendingOperations = left
-	return settled, nil
+	return settled
 }
 
-// checkUnambiguous refuses a name that children of different types share.
-func checkUnambiguous(pending []Pending, adoptions map[string]string) error {
-	first := map[string]string{}
+// resolveAdoptions gives the ids of Options.Adopt by the URNs of the pending creates.
+func (s *Stack) resolveAdoptions(pending []Pending, byName map[string]string) (map[string]string, error) {
+	var creates []*Resource
 	for _, step := range pending {
-		if _, named := adoptions[step.Name]; !named || !step.Create {
-			continue
+		if step.Create {
+			creates = append(creates, step.Resource)
 		}
-		if other, shared := first[step.Name]; shared && other != step.URN {
-			return fmt.Errorf("several pending creates are named %s; adopt each by its URN:\n  %s\n  %s", step.Name, other, step.URN)
-		}
-		first[step.Name] = step.URN
 	}
-	return nil
+	tree, byURN := s.treeOf(creates, nil), map[string]string{}
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		if tree.Resolve(name) == nil {
+			return nil, fmt.Errorf("cannot adopt %s: no create of it is pending", name)
+		}
+		urn, err := resolveOne(tree, name)
+		if err != nil {
+			return nil, fmt.Errorf("--adopt %w", err)
+		}
+		byURN[urn] = byName[name]
+	}
+	return byURN, nil
 }
 
 func adopt(snapshot *deploy.Snapshot, state *pkgresource.State, id string, read []Change) {
@@ -125,52 +117,11 @@ func adopt(snapshot *deploy.Snapshot, state *pkgresource.State, id string, read 
 
 func checkAdoptions(p *Preview) error {
 	for _, change := range p.Changes {
-		for _, name := range []string{change.Name, change.URN} {
-			if id, adopted := p.options.Adopt[name]; adopted && change.Op == Forget && change.Old.ID == id {
-				return fmt.Errorf("cannot adopt %s: there is no %s with the id %q", change.Name, change.Type, id)
-			}
+		if id, adopted := p.adopted[change.URN]; adopted && change.Op == Forget && change.Old.ID == id {
+			return fmt.Errorf("cannot adopt %s: there is no %s with the id %q", change.Name, change.Type, id)
 		}
 	}
 	return nil
-}
-
-// saveSettledPending stores what the preview assumed of pending creates, and
-// returns the state that the run must then find.
-func (s *Stack) saveSettledPending(ctx context.Context, p *Preview) (*apitype.UntypedDeployment, error) {
-	if !p.settlesPending {
-		return p.state, nil
-	}
-	snapshot, err := decode(ctx, p.state, s.store)
-	if err != nil {
-		return nil, err
-	}
-	if _, err := settlePending(snapshot, p.options, p.Changes); err != nil {
-		return nil, err
-	}
-	if err := s.checkUnchanged(ctx, p.state); err != nil {
-		return nil, err
-	}
-	if err := s.saveSnapshot(ctx, snapshot); err != nil {
-		return nil, err
-	}
-	return s.store.load(ctx)
-}
-
-// markPending records creates whose provider died. Pulumi takes them for
-// failures, though the resources may well exist.
-func (s *Stack) markPending(ctx context.Context, creates []*pkgresource.State) error {
-	state, err := s.store.load(ctx)
-	if err != nil {
-		return err
-	}
-	snapshot, err := decode(ctx, state, s.store)
-	if err != nil {
-		return err
-	}
-	for _, create := range creates {
-		snapshot.PendingOperations = append(snapshot.PendingOperations, pkgresource.NewOperation(create, pkgresource.OperationTypeCreating))
-	}
-	return s.saveSnapshot(ctx, snapshot)
 }
 
 func (s *Stack) saveSnapshot(ctx context.Context, snapshot *deploy.Snapshot) error {

@@ -14,6 +14,8 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/diag/colors"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/providers"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
+	"github.com/secopslog/blueprint/components/kit"
 )
 
 // markerURN tags the debug message that catchUp sends through the engine's queue.
@@ -33,7 +35,10 @@ type recorder struct {
 	diagnostics   []Diagnostic
 	violations    []Violation
 	failedCreates []*pkgresource.State
-	markers       []chan struct{}
+	failed        []Step
+	// unpublished lists, by component, the children made since it last registered its outputs.
+	unpublished map[string][]*Resource
+	markers     []chan struct{}
 }
 
 // listen returns the channel to send events on, and a function that closes it
@@ -41,6 +46,7 @@ type recorder struct {
 func (r *recorder) listen(progress func(Step)) (events chan pulumiengine.Event, wait func()) {
 	r.progress, r.ended = progress, make(chan struct{})
 	r.refreshing, r.imported = map[resource.URN]bool{}, map[resource.URN]bool{}
+	r.unpublished = map[string][]*Resource{}
 	events = make(chan pulumiengine.Event, 64)
 	go func() {
 		defer close(r.ended)
@@ -113,7 +119,7 @@ func (r *recorder) addStep(step pulumiengine.StepEventMetadata, status Status) {
 	if r.isBookkeeping(step) {
 		return
 	}
-	change := r.list.fold(step)
+	change := r.list.mergeStep(step)
 	if status == Started {
 		r.announced = append(r.announced, change)
 	}
@@ -126,6 +132,17 @@ func (r *recorder) addStep(step pulumiengine.StepEventMetadata, status Status) {
 	}
 	if action == Create && status == Failed && step.New.State != nil {
 		r.failedCreates = append(r.failedCreates, step.New.State)
+	}
+	switch {
+	case status == Failed:
+		r.failed = append(r.failed, Step{change, action, status})
+	case status != Finished || change.New == nil:
+	case !change.New.Custom:
+		r.unpublished[change.URN] = nil
+	case action == Create && change.New.ID != "":
+		if made, known := r.unpublished[change.Parent]; !known || made != nil {
+			r.unpublished[change.Parent] = append(made, change.New)
+		}
 	}
 	if action != Same && action != Replace {
 		r.report(Step{change, action, status})
@@ -149,7 +166,7 @@ func (r *recorder) isBookkeeping(step pulumiengine.StepEventMetadata) bool {
 // place of "refresh".
 func (r *recorder) addRefresh(step pulumiengine.StepEventMetadata, status Status) {
 	r.refreshing[step.URN] = true
-	change := Change{Op: Same, Old: resourceOfEvent(step.Old), New: resourceOfEvent(step.New)}
+	change := newChange(Same, resourceOfEvent(step.Old), resourceOfEvent(step.New))
 	if status == Finished {
 		change.Reasons = reasons(plugin.DiffResult{ChangedKeys: step.Diffs, DetailedDiff: step.DetailedDiff})
 		if change.New == nil {
@@ -159,14 +176,14 @@ func (r *recorder) addRefresh(step pulumiengine.StepEventMetadata, status Status
 		}
 		// Before an update, what is unchanged gets its Change from the update's own step.
 		if change.Op != Same || step.Op != deploy.OpRefresh {
-			r.list.put(change.named())
+			r.list.put(change)
 		}
 	}
-	r.report(Step{change.named(), Read, status})
+	r.report(Step{change, Read, status})
 }
 
 func (r *recorder) report(step Step) {
-	if r.progress != nil && step.IsCloudResource() {
+	if r.progress != nil {
 		r.progress(step)
 	}
 }
@@ -192,6 +209,7 @@ func (r *recorder) result() *Result {
 	return &Result{
 		Changes:     slices.Clone(r.list.changes),
 		Diagnostics: withoutEchoes(r.diagnostics),
+		Failed:      slices.Clone(r.failed),
 		Violations:  slices.Clone(r.violations),
 	}
 }
@@ -205,6 +223,21 @@ func (r *recorder) lostCreates() []*pkgresource.State {
 			return d.URN == string(state.URN) && providerDied.matches(d)
 		})
 	})
+}
+
+// unfinished lists, by component, the ids of the new children that hold data and that its outputs never published.
+func (r *recorder) unfinished(catalog *kit.Catalog) map[string][]string {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	ids := map[string][]string{}
+	for component, children := range r.unpublished {
+		for _, child := range children {
+			if facts := catalog.ResourceType(child.Type); facts != nil && facts.Holds != "" && catalog.Lookup(child.Type) == nil {
+				ids[component] = append(ids[component], child.ID)
+			}
+		}
+	}
+	return ids
 }
 
 // withoutEchoes drops the engine's closing remarks, which add nothing to the

@@ -4,13 +4,9 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 )
-
-// StackType is the type of the resource at the root of every stack.
-const StackType = "pulumi:pulumi:Stack"
 
 // Options adjust one run.
 type Options struct {
@@ -56,6 +52,8 @@ type Result struct {
 	Changes     []Change
 	Diagnostics []Diagnostic
 	Violations  []Violation
+	// Failed are the steps that a provider refused or did not finish.
+	Failed []Step
 }
 
 // Diagnostic is a message from the engine, a provider or the program.
@@ -107,12 +105,3 @@ func (e RefusedError) Error() string { return e.Reason }
 
 // Subject names the resource that a diagnostic is about, or is empty.
 func (d Diagnostic) Subject() string { return NameOf(d.URN) }
-
-// NameOf returns the name in a URN, or "" for the stack's own or for no URN.
-func NameOf(urn string) string {
-	parsed := resource.URN(urn)
-	if !parsed.IsValid() || parsed.Type() == StackType {
-		return ""
-	}
-	return parsed.Name()
-}

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"os"
@@ -29,16 +30,22 @@ type fakeAWS struct {
 	calls    []string // those that change something, such as "delete files-bucket"
 	onCreate func(name string)
 	onDelete func()
-	onDiff   func(name string, diff *plugin.DiffResult)
-	gone     map[string]bool // by id
+	// refuse names a call that fails, such as "delete files-bucket".
+	refuse string
+	onDiff func(name string, diff *plugin.DiffResult)
+	gone   map[string]bool // by id
 }
 
 func (*fakeAWS) Attach(string) error { return nil }
 
-func (f *fakeAWS) note(verb, name string) {
+func (f *fakeAWS) note(verb, name string) error {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
+	if f.refuse == verb+" "+name {
+		return errors.New("BucketNotEmpty, or the like")
+	}
 	f.calls = append(f.calls, verb+" "+name)
+	return nil
 }
 
 func (f *fakeAWS) takeCalls() []string {
@@ -51,7 +58,9 @@ func (f *fakeAWS) takeCalls() []string {
 
 func (f *fakeAWS) Create(ctx context.Context, request plugin.CreateRequest) (plugin.CreateResponse, error) {
 	if !request.Preview {
-		f.note("create", request.URN.Name())
+		if err := f.note("create", request.URN.Name()); err != nil {
+			return plugin.CreateResponse{}, err
+		}
 		if f.onCreate != nil {
 			f.onCreate(request.URN.Name())
 		}
@@ -61,13 +70,17 @@ func (f *fakeAWS) Create(ctx context.Context, request plugin.CreateRequest) (plu
 
 func (f *fakeAWS) Update(ctx context.Context, request plugin.UpdateRequest) (plugin.UpdateResponse, error) {
 	if !request.Preview {
-		f.note("update", request.URN.Name())
+		if err := f.note("update", request.URN.Name()); err != nil {
+			return plugin.UpdateResponse{}, err
+		}
 	}
 	return f.Provider.Update(ctx, request)
 }
 
 func (f *fakeAWS) Delete(ctx context.Context, request plugin.DeleteRequest) (plugin.DeleteResponse, error) {
-	f.note("delete", request.URN.Name())
+	if err := f.note("delete", request.URN.Name()); err != nil {
+		return plugin.DeleteResponse{}, err
+	}
 	if f.onDelete != nil {
 		f.onDelete()
 	}

@@ -33,8 +33,9 @@ type run struct {
 	options       Options
 	targets       deploy.UrnTargets
 	ignoreProtect bool                                  // for plans, which report protection themselves
-	checkpoint    *checkpoint                           // nil in a preview
+	checkpoint    *stepGuard                            // nil in a preview
 	wrapCatalog   func(plugin.Provider) plugin.Provider // for plans, which watch what components are given
+	whole         []Change                              // of a preview with targets, those of one without
 	progress      func(Step)
 	onStart       func() error // called once the state is locked and loaded
 
@@ -138,7 +139,21 @@ func (r *run) finish(ctx context.Context, err error) error {
 	return err
 }
 
-func (r *run) result() *Result { return r.record.result() }
+func (r *run) result() *Result {
+	result := r.record.result()
+	if r.checkpoint == nil {
+		showDeleted(result.Changes, r.wronglyRetained())
+	}
+	return result
+}
+
+func (r *run) wronglyRetained() map[instance]bool {
+	changes := r.whole
+	if changes == nil {
+		changes = r.record.result().Changes
+	}
+	return wronglyRetained(r.definition.Catalog, changes, r.kind == apitype.UpdateUpdate)
+}
 
 // interruption cancels the engine in two stages. After the first, steps under
 // way finish and are saved.

@@ -4,65 +4,99 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
+	"strings"
 
+	"github.com/kballard/go-shellquote"
 	"github.com/pulumi/pulumi/pkg/v3/resource/deploy"
-	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/urn"
 
-	"github.com/secopslog/blueprint/components/kit"
+	"github.com/secopslog/blueprint/internal/resource"
 )
 
 // resolveTargets turns names into the URNs of those resources and all their
 // children, old and new. Pulumi's own targeting of a component leaves its
 // children out, and only a preview of everything says what they will be.
-func (s *Stack) resolveTargets(ctx context.Context, whole Preview) (deploy.UrnTargets, error) {
+func (s *Stack) resolveTargets(ctx context.Context, p *Preview) error {
+	whole := *p
 	whole.options.Analyzers = nil
+	err := s.preview(ctx, &whole)
 	// A failure elsewhere is a common reason to narrow a run.
-	if err := s.preview(ctx, &whole); err != nil && !errors.Is(err, ErrFailed) {
-		return deploy.UrnTargets{}, err
+	if _, refused := errors.AsType[RefusedError](err); err != nil && !errors.Is(err, ErrFailed) && (!refused || len(whole.Changes) == 0) {
+		return err
 	}
-	known := whole.before
-	for _, change := range whole.Changes {
-		if change.New != nil {
-			known = append(known, change.New)
-		}
+	if err == nil {
+		p.Whole = whole.Changes
 	}
+	tree := s.treeOf(whole.before, whole.Changes)
 
 	chosen := map[string]bool{}
-	for _, target := range whole.options.Targets {
-		if err := choose(chosen, known, target); err != nil {
-			return deploy.UrnTargets{}, err
+	for _, target := range p.options.Targets {
+		match, err := resolveOne(tree, target)
+		if err != nil {
+			return fmt.Errorf("--target %w", err)
+		}
+		chosen[match] = true
+	}
+	var urns []urn.URN
+	for i := range tree.Changes {
+		change := &tree.Changes[i]
+		for ancestor := range resource.Lineage(tree.Find(change.URN), tree.Parent) {
+			if chosen[ancestor.URN] {
+				urns = append(urns, urn.URN(change.URN))
+			}
 		}
 	}
-	for _, change := range whole.Changes {
-		if change.Old != nil && chosen[change.URN] {
-			chosen[change.Old.URN] = true // its name before a rename
-		}
-	}
-	var urns []resource.URN
-	for _, candidate := range known { // parents come before their children
-		if chosen[candidate.URN] || chosen[candidate.Parent] {
-			chosen[candidate.URN] = true
-			urns = append(urns, resource.URN(candidate.URN))
-		}
-	}
-	return deploy.NewUrnTargetsFromUrns(slices.Compact(slices.Sorted(slices.Values(urns)))), nil
+	p.targets = deploy.NewUrnTargetsFromUrns(slices.Compact(slices.Sorted(slices.Values(urns))))
+	return nil
 }
 
-func choose(chosen map[string]bool, known []*Resource, target string) error {
-	var names []string
-	found := false
-	for _, candidate := range known {
-		names = append(names, candidate.Name)
-		if candidate.Name == target || candidate.URN == target {
-			chosen[candidate.URN], found = true, true
-		}
+// treeOf holds every resource of the state, under its name there, and every one that a preview reached.
+func (s *Stack) treeOf(before []*Resource, previewed []Change) *resource.Tree {
+	var changes []Change
+	for _, old := range before {
+		changes = append(changes, newChange(Delete, old, nil))
 	}
-	if found {
+	return resource.NewTree(s.definition.Catalog, append(changes, previewed...))
+}
+
+// resolveOne gives the URN of the only resource that a name stands for.
+func resolveOne(tree *resource.Tree, name string) (string, error) {
+	switch matches := tree.Resolve(name); {
+	case len(matches) == 1:
+		return matches[0], nil
+	case len(matches) > 1:
+		return "", fmt.Errorf("%q matches several resources; give one of their URNs:\n  %s", name, strings.Join(matches, "\n  "))
+	case tree.Nearest(name) != "":
+		return "", fmt.Errorf("%q matches no resource; did you mean %q?", name, tree.Nearest(name))
+	}
+	return "", fmt.Errorf("%q matches no resource; give a resource's name or URN", name)
+}
+
+// explainTargets replaces the engine's complaints about resources that were left out of --target,
+// whose advice is for another program. It returns nil if there are none.
+func (s *Stack) explainTargets(p *Preview) error {
+	complaint := regexp.MustCompile(`(?s)'(urn:[^']*)' (?:will be destroyed but was|which was was) not specified in --target list`)
+	tree := s.treeOf(p.before, slices.Concat(p.Changes, p.Whole))
+	var flags []string
+	p.Diagnostics = slices.DeleteFunc(p.Diagnostics, func(d Diagnostic) bool {
+		match := complaint.FindStringSubmatch(d.Message)
+		if match == nil {
+			return false
+		}
+		name := match[1]
+		if change := tree.Find(name); change != nil {
+			name = tree.NameFor(tree.Owner(change))
+		} else if strings.HasPrefix(NameOf(name), "default") { // a provider, which goes once its resources do
+			return true
+		}
+		flags = append(flags, shellquote.Join("--target", name))
+		return true
+	})
+	if flags == nil {
 		return nil
 	}
-	if nearest := kit.Nearest(target, names); nearest != "" {
-		return fmt.Errorf("--target %q matches no resource; did you mean %q?", target, nearest)
-	}
-	return fmt.Errorf("--target %q matches no resource; give a resource's name or URN", target)
+	return RefusedError{"the targets cannot be changed without other resources, so nothing was changed\n" +
+		"Leave out --target, or add: " + strings.Join(slices.Compact(slices.Sorted(slices.Values(flags))), " ")}
 }

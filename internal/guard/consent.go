@@ -1,74 +1,103 @@
 package guard
 
 import (
-	"maps"
+	"fmt"
 	"slices"
 
-	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/urn"
+	"github.com/kballard/go-shellquote"
 
-	"github.com/secopslog/blueprint/internal/engine"
+	"github.com/secopslog/blueprint/internal/resource"
+)
+
+// The flags that give consent.
+const (
+	DestroyFlag = "allow-destroy"
+	HarmFlag    = "allow-harm"
 )
 
 // Consent is what the person allowed, by the name or URN of a blueprint's resource or of a child.
+// The name of a resource that the preview leaves alone is accepted, since a loss may show only once
+// values are known.
 type Consent struct {
 	// Destroy allows any loss, and Harm only what is lost in place.
 	Destroy, Harm []string
 }
 
-// consent is the allowed names, resolved to URNs.
-type consent struct {
-	given     map[string]bool
-	unmatched []string
-	names     []string // every name that would have matched, if one did not
+// Each calls visit with every name and the flag that gave it.
+func (c Consent) Each(visit func(flag, name string)) {
+	for _, name := range c.Destroy {
+		visit(DestroyFlag, name)
+	}
+	for _, name := range c.Harm {
+		visit(HarmFlag, name)
+	}
 }
 
-// newConsent accepts the name of a resource that the preview leaves alone, since a loss may show
-// only once values are known. Where a blueprint's resource has the name of another's child,
-// the name means the resource alone.
-func newConsent(t *tree, allowed []string) consent {
-	c := consent{given: map[string]bool{}}
-	if len(allowed) == 0 {
-		return c
+// Add gives consent for one more name.
+func (c *Consent) Add(flag, name string) {
+	if flag == HarmFlag {
+		c.Harm = append(c.Harm, name)
+	} else {
+		c.Destroy = append(c.Destroy, name)
 	}
-	owners, children := map[string][]string{}, map[string][]string{}
-	for i := range t.changes {
-		change := &t.changes[i]
-		if isBuiltIn(change.Type) {
-			continue
-		}
-		index := children
-		if t.owner(change).URN == change.URN {
-			index = owners
-		}
-		for _, name := range namesOf(change) {
-			index[name] = append(index[name], change.URN)
-		}
-	}
-	for _, name := range allowed {
-		matches := owners[name]
-		if matches == nil {
-			matches = children[name]
-		}
-		if change := t.byURN[name]; change != nil {
-			matches = []string{change.URN}
-		}
-		if matches == nil {
-			c.unmatched = append(c.unmatched, name)
-		}
-		for _, match := range matches {
-			c.given[match] = true
-		}
-	}
-	if c.unmatched != nil {
-		c.names = slices.Concat(slices.Sorted(maps.Keys(owners)), slices.Sorted(maps.Keys(children)))
-	}
-	return c
 }
 
-// namesOf gives a resource's name, and the one that it had before an alias renamed it.
-func namesOf(change *engine.Change) []string {
-	if change.Old == nil || !urn.URN(change.Old.URN).IsValid() {
-		return []string{change.Name}
+func resolve(t tree, names []string) map[string]bool {
+	urns := map[string]bool{}
+	for _, name := range names {
+		for _, urn := range t.Resolve(name) {
+			urns[urn] = true
+		}
 	}
-	return []string{change.Name, urn.URN(change.Old.URN).Name()}
+	return urns
+}
+
+// covers reports consent for a change itself, or for a component that it is a part of.
+func (t tree) covers(allowed map[string]bool, change *resource.Change) bool {
+	owner := t.Owner(change)
+	for part := range resource.Lineage(t.Find(change.URN), t.Parent) {
+		if allowed[part.URN] || part.URN == owner.URN {
+			return allowed[part.URN]
+		}
+	}
+	return false
+}
+
+// CheckName explains an allowed name that no resource has, or returns nil.
+func (v Verdict) CheckName(flag, name string) error {
+	if v.tree.Resolve(name) != nil {
+		return nil
+	}
+	hint := "name a resource of the blueprint, or one of its children"
+	if nearest := v.tree.Nearest(name); nearest != "" {
+		hint = fmt.Sprintf("did you mean %q?", v.Qualifier+nearest)
+	}
+	return fmt.Errorf("--%s %q matches no resource: %s", flag, v.Qualifier+name, hint)
+}
+
+func (l Loss) inPlace() bool { return l.Rule == RuleHarmsData.Name }
+
+// Flag is the narrowest consent for a loss, quoted for a shell where it must be.
+func (v Verdict) Flag(loss Loss) string {
+	flag := DestroyFlag
+	if loss.inPlace() {
+		flag = HarmFlag
+	}
+	return shellquote.Join("--"+flag, v.Qualifier+loss.subject)
+}
+
+// Flags are the consent for exactly the refused losses.
+func (v Verdict) Flags() []string { return v.forRefused(v.Flag) }
+
+// Needed lists the names with which --allow-destroy would allow every refused loss.
+func (v Verdict) Needed() []string {
+	return v.forRefused(func(loss Loss) string { return v.Qualifier + loss.subject })
+}
+
+func (v Verdict) forRefused(word func(Loss) string) []string {
+	words := []string{}
+	for _, loss := range v.Split(false) {
+		words = append(words, word(loss))
+	}
+	return slices.Compact(words)
 }

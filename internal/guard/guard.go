@@ -1,15 +1,13 @@
 // Package guard refuses changes that lose data or an address, unless the person named the resource.
-// It only reads the engine's changes and what components declare about their children.
+// It only reads a run's changes and what components declare about their children.
 package guard
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/secopslog/blueprint/components/kit"
-	"github.com/secopslog/blueprint/internal/engine"
-	"github.com/secopslog/blueprint/internal/report"
+	"github.com/secopslog/blueprint/internal/resource"
 )
 
 // Loss is one change that needs consent.
@@ -19,12 +17,15 @@ type Loss struct {
 	Type string `json:"type"`
 	Name string `json:"name"`
 	// Owner is the blueprint's resource that this one is, or is a child of.
-	Owner string    `json:"resource"`
-	Op    engine.Op `json:"op"`
+	Owner string      `json:"resource"`
+	Op    resource.Op `json:"op"`
 	// Why says what would be lost.
 	Why     string   `json:"why"`
 	Reasons []string `json:"reasons,omitempty"`
 	Allowed bool     `json:"allowed"`
+
+	// subject is the narrowest name that consent can be given for.
+	subject string
 }
 
 // Verdict is the guard's view of one run.
@@ -32,116 +33,102 @@ type Verdict struct {
 	// Losses are sorted by owner and name, the allowed ones included.
 	Losses  []Loss
 	Renames []Rename
-	// Unmatched are the allowed names that no resource has.
-	Unmatched []string
-	// Qualifier is put before each name in the advice to pass --allow-destroy.
+	// Conflicts cannot be consented to.
+	Conflicts []Conflict
+	// Qualifier is put before each name in the advice to give consent.
 	Qualifier string
 
-	names []string
+	tree *resource.Tree
 }
 
 // Doubt is a loss that the steps do not show, but that cannot be ruled out.
 type Doubt struct {
 	Rule    kit.Rule
-	Op      engine.Op
+	Op      resource.Op
 	Why     string
 	Reasons []string
 }
 
-// Review judges a run's whole list of changes. Each allowed name is that of a blueprint's
-// resource, or of one child, or a URN.
-func Review(changes []engine.Change, allowed []string) Verdict {
-	return ReviewDoubting(changes, allowed, nil)
+// Guard judges runs.
+type Guard struct {
+	Catalog *kit.Catalog
+	Consent Consent
+	// Doubts need consent too. They are keyed by the URN of a change.
+	Doubts map[string]Doubt
+	// Whole is what a run with targets would do without them.
+	Whole []resource.Change
+	// Destroying says that the person has agreed to lose all that the run deletes.
+	Destroying bool
 }
 
-// ReviewDoubting also wants consent for the doubts, which are keyed by the URN of a change.
-func ReviewDoubting(changes []engine.Change, allowed []string, doubts map[string]Doubt) Verdict {
-	tree := newTree(changes)
-	renames := tree.renames()
-	consent := newConsent(tree, allowed)
-	verdict := Verdict{Unmatched: consent.unmatched, names: consent.names}
-	refusedOwners := map[string]bool{}
-	for i := range changes {
-		change := &changes[i]
-		owner := tree.owner(change)
-		_, renamed := renames[owner.URN]
-		rule, why := tree.judge(change, renamed)
-		doubt, doubted := doubts[change.URN]
-		if why == "" && !doubted {
-			continue
+// Review judges a run's whole list of changes.
+func (g Guard) Review(changes []resource.Change) Verdict {
+	t := tree{resource.NewTree(g.Catalog, changes)}
+	renames := t.renames()
+	if g.Whole != nil {
+		t, renames = g.withSplitRenames(t)
+	}
+	verdict := Verdict{Conflicts: t.conflicts(), tree: t.Tree}
+	destroy, harm := resolve(t, g.Consent.Destroy), resolve(t, g.Consent.Harm)
+	for i := range t.Changes {
+		change := &t.Changes[i]
+		owner := t.Owner(change)
+		rename, renamed := renames[owner.URN]
+		rule, why := t.judge(change, renamed)
+		loss := Loss{
+			Rule: rule.Name, URN: change.URN, Type: change.Type, Name: change.Name, Owner: owner.Name,
+			Op: change.Op, Why: why, Reasons: change.Reasons,
 		}
-		loss := tree.loss(change, rule, why)
-		if why == "" {
+		if doubt, doubted := g.Doubts[change.URN]; why == "" && doubted {
 			loss.Rule, loss.Op, loss.Why, loss.Reasons = doubt.Rule.Name, doubt.Op, doubt.Why, doubt.Reasons
 		}
-		loss.Allowed = consent.given[change.URN] || consent.given[owner.URN]
+		if loss.Why == "" {
+			continue
+		}
+		loss.subject = t.NameFor(change)
+		loss.Allowed = t.covers(destroy, change) || loss.inPlace() && t.covers(harm, change) || g.Destroying && loss.Rule == RuleLosesData.Name
 		verdict.Losses = append(verdict.Losses, loss)
-		if !loss.Allowed && renamed && !refusedOwners[owner.URN] {
-			refusedOwners[owner.URN] = true
-			verdict.Renames = append(verdict.Renames, renames[owner.URN])
+		if !loss.Allowed && renamed && !slices.Contains(verdict.Renames, rename) {
+			verdict.Renames = append(verdict.Renames, rename)
 		}
 	}
-	sortLosses(verdict.Losses)
+	slices.SortStableFunc(verdict.Losses, func(a, b Loss) int {
+		return cmp.Or(cmp.Compare(a.Owner, b.Owner), cmp.Compare(a.Name, b.Name), cmp.Compare(a.URN, b.URN))
+	})
 	slices.SortFunc(verdict.Renames, func(a, b Rename) int { return cmp.Compare(a.From, b.From) })
 	return verdict
 }
 
-// Refused reports whether any loss lacks consent.
-func (v Verdict) Refused() bool {
-	return slices.ContainsFunc(v.Losses, func(loss Loss) bool { return !loss.Allowed })
+// Gate is Review for a run under way. Its error is a *Refusal.
+func (g Guard) Gate(changes []resource.Change) error {
+	if verdict := g.Review(changes); verdict.Refused() {
+		return &Refusal{verdict}
+	}
+	return nil
 }
 
-// UnmatchedError explains the first allowed name that matches nothing, or returns nil.
-func (v Verdict) UnmatchedError() error {
-	if len(v.Unmatched) == 0 {
-		return nil
-	}
-	hint := "name a resource of the blueprint, or one of its children"
-	if nearest := kit.Nearest(v.Unmatched[0], v.names); nearest != "" {
-		hint = fmt.Sprintf("did you mean %q?", v.Qualifier+nearest)
-	}
-	return fmt.Errorf("--allow-destroy %q matches no resource: %s", v.Qualifier+v.Unmatched[0], hint)
+// Refused reports whether the run must not go ahead.
+func (v Verdict) Refused() bool { return len(v.Conflicts) > 0 || len(v.Split(false)) > 0 }
+
+// Split lists the losses that have consent, or those that lack it.
+func (v Verdict) Split(allowed bool) []Loss {
+	return slices.DeleteFunc(slices.Clone(v.Losses), func(loss Loss) bool { return loss.Allowed != allowed })
 }
 
 // Refusal is the error of a Gate.
 type Refusal struct{ Verdict }
 
-func (r *Refusal) Error() string {
-	return "stopped a change that needs " + report.Escape(r.Flags())
-}
+func (*Refusal) Error() string { return "the guard stopped a step that the preview did not show" }
 
-// Gate applies the guard to a run, before and during its update.
-func Gate(allowed []string) engine.Gate {
-	return func(changes []engine.Change) error {
-		if verdict := Review(changes, allowed); verdict.Refused() {
-			return &Refusal{verdict}
-		}
-		return nil
-	}
-}
-
-// Holdings lists the data and addresses that a destroy would lose.
-func Holdings(changes []engine.Change) []Loss {
-	tree := newTree(changes)
-	var losses []Loss
+// Owners gives, for each change, the change of the blueprint's resource that it belongs to.
+func Owners(catalog *kit.Catalog, changes []resource.Change) []*resource.Change {
+	t := resource.NewTree(catalog, changes)
+	owners := make([]*resource.Change, len(changes))
 	for i := range changes {
-		if rule, why := tree.judge(&changes[i], false); rule.Name == RuleLosesData.Name && why != "" {
-			losses = append(losses, tree.loss(&changes[i], rule, why))
-		}
+		owners[i] = t.Owner(&changes[i])
 	}
-	sortLosses(losses)
-	return losses
+	return owners
 }
 
-func (t *tree) loss(change *engine.Change, rule kit.Rule, why string) Loss {
-	return Loss{
-		Rule: rule.Name, URN: change.URN, Type: change.Type, Name: change.Name, Owner: t.owner(change).Name,
-		Op: change.Op, Why: why, Reasons: change.Reasons,
-	}
-}
-
-func sortLosses(losses []Loss) {
-	slices.SortStableFunc(losses, func(a, b Loss) int {
-		return cmp.Or(cmp.Compare(a.Owner, b.Owner), cmp.Compare(a.Name, b.Name), cmp.Compare(a.URN, b.URN))
-	})
-}
+// tree adds the guard's questions to a run's changes.
+type tree struct{ *resource.Tree }

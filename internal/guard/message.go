@@ -6,42 +6,39 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/secopslog/blueprint/components/kit"
-	"github.com/secopslog/blueprint/internal/engine"
 	"github.com/secopslog/blueprint/internal/report"
+	"github.com/secopslog/blueprint/internal/resource"
 )
 
-// Write prints what would be lost and why, and how to go on. With no losses it prints nothing.
+// Write prints what would be lost and why, and how to go on. With nothing to say it prints nothing.
 func (v Verdict) Write(w io.Writer) {
-	style := report.StyleFor(w)
-	var allowed, refused []Loss
-	for _, loss := range v.Losses {
-		if loss.Allowed {
-			allowed = append(allowed, loss)
-		} else {
-			refused = append(refused, loss)
-		}
-	}
-	if allowed != nil {
-		fmt.Fprintln(w, style.Paint(report.Yellow, "Allowed by --allow-destroy:"))
+	style, refused := report.StyleFor(w), v.Split(false)
+	if allowed := v.Split(true); len(allowed) > 0 {
+		fmt.Fprintln(w, style.Paint(report.Yellow, "Allowed by your consent:"))
 		WriteLosses(w, allowed)
 		fmt.Fprintln(w)
 	}
-	if refused == nil {
-		return
+	if len(refused) > 0 {
+		fmt.Fprintln(w, style.Paint(report.Red, "Refused:"), "these changes need your consent.")
+		WriteLosses(w, refused)
+		fmt.Fprintln(w)
 	}
-	fmt.Fprintln(w, style.Paint(report.Red, "Refused:"), "these changes need your consent.")
-	WriteLosses(w, refused)
-	if slices.ContainsFunc(refused, func(loss Loss) bool { return loss.Op == engine.Forget }) {
-		fmt.Fprintln(w, "\nCheck first that the credentials and the region are those of this stack.")
+	if slices.ContainsFunc(refused, func(loss Loss) bool { return loss.Op == resource.Forget }) {
+		fmt.Fprint(w, "Check first that the credentials and the region are those of this stack.\n\n")
+	}
+	for _, conflict := range v.Conflicts {
+		fmt.Fprintf(w, "%s %s.\n  fix: %s\n\n", style.Paint(report.Red, "Refused:"), report.Escape(conflict.Message), conflict.Fix)
 	}
 	for _, rename := range v.Renames {
-		fmt.Fprintf(w, "\nIf %s was renamed, keep it by adding this to %s:\n\n", report.Escape(rename.From), report.Escape(rename.To))
+		fmt.Fprintf(w, "If %s was renamed, keep it by adding this to %s:\n\n", report.Escape(rename.From), report.Escape(rename.To))
 		for line := range strings.SplitSeq(rename.Aliases, "\n") {
 			fmt.Fprintln(w, "    "+report.Escape(line))
 		}
+		fmt.Fprintln(w)
 	}
-	fmt.Fprintf(w, "\nTo go ahead anyway, add: %s\n\n", report.Escape(v.Flags()))
+	if len(refused) > 0 && len(v.Conflicts) == 0 {
+		fmt.Fprintf(w, "To go ahead anyway, add: %s\n\n", report.Escape(strings.Join(v.Flags(), " ")))
+	}
 }
 
 // WriteLosses prints a sorted list of losses under their owners.
@@ -65,32 +62,4 @@ func (l Loss) Action() string {
 	default:
 		return action + " (" + strings.Join(l.Reasons, ", ") + " change)"
 	}
-}
-
-// Needed lists the qualified names that would allow every refused loss.
-func (v Verdict) Needed() []string {
-	var names []string
-	for _, loss := range v.Losses {
-		if !loss.Allowed {
-			names = append(names, v.Qualifier+loss.Owner)
-		}
-	}
-	return slices.Compact(names)
-}
-
-// Flags is Needed as a command line.
-func (v Verdict) Flags() string {
-	flags := v.Needed()
-	for i, name := range flags {
-		flags[i] = Flag(name)
-	}
-	return strings.Join(flags, " ")
-}
-
-// Flag gives the consent for one name, quoted for a shell where it must be.
-func Flag(name string) string {
-	if _, odd := kit.Stray(name, "-_./"); odd {
-		name = "'" + strings.ReplaceAll(name, "'", `'\''`) + "'"
-	}
-	return "--allow-destroy " + name
 }

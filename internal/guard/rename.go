@@ -11,11 +11,12 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 	"gopkg.in/yaml.v3"
 
-	"github.com/secopslog/blueprint/internal/engine"
+	"github.com/secopslog/blueprint/internal/resource"
 )
 
-// maxRenamePairs bounds the comparisons of one type, which grow with deletes times creates.
-const maxRenamePairs = 10_000
+// maxRenamePairs bounds the pairs of one type that are all compared. Past it, only those are that
+// share an input value with at most maxAlike others.
+const maxRenamePairs, maxAlike = 10_000, 10
 
 // Rename is a delete and a create that may be one resource under a new name.
 type Rename struct {
@@ -23,50 +24,92 @@ type Rename struct {
 	To   string `json:"to"`
 	// Aliases are the YAML lines that keep it, to be put under the new resource.
 	Aliases string `json:"aliases"`
+
+	toURN string
 }
 
 // renames pairs deleted and created resources of one type, the most alike first, by the old URN.
-func (t *tree) renames() map[string]Rename {
-	deleted, created := map[string][]*engine.Change{}, map[string][]*engine.Change{}
-	for i := range t.changes {
-		switch change := &t.changes[i]; {
-		case !isCatalogType(change.Type):
-		case change.Op == engine.Delete && t.byURN[change.URN].New == nil:
+func (t tree) renames() map[string]Rename {
+	deleted, created := map[string][]*resource.Change{}, map[string][]*resource.Change{}
+	for i := range t.Changes {
+		switch change := &t.Changes[i]; {
+		case t.Catalog.PackageOf(change.Type) == nil || t.Owner(change).URN != change.URN:
+		case change.Op == resource.Delete && t.Find(change.URN).New == nil:
 			deleted[change.Type] = append(deleted[change.Type], change)
-		case change.Op == engine.Create:
+		case change.Op == resource.Create:
 			created[change.Type] = append(created[change.Type], change)
 		}
 	}
 	renames, taken := map[string]Rename{}, map[string]bool{}
+	pair := func(from, to *resource.Change) {
+		if _, paired := renames[from.URN]; !paired && !taken[to.URN] {
+			taken[to.URN] = true
+			renames[from.URN] = Rename{from.Name, to.Name, aliasLines(from, to), to.URN}
+		}
+	}
+	byName := func(a, b *resource.Change) int { return cmp.Compare(a.Name, b.Name) }
 	for token := range deleted {
-		for _, pair := range t.rank(deleted[token], created[token]) {
-			if _, paired := renames[pair.from.URN]; !paired && !taken[pair.to.URN] {
-				taken[pair.to.URN] = true
-				renames[pair.from.URN] = Rename{pair.from.Name, pair.to.Name, aliasLines(pair.from, pair.to)}
-			}
+		for _, alike := range t.rank(deleted[token], created[token]) {
+			pair(alike.from, alike.to)
+		}
+		// Those that were not compared are paired in the order of their names.
+		from := slices.DeleteFunc(deleted[token], func(change *resource.Change) bool { return renames[change.URN].toURN != "" })
+		to := slices.DeleteFunc(created[token], func(change *resource.Change) bool { return taken[change.URN] })
+		slices.SortFunc(from, byName)
+		slices.SortFunc(to, byName)
+		for i := range min(len(from), len(to)) {
+			pair(from[i], to[i])
 		}
 	}
 	return renames
 }
 
+// withSplitRenames judges renames by the run without its targets. A retained resource needs consent
+// only if it looks renamed, so creating its successor in a run of its own would let it go unasked.
+func (g Guard) withSplitRenames(targeted tree) (tree, map[string]Rename) {
+	whole := tree{resource.NewTree(g.Catalog, g.Whole)}
+	renames, changes := whole.renames(), slices.Clone(targeted.Changes)
+	for i, change := range changes {
+		later := whole.Find(change.URN)
+		if later == nil || !later.Retains() {
+			continue
+		}
+		if successor := targeted.Find(renames[whole.Owner(later).URN].toURN); successor != nil && successor.Op == resource.Create {
+			changes[i] = *later
+		}
+	}
+	return tree{resource.NewTree(g.Catalog, changes)}, renames
+}
+
 type candidate struct {
-	from, to               *engine.Change
+	from, to               *resource.Change
 	differences, respelled int
 }
 
-func (t *tree) rank(deleted, created []*engine.Change) []candidate {
-	if count := len(deleted) * len(created); count == 0 || count > maxRenamePairs {
+func (t tree) rank(deleted, created []*resource.Change) (pairs []candidate) {
+	if len(deleted) == 0 || len(created) == 0 {
 		return nil
 	}
-	traits := map[*engine.Change]map[string]bool{}
-	for _, change := range slices.Concat(deleted, created) {
-		traits[change] = t.traits(change)
+	traits, having := map[*resource.Change]map[string]bool{}, map[string][]*resource.Change{}
+	for _, to := range created {
+		traits[to] = t.traits(to)
+		for trait := range traits[to] {
+			having[trait] = append(having[trait], to)
+		}
 	}
-	var pairs []candidate
 	for _, from := range deleted {
-		for _, to := range created {
-			differences := len(traits[from]) + len(traits[to])
-			for trait := range traits[from] {
+		own, rivals := t.traits(from), created
+		if len(deleted)*len(created) > maxRenamePairs {
+			rivals = nil
+			for trait := range own {
+				if len(having[trait]) <= maxAlike {
+					rivals = append(rivals, having[trait]...)
+				}
+			}
+		}
+		for _, to := range rivals {
+			differences := len(own) + len(traits[to])
+			for trait := range own {
 				if traits[to][trait] {
 					differences -= 2
 				}
@@ -81,7 +124,7 @@ func (t *tree) rank(deleted, created []*engine.Change) []candidate {
 }
 
 // traits are the known input values of a resource and its children, whatever it is called.
-func (t *tree) traits(owner *engine.Change) map[string]bool {
+func (t tree) traits(owner *resource.Change) map[string]bool {
 	traits := map[string]bool{}
 	var collect func(path string, v property.Value)
 	collect = func(path string, v property.Value) {
@@ -98,7 +141,7 @@ func (t *tree) traits(owner *engine.Change) map[string]bool {
 			traits[fmt.Sprintf("%s=%#v", path, v.WithDependencies(nil))] = true
 		}
 	}
-	for _, change := range append([]*engine.Change{owner}, t.families[owner.URN]...) {
+	for _, change := range append([]*resource.Change{owner}, t.Parts(owner)...) {
 		if state := cmp.Or(change.New, change.Old); state != nil {
 			collect(strings.TrimPrefix(change.Name, owner.Name), property.New(state.Inputs))
 		}
@@ -106,7 +149,7 @@ func (t *tree) traits(owner *engine.Change) map[string]bool {
 	return traits
 }
 
-func aliasLines(from, to *engine.Change) string {
+func aliasLines(from, to *resource.Change) string {
 	const header = "options:\n  aliases:\n    - "
 	switch was := urn.URN(from.URN).QualifiedType(); was {
 	case urn.URN(to.URN).QualifiedType():

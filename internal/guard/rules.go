@@ -1,14 +1,13 @@
 package guard
 
 import (
-	"maps"
 	"slices"
+	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
-	"github.com/secopslog/blueprint/components"
 	"github.com/secopslog/blueprint/components/kit"
-	"github.com/secopslog/blueprint/internal/engine"
+	"github.com/secopslog/blueprint/internal/resource"
 )
 
 // The guard's rules.
@@ -26,49 +25,55 @@ var (
 	RuleHarmsData = kit.Rule{
 		Name: "harms-data",
 		Why:  "Some edits delete data in place, such as a shorter expiry, or cannot be undone, such as compliance-mode object lock.",
-		Fix:  "Undo the edit, or pass --allow-destroy NAME.",
+		Fix:  "Undo the edit, or pass --allow-harm NAME.",
 	}
 	RuleForgetsData = kit.Rule{
 		Name: "forgets-data",
 		Why:  "With another account's credentials everything looks deleted, and the next up would build it all again.",
 		Fix:  "Check the credentials and the region. If the resource is really gone, pass --allow-destroy NAME.",
 	}
+	RuleNameInUse = kit.Rule{
+		Name: "name-in-use",
+		Why:  "Pulumi creates before it deletes. Under one name the create fails, or the delete then removes the new resource.",
+		Fix:  "Add aliases if it is a rename. Otherwise use another name, or free the name in an earlier deployment.",
+	}
 )
 
 // Rules documents the guard's rules.
 func Rules() []kit.Rule {
-	return []kit.Rule{RuleLosesData, RuleRemovesProtection, RuleHarmsData, RuleForgetsData}
+	return []kit.Rule{RuleLosesData, RuleRemovesProtection, RuleHarmsData, RuleForgetsData, RuleNameInUse}
 }
 
 // judge says what a change loses, or "". Renamed is set when its owner seems to live on under another name.
-func (t *tree) judge(change *engine.Change, renamed bool) (rule kit.Rule, why string) {
-	held := holds(change)
+func (t tree) judge(change *resource.Change, renamed bool) (rule kit.Rule, why string) {
+	held := t.holds(change)
 	switch change.Op {
-	case engine.Forget:
-		if held != "" {
+	case resource.Forget:
+		if held != "" && !change.Old.OldCopy {
 			return RuleForgetsData, "it was not found, and the next up would build another without " + held
 		}
-	case engine.Delete, engine.Replace:
+	case resource.Delete, resource.Replace:
 		return t.judgeRemoval(change, held, renamed)
-	case engine.Create, engine.Import, engine.Update:
+	case resource.Create, resource.Import, resource.Update:
 		return RuleHarmsData, t.harm(change)
 	default:
 	}
 	return rule, ""
 }
 
-func (t *tree) judgeRemoval(change *engine.Change, held string, renamed bool) (rule kit.Rule, why string) {
-	retained := change.Old != nil && change.Old.RetainOnDelete
-	facts := components.Catalog().ResourceType(change.Type)
-	switch {
-	case retained && held != "" && (change.Op == engine.Replace || renamed):
+func (t tree) judgeRemoval(change *resource.Change, held string, renamed bool) (rule kit.Rule, why string) {
+	facts := t.Catalog.ResourceType(change.Type)
+	switch retained := change.Retains(); {
+	case retained && held != "" && (change.Op == resource.Replace || renamed):
 		return RuleLosesData, "the old one is retained, but the stack goes on without " + held
+	case held != "" && !retained && change.Old.OldCopy:
+		return RuleLosesData, held + " would be lost, from the copy " + change.Old.ID + " that an unfinished replacement left"
 	case held != "" && !retained:
 		return RuleLosesData, held + " would be lost"
 	// Even a replacement ends with a delete, which wipes the setting that was just written.
-	case facts != nil && facts.Protects != "" && !retained && t.subjectStays(change):
+	case facts != nil && facts.Protects != "" && !retained && change.Old != nil && t.lastingSubjects(change, change.Old) != nil:
 		return RuleRemovesProtection, facts.Protects + " would be switched off"
-	case change.Op == engine.Replace:
+	case change.Op == resource.Replace:
 		return RuleHarmsData, t.harm(change)
 	}
 	return rule, ""
@@ -76,32 +81,55 @@ func (t *tree) judgeRemoval(change *engine.Change, held string, renamed bool) (r
 
 // holds says what is lost with the resource as it was. Of a type that the catalog does
 // not know, the worst is assumed.
-func holds(change *engine.Change) string {
+func (t tree) holds(change *resource.Change) string {
 	old := change.Old
-	if old == nil || !old.Custom || isBuiltIn(change.Type) {
+	if old == nil || !old.Custom || resource.IsBuiltIn(change.Type) {
 		return ""
 	}
-	facts := components.Catalog().ResourceType(change.Type)
+	facts := t.Catalog.ResourceType(change.Type)
 	switch {
 	case facts == nil:
 		return "whatever this " + change.Type + " holds"
 	case facts.HoldsWhen != nil && !facts.HoldsWhen(old.Inputs):
 		return ""
+	case t.unfinished(change) && !hasChosenName(facts, old): // nobody was ever told its id
+		return ""
 	}
 	return facts.Holds
 }
 
+// unfinished reports a child that a run made before it failed or was interrupted.
+func (t tree) unfinished(change *resource.Change) bool {
+	parent := t.Parent(change)
+	return change.Old != nil && parent != nil && parent.Old != nil && parent.Old.LeftUnfinished(change.Old)
+}
+
+func hasChosenName(facts *kit.ResourceType, r *resource.Resource) bool {
+	if facts.AutoName == nil {
+		return r.InputWith(r.ID) != ""
+	}
+	return !strings.HasPrefix(kit.Text(r.Inputs, facts.AutoName.Property), facts.AutoName.Name(r.Name, ""))
+}
+
 // harm judges an edit of something that exists. What is new has no data to harm.
-func (t *tree) harm(change *engine.Change) string {
-	facts := components.Catalog().ResourceType(change.Type)
+func (t tree) harm(change *resource.Change) string {
+	facts := t.Catalog.ResourceType(change.Type)
 	if facts == nil || facts.Harm == nil || change.New == nil {
 		return ""
 	}
 	var old property.Map
-	if change.Old != nil {
+	if change.Old != nil && change.Op != resource.Create {
 		old = change.Old.Inputs
 	}
-	if facts.Holds != "" && change.Op == engine.Create || facts.Holds == "" && !t.subjectStays(change) {
+	if facts.Holds == "" {
+		subjects := slices.DeleteFunc(t.lastingSubjects(change, change.New), t.unfinished)
+		if len(subjects) == 0 {
+			return ""
+		}
+		if change.Op == resource.Replace && change.Old != nil && change.New.RefersTo(subjects[0].Old) && !change.Old.RefersTo(subjects[0].Old) {
+			old = property.Map{} // those were the settings of another
+		}
+	} else if change.Op == resource.Create || change.Op == resource.Replace {
 		return ""
 	}
 	why := facts.Harm(old, change.New.Inputs)
@@ -114,46 +142,51 @@ func (t *tree) harm(change *engine.Change) string {
 	return why
 }
 
-// subjectStays reports whether the resource that a setting applies to exists before the run and after
-// it. That is the sibling whose id is among the setting's inputs, or else any that holds something.
-func (t *tree) subjectStays(setting *engine.Change) bool {
-	stays, named := map[string]bool{}, ""
-	for _, sibling := range t.families[t.owner(setting).URN] {
-		if facts := components.Catalog().ResourceType(sibling.Type); facts == nil || facts.Holds == "" {
-			continue
-		}
-		// A resource with two changes, such as a drift and a replacement, stays only if it outlives both.
-		earlier, listed := stays[sibling.URN]
-		stays[sibling.URN] = t.survives(sibling) && (earlier || !listed)
-		if refersTo(setting.Old, sibling.Old) {
-			named = sibling.URN
+// lastingSubjects finds the resources that a setting applies to, and that exist both before the run and after it.
+func (t tree) lastingSubjects(change *resource.Change, setting *resource.Resource) (lasting []*resource.Change) {
+	subjects := t.subjects(change, setting)
+	for _, subject := range subjects {
+		// A resource with two changes, such as a drift and a replacement, must outlive both.
+		if survives(subject) && !slices.ContainsFunc(subjects, func(other *resource.Change) bool {
+			return subject.Old != nil && other.Old != nil && other.Old.Instance() == subject.Old.Instance() && !survives(other)
+		}) {
+			lasting = append(lasting, subject)
 		}
 	}
-	if named != "" {
-		return stays[named]
-	}
-	return slices.Contains(slices.Collect(maps.Values(stays)), true)
+	return lasting
 }
 
-func (t *tree) survives(change *engine.Change) bool {
+// subjects are the parts of a component that hold data: those whose id is among the setting's inputs,
+// or else those that it depends on, or else all of them.
+func (t tree) subjects(change *resource.Change, setting *resource.Resource) []*resource.Change {
+	var holders, named, needed []*resource.Change
+	for _, part := range t.Parts(t.Owner(change)) {
+		if facts := t.Catalog.ResourceType(part.Type); facts == nil || facts.Holds == "" {
+			continue
+		}
+		holders = append(holders, part)
+		if setting.RefersTo(part.Old) || setting.RefersTo(part.New) {
+			named = append(named, part)
+		}
+		if slices.ContainsFunc(setting.Dependencies, func(urn string) bool { return t.Find(urn) == t.Find(part.URN) }) {
+			needed = append(needed, part)
+		}
+	}
+	if named != nil {
+		return named
+	} else if needed != nil {
+		return needed
+	}
+	return holders
+}
+
+func survives(change *resource.Change) bool {
 	switch change.Op {
-	case engine.Create, engine.Forget, engine.Replace:
+	case resource.Create, resource.Forget, resource.Replace:
 		return false
-	case engine.Delete: // A retained one lives on, and an old copy leaves its successor.
-		return change.Old.RetainOnDelete || t.byURN[change.URN].New != nil
+	case resource.Delete:
+		return change.Old.RetainOnDelete && !change.Old.OldCopy
 	default:
 		return true
 	}
-}
-
-func refersTo(setting, subject *engine.Resource) bool {
-	if setting == nil || subject == nil || subject.ID == "" {
-		return false
-	}
-	for _, input := range setting.Inputs.All {
-		if input.IsString() && input.AsString() == subject.ID {
-			return true
-		}
-	}
-	return false
 }

@@ -3,16 +3,15 @@ package plan
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
+	"github.com/secopslog/blueprint/internal/finding"
 	"github.com/secopslog/blueprint/internal/guard"
 )
 
 // review puts each stack before the guard, and explains an allowed name that matches nothing.
 // Where there are several stacks, a name counts only as BLUEPRINT/STACK/NAME.
-func review(runs []*stackRun, pairs []pair, consent guard.Consent) error {
-	allowed := consent.Destroy
+func review(runs []*stackRun, pairs []pair, consent guard.Consent) (err error) {
 	homes := map[identity]int{}
 	for _, p := range pairs {
 		homes[p.latest().identity()]++
@@ -20,29 +19,29 @@ func review(runs []*stackRun, pairs []pair, consent guard.Consent) error {
 	matched, misses := map[string]bool{}, map[string]error{}
 	for _, r := range runs {
 		qualifiers := r.qualifiers(homes[r.latest().identity()] > 1, len(pairs) > 1)
-		given := map[string][]string{} // by the name within the stack
-		var names []string
-		for _, name := range allowed {
-			if local, ok := unqualify(name, qualifiers); ok {
-				given[local], names = append(given[local], name), append(names, local)
-			}
+		eachOwn := func(visit func(flag, name, local string)) {
+			consent.Each(func(flag, name string) {
+				if local, ok := unqualify(name, qualifiers); ok {
+					visit(flag, name, local)
+				}
+			})
 		}
-		r.review(names, qualifiers[len(qualifiers)-1])
-		for _, local := range names {
+		var own guard.Consent
+		eachOwn(func(flag, _, local string) { own.Add(flag, local) })
+		r.review(own, qualifiers[len(qualifiers)-1])
+		eachOwn(func(flag, name, local string) {
+			misses[name] = r.Verdict.CheckName(flag, local)
 			// Of a stack that did not run, no name is known.
-			missed := slices.Contains(r.Verdict.Unmatched, local) && r.Status != Failed && r.Status != Incomparable
-			for _, name := range given[local] {
-				matched[name], misses[name] = matched[name] || !missed, r.Verdict.UnmatchedError()
-			}
-		}
+			matched[name] = matched[name] || misses[name] == nil || r.Status == Failed || r.Status == Incomparable
+		})
 	}
-	for _, name := range allowed {
+	consent.Each(func(flag, name string) {
 		if !matched[name] {
-			return cmp.Or(misses[name], fmt.Errorf(
-				"--allow-destroy %q matches no resource of a changed stack: with several stacks, write BLUEPRINT/STACK/NAME", name))
+			err = cmp.Or(err, misses[name], fmt.Errorf(
+				"--%s %q matches no resource of a changed stack: with several stacks, write BLUEPRINT/STACK/NAME", flag, name))
 		}
-	}
-	return nil
+	})
+	return err
 }
 
 // qualifiers are the prefixes that address this stack, the one to advise last.
@@ -66,9 +65,15 @@ func unqualify(name string, qualifiers []string) (string, bool) {
 	return "", false
 }
 
-func (r *stackRun) review(allowed []string, qualifier string) {
-	r.Verdict = guard.ReviewDoubting(r.stepsToReview(), allowed, r.doubts)
+func (r *stackRun) review(consent guard.Consent, qualifier string) {
+	r.Verdict = guard.Guard{Catalog: r.catalog, Consent: consent, Doubts: r.doubts}.Review(r.stepsToReview())
 	r.Verdict.Qualifier = qualifier
+	for _, conflict := range r.Verdict.Conflicts {
+		rule := guard.RuleNameInUse
+		rule.Fix = conflict.Fix
+		r.report(rule, finding.Error, conflict.Owner, conflict.Message)
+	}
+	r.Verdict.Conflicts = nil
 	if r.abandonedBy == "" {
 		return
 	}

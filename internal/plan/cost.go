@@ -29,6 +29,11 @@ type CostItem struct {
 
 func costOf(catalog *kit.Catalog, before, after []*engine.Resource, steps []engine.Change) Cost {
 	_, was := price(catalog, before)
+	for _, step := range steps {
+		if step.Retains() { // it leaves the stack, but not the bill
+			after = append(slices.Clip(after), step.Old)
+		}
+	}
 	items, total := price(catalog, after)
 	return Cost{MonthlyUSD: total, DifferenceUSD: cents(total - was), Items: items}
 }

@@ -11,7 +11,7 @@ var (
 	ruleCannotRun = kit.Rule{
 		Name: "cannot-plan",
 		Why:  "The engine could not run the blueprint on the sandbox, so nothing is known of what it would change.",
-		Fix:  "Mend what the message names. If it comes from a secret or another stack's output, use blueprint preview.",
+		Fix:  "Fix what the message names. If it comes from a secret or another stack's output, use blueprint preview.",
 	}
 	ruleIncomparable = kit.Rule{
 		Name: "incomparable-base",
@@ -68,7 +68,7 @@ func (s *Stack) Refusals() []finding.Finding {
 		}
 		refusal := finding.Finding{
 			Rule: loss.Rule, Severity: finding.Error, Message: loss.Action() + ": " + loss.Why,
-			Hint:    "undo the edit, or pass " + guard.Flag(s.Verdict.Qualifier+loss.Owner),
+			Hint:    "undo the edit, or pass " + s.Verdict.Flag(loss),
 			Project: s.Project, Stacks: []string{s.Stack}, Resource: loss.Owner, URN: loss.URN,
 		}
 		if found := causes[loss.URN]; len(found) > 0 {

@@ -15,6 +15,8 @@ type jsonStack struct {
 	Renames []guard.Rename `json:"renames"`
 	// Needs are the names to give --allow-destroy.
 	Needs []string `json:"needsConsent"`
+	// Flags are the narrowest consent.
+	Flags []string `json:"consentFlags"`
 }
 
 // JSON lists the resources and changes of all stacks together, and the rest by stack.
@@ -28,7 +30,7 @@ func JSON(w io.Writer, p *plan.Plan) error {
 		for _, assumption := range stack.Assumptions {
 			assumptions = append(assumptions, title(stack)+": "+assumption)
 		}
-		stacks = append(stacks, jsonStack{stack, orEmpty(stack.Verdict.Losses), orEmpty(stack.Verdict.Renames), orEmpty(stack.Verdict.Needed())})
+		stacks = append(stacks, jsonStack{stack, orEmpty(stack.Verdict.Losses), orEmpty(stack.Verdict.Renames), stack.Verdict.Needed(), stack.Verdict.Flags()})
 	}
 	usd, difference := plan.TotalCost(p.Stacks)
 	return report.Write(w, report.JSON, report.Report{Findings: findings, Extra: map[string]any{

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/secopslog/blueprint/internal/display"
-	"github.com/secopslog/blueprint/internal/guard"
 	"github.com/secopslog/blueprint/internal/plan"
 	"github.com/secopslog/blueprint/internal/report"
 )
@@ -57,8 +56,8 @@ func (d *document) losses(p *plan.Plan) {
 				refused = append(refused, row)
 			}
 		}
-		for _, name := range stack.Verdict.Needed() {
-			flags = append(flags, "- "+code(guard.Flag(name)))
+		for _, flag := range stack.Verdict.Flags() {
+			flags = append(flags, "- "+code(flag))
 		}
 	}
 	headings := []string{"Stack", "Resource", "Change", "Loss", "Cause"}
@@ -88,13 +87,13 @@ func (d *document) findings(p *plan.Plan) {
 func (d *document) destructive(p *plan.Plan) {
 	var rows [][]string
 	for _, stack := range p.Stacks {
-		lost := map[string]bool{}
+		lost, retained := map[string]bool{}, retainedIn(stack)
 		for _, loss := range stack.Verdict.Losses {
 			lost[loss.URN] = true
 		}
 		for _, change := range stack.Changes {
 			if isDestructive(change) && !lost[change.URN] {
-				rows = append(rows, []string{code(title(stack)), code(change.Name), string(change.Op), causes(change.Causes, code)})
+				rows = append(rows, []string{code(title(stack)), code(change.Name), string(shownOp(change, retained)), causes(change.Causes, code)})
 			}
 		}
 	}
@@ -134,7 +133,7 @@ func (d *document) stack(p *plan.Plan, stack *plan.Stack) {
 }
 
 func changeRows(stack *plan.Stack) (rows [][]string) {
-	shown := map[string][]string{}
+	shown, retained := map[string][]string{}, retainedIn(stack)
 	for _, resource := range stack.Resources {
 		shown[resource.URN] = resource.Shown
 	}
@@ -154,7 +153,7 @@ func changeRows(stack *plan.Stack) (rows [][]string) {
 		if change.Owner != change.Name {
 			name = "↳ " + name
 		}
-		rows = append(rows, []string{string(change.Op), name, prose(display.ShortType(change.Type)), strings.Join(inputs, "<br>")})
+		rows = append(rows, []string{string(shownOp(change, retained)), name, prose(display.ShortType(change.Type)), strings.Join(inputs, "<br>")})
 	}
 	return rows
 }

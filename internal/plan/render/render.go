@@ -13,6 +13,7 @@ import (
 	"github.com/secopslog/blueprint/internal/finding"
 	"github.com/secopslog/blueprint/internal/plan"
 	"github.com/secopslog/blueprint/internal/report"
+	"github.com/secopslog/blueprint/internal/resource"
 )
 
 // Formats are the writers, by the names that --format takes.
@@ -25,15 +26,16 @@ func tally(stacks ...*plan.Stack) string {
 	const uncertain engine.Op = "may change"
 	counts := map[engine.Op]int{}
 	for _, stack := range stacks {
+		retained := retainedIn(stack)
 		for _, change := range stack.Changes {
-			if change.Uncertain && change.Op == engine.Update {
+			if change.Op = shownOp(change, retained); change.Uncertain && change.Op == engine.Update {
 				change.Op = uncertain
 			}
 			counts[change.Op]++
 		}
 	}
 	var parts []string
-	for _, op := range []engine.Op{engine.Create, engine.Update, engine.Replace, engine.Delete} {
+	for _, op := range []engine.Op{engine.Create, engine.Update, engine.Replace, engine.Delete, resource.Retain} {
 		if counts[op] > 0 {
 			parts = append(parts, fmt.Sprintf("%d to %s", counts[op], op))
 		}
@@ -42,6 +44,24 @@ func tally(stacks ...*plan.Stack) string {
 		parts = append(parts, fmt.Sprint(counts[uncertain], " that ", uncertain))
 	}
 	return strings.Join(parts, ", ")
+}
+
+func retainedIn(stack *plan.Stack) map[string]bool {
+	retained := map[string]bool{}
+	for _, step := range stack.Steps {
+		if step.Op == engine.Delete && step.Retains() {
+			retained[step.URN] = true
+		}
+	}
+	return retained
+}
+
+// shownOp does not call a resource deleted that only leaves the state.
+func shownOp(change plan.Change, retained map[string]bool) engine.Op {
+	if change.Op == engine.Delete && retained[change.URN] {
+		return resource.Retain
+	}
+	return change.Op
 }
 
 // outcome is tally, and says "no changes" only of stacks that were really compared.

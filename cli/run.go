@@ -1,0 +1,167 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"github.com/spf13/cobra"
+
+	"github.com/secopslog/blueprint/internal/deploy"
+	"github.com/secopslog/blueprint/internal/guard"
+	"github.com/secopslog/blueprint/internal/settings"
+)
+
+// runFlags are those of a preview, up, refresh or destroy.
+type runFlags struct {
+	stackFlags
+	deploy.Run
+}
+
+// bind gives a command the shared flags, and its workflow.
+func (f *runFlags) bind(cmd *cobra.Command, workflow func(context.Context) error) *cobra.Command {
+	f.register(cmd)
+	cmd.Flags().BoolVar(&f.Diff, "diff", false, "show old and new values")
+	cmd.Flags().StringArrayVar(&f.Options.Targets, "target", nil, "touch only this `NAME` or URN and its children")
+	cmd.Args = cobra.MaximumNArgs(1)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		collectLessOften()
+		defer f.catchSignals(cmd)()
+		chosen, err := f.choose(cmd, args)
+		if err != nil {
+			return err
+		}
+		f.Blueprint, f.Program, f.Open = chosen.blueprint, chosen.program, chosen.options
+		f.Out, f.Err, f.FindingOf = cmd.OutOrStdout(), cmd.ErrOrStderr(), findingOf
+		f.Analyzers = func(rules settings.Settings) []func() pulumirpc.AnalyzerServer {
+			return analyzers(platformOf(cmd), rules)
+		}
+		if isInteractive(cmd) {
+			f.Ask = func(prompt string) string { return ask(cmd, prompt) }
+		}
+		if err = workflow(cmd.Context()); errors.Is(err, deploy.ErrRefused) {
+			return errFindings
+		}
+		return asRefusal(err)
+	}
+	return cmd
+}
+
+// catchSignals makes a first interrupt stop the run cleanly, and a second at once. A hangup
+// never does the latter: a terminal that closes sends several.
+func (f *runFlags) catchSignals(cmd *cobra.Command) (release func()) {
+	ctx, cancel := context.WithCancel(cmd.Context())
+	cmd.SetContext(ctx)
+	abandon, signals := make(chan struct{}), make(chan os.Signal, 2)
+	f.Options.Abandon = abandon
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
+		signal.Notify(signals, syscall.SIGHUP)
+	}
+	// A reader that went away, such as head, must not end a run midway.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	go func() {
+		defer cancel()
+		for received := range signals {
+			if ctx.Err() == nil {
+				cancel()
+				f.Note("Stopping once the steps under way have ended. Interrupt again to stop now.")
+			} else if received != syscall.SIGHUP {
+				signal.Stop(signals)
+				close(abandon)
+				return
+			}
+		}
+	}()
+	return func() {
+		signal.Stop(signals)
+		close(signals)
+	}
+}
+
+func (f *runFlags) addYesFlag(cmd *cobra.Command) {
+	cmd.Flags().BoolVarP(&f.Yes, "yes", "y", false, "go ahead without asking")
+}
+
+// addUpdateFlags adds the flags that preview and up share.
+func (f *runFlags) addUpdateFlags(cmd *cobra.Command) {
+	addConsentFlags(cmd, &f.Consent)
+	cmd.Flags().BoolVar(&f.Options.Refresh, "refresh", false, "read the real resources first, to find drift")
+	addSettingsFlag(cmd, &f.SettingsFile)
+}
+
+func newPreviewCommand() *cobra.Command {
+	var f runFlags
+	cmd := &cobra.Command{
+		Use:   "preview [DIR]",
+		Short: "Show what up would change in a deployed stack",
+		Example: `  blueprint preview --stack prod --diff
+  blueprint preview --stack prod --refresh --expect-no-changes`,
+	}
+	f.addUpdateFlags(cmd)
+	expectNoChanges := cmd.Flags().Bool("expect-no-changes", false, "exit 1 if up would change a resource")
+	return f.bind(cmd, func(ctx context.Context) error { return f.Preview(ctx, *expectNoChanges) })
+}
+
+func newUpCommand() *cobra.Command {
+	var f runFlags
+	cmd := &cobra.Command{
+		Use:   "up [DIR]",
+		Short: "Validate a blueprint, preview it and deploy it",
+		Example: `  blueprint up --sandbox --yes
+  blueprint up --stack prod
+  blueprint up --stack prod --yes --allow-destroy old-logs`,
+	}
+	f.addUpdateFlags(cmd)
+	f.addYesFlag(cmd)
+	return f.bind(cmd, f.Up)
+}
+
+func newRefreshCommand() *cobra.Command {
+	var f runFlags
+	cmd := &cobra.Command{
+		Use:   "refresh [DIR]",
+		Short: "Read the real resources back into a stack's state",
+		Example: `  blueprint refresh --stack prod
+  blueprint refresh --adopt network-vpc=vpc-0a1b2c3d --clear-pending`,
+	}
+	f.addYesFlag(cmd)
+	addAllowDestroyFlag(cmd, &f.Consent)
+	adopt := cmd.Flags().StringArray("adopt", nil, "settle a create that was cut off, as `NAME=ID`")
+	cmd.Flags().BoolVar(&f.Options.ClearPending, "clear-pending", false, "drop the other creates that were cut off")
+	return f.bind(cmd, func(ctx context.Context) error {
+		f.Options.Adopt = map[string]string{}
+		for _, pair := range *adopt {
+			name, id, _ := strings.Cut(pair, "=")
+			if name == "" || id == "" {
+				return fmt.Errorf("--adopt takes NAME=ID, not %q", pair)
+			}
+			f.Options.Adopt[name] = id
+		}
+		return f.Refresh(ctx)
+	})
+}
+
+func newDestroyCommand() *cobra.Command {
+	var f runFlags
+	cmd := &cobra.Command{
+		Use:   "destroy [DIR]",
+		Short: "Delete every resource of a stack",
+		Example: `  blueprint destroy --stack dev
+  blueprint destroy --stack dev --yes`,
+	}
+	f.addYesFlag(cmd)
+	addAllowDestroyFlag(cmd, &f.Consent)
+	cmd.Flags().Lookup(guard.DestroyFlag).Usage = "let --target remove the protection `NAME`"
+	return f.bind(cmd, func(ctx context.Context) error {
+		if f.Yes && f.stack == "" {
+			return refuse("destroy --yes needs the stack to be named\nAdd --stack %s if that is the one.", f.Program.Stack)
+		}
+		return f.Destroy(ctx)
+	})
+}

@@ -1,0 +1,269 @@
+// Package deploy is the workflow of preview, up, refresh and destroy: validate, preview, put the
+// changes before the guard, ask, apply, and say how it ended.
+package deploy
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+
+	"github.com/secopslog/blueprint/components/kit"
+	"github.com/secopslog/blueprint/internal/display"
+	"github.com/secopslog/blueprint/internal/engine"
+	"github.com/secopslog/blueprint/internal/finding"
+	"github.com/secopslog/blueprint/internal/guard"
+	"github.com/secopslog/blueprint/internal/load"
+	"github.com/secopslog/blueprint/internal/report"
+	"github.com/secopslog/blueprint/internal/resource"
+	"github.com/secopslog/blueprint/internal/settings"
+)
+
+// Run is one command on one stack. It is used once.
+type Run struct {
+	Blueprint *load.Blueprint
+	Program   engine.Program
+	Open      engine.OpenOptions
+	Options   engine.Options
+	Consent   guard.Consent
+	Analyzers func(settings.Settings) []func() pulumirpc.AnalyzerServer
+	FindingOf func(*load.Blueprint, engine.Violation, []engine.Change) finding.Finding
+	// SettingsFile is read in place of .blueprint.yaml, if it is set.
+	SettingsFile string
+	// Yes goes ahead without asking, and Diff shows old and new values.
+	Yes, Diff bool
+
+	Out, Err io.Writer
+	// Ask prints a prompt and reads a line. It is nil where there is no terminal.
+	Ask func(prompt string) string
+
+	operation engine.Operation
+	stack     *engine.Stack
+	progress  atomic.Pointer[display.Progress]
+	warned    map[engine.Diagnostic]bool
+}
+
+// ErrRefused ends a run whose output already says why the guard refused it.
+var ErrRefused = errors.New("the guard refused the run")
+
+var errDeclined = refuse("not confirmed, so nothing was changed")
+
+func refuse(format string, args ...any) error {
+	return engine.RefusedError{Reason: fmt.Sprintf(format, args...)}
+}
+
+// RequireStackFile keeps a mistyped name from becoming a new stack.
+func RequireStackFile(blueprint *load.Blueprint, stack string) error {
+	if blueprint.Stack(stack) != nil {
+		return nil
+	}
+	advice := "Create it with `blueprint stack init " + stack + "`."
+	if nearest := kit.Nearest(stack, blueprint.StackNames()); nearest != "" {
+		advice = "Did you mean " + nearest + "? If not, create it with `blueprint stack init " + stack + "`."
+	}
+	return refuse("stack %s has no %s\n%s", stack, load.StackFileName(stack), advice)
+}
+
+// Agrees reports whether an answer is yes.
+func Agrees(answer string) bool {
+	return strings.EqualFold(answer, "y") || strings.EqualFold(answer, "yes")
+}
+
+// Note prints a line if the engine is running. Any goroutine may call it.
+func (r *Run) Note(message string) {
+	if progress := r.progress.Load(); progress != nil {
+		progress.Note(report.Escape(message))
+	}
+}
+
+func (r *Run) pauseProgress() (resume func()) {
+	if progress := r.progress.Load(); progress != nil {
+		return progress.Pause()
+	}
+	return func() {}
+}
+
+func (r *Run) printf(format string, args ...any) { fmt.Fprintf(r.Out, format, args...) }
+
+// begin makes the checks that need no backend.
+func (r *Run) begin(operation engine.Operation) error {
+	r.operation, r.warned = operation, map[engine.Diagnostic]bool{}
+	r.Options.Notify, r.Open.Hush = r.Note, r.pauseProgress
+	if !r.Open.Sandbox {
+		if err := RequireStackFile(r.Blueprint, r.Program.Stack); err != nil {
+			return err
+		}
+	}
+	if operation == engine.Up {
+		return r.validate()
+	}
+	return nil
+}
+
+func (r *Run) open(ctx context.Context) (err error) {
+	if r.stack, err = engine.Open(ctx, r.Program, r.Open); err != nil {
+		return err
+	}
+	place := "in " + r.stack.Location()
+	if r.Open.Sandbox {
+		place = "in the sandbox"
+	}
+	r.printf("Stack %s of %s, %s\n\n", r.Program.Stack, report.Escape(r.Blueprint.Name()), report.Escape(place))
+	return nil
+}
+
+// change previews an operation under the stack's lock, and applies it if approve returns nil.
+func (r *Run) change(ctx context.Context, operation engine.Operation, approve func(*engine.Preview) error) error {
+	if err := r.begin(operation); err != nil {
+		return err
+	}
+	if !r.Yes && r.Ask == nil {
+		return refuse("there is no terminal to confirm in\nAdd --yes to run `blueprint %s` without being asked.", wordings[operation].command)
+	}
+	if err := r.open(ctx); err != nil {
+		return err
+	}
+	defer r.stack.Unlock(ctx)
+	if err := r.stack.Lock(ctx); err != nil {
+		return err
+	}
+	var preview *engine.Preview
+	r.Options.Gate = func(changes []resource.Change) error { return r.guard(preview).Gate(changes) }
+	preview, err := r.preview(ctx)
+	if err != nil {
+		return err
+	}
+	if err := approve(preview); err != nil {
+		return err
+	}
+	return r.apply(ctx, preview)
+}
+
+var wordings = map[engine.Operation]struct{ command, title string }{
+	engine.Up:      {"up", "Deploying"},
+	engine.Refresh: {"refresh", "Refreshing"},
+	engine.Destroy: {"destroy", "Destroying"},
+}
+
+// preview works out the run and shows it.
+func (r *Run) preview(ctx context.Context) (*engine.Preview, error) {
+	if err := r.stack.UnlockSecrets(); err != nil { // it may prompt, so it comes before the live display
+		return nil, err
+	}
+	stop := r.follow("Previewing")
+	preview, err := r.stack.Preview(ctx, r.operation, r.Options)
+	stop()
+	if problemErr := r.showProblems(preview.Result); problemErr != nil {
+		return nil, problemErr
+	}
+	if err != nil {
+		return nil, r.explainFailure("the preview", preview.Result, err, "Nothing was changed.")
+	}
+	out := display.New(r.Out)
+	if preview.Empty && r.operation == engine.Up && !r.Open.Sandbox {
+		r.printf("That backend holds no resources of this stack yet.\n\n")
+	}
+	if out.Tree(preview.Changes, r.Diff) {
+		r.printf("\n")
+	}
+	if before, after := preview.Outputs(); r.operation == engine.Up && before.Len() > 0 && !before.Equals(after) {
+		r.printf("Outputs:\n")
+		out.Difference("  ", before, after)
+		r.printf("\n")
+	}
+	heading := "No changes"
+	if changesAnything(preview.Result) {
+		heading = "Preview"
+	}
+	r.printf("%s: %s\n", heading, display.Planned(preview.Changes))
+	return preview, nil
+}
+
+func changesAnything(result *engine.Result) bool {
+	before, after := result.Outputs()
+	return !before.Equals(after) || slices.ContainsFunc(result.Changes, display.Differs)
+}
+
+func (r *Run) follow(title string) (stop func() (finished int)) {
+	progress := display.New(r.Out).Follow(title)
+	r.progress.Store(progress)
+	return func() int {
+		r.progress.Store(nil)
+		return progress.Stop()
+	}
+}
+
+func (r *Run) guard(preview *engine.Preview) guard.Guard {
+	return guard.Guard{Catalog: r.Program.Catalog, Consent: r.Consent, Whole: preview.Whole, Destroying: r.operation == engine.Destroy}
+}
+
+// review puts a preview before the guard.
+func (r *Run) review(preview *engine.Preview) (err error) {
+	verdict := r.guard(preview).Review(preview.Changes)
+	r.Consent.Each(func(flag, name string) { err = cmp.Or(err, verdict.CheckName(flag, name)) })
+	if err != nil {
+		return err
+	}
+	if r.operation == engine.Destroy && len(verdict.Split(true)) > 0 {
+		r.printf("\nThese hold data or an address, which will be lost:\n")
+		guard.WriteLosses(r.Out, verdict.Split(true))
+		verdict.Losses = verdict.Split(false)
+	}
+	var text strings.Builder
+	if verdict.Write(&text); text.Len() > 0 {
+		r.printf("\n%s", text.String())
+	}
+	if verdict.Refused() {
+		return ErrRefused
+	}
+	return nil
+}
+
+// agree asks before a run that changes something, unless --yes was given.
+func (r *Run) agree(preview *engine.Preview, prompt string, agrees func(answer string) bool) error {
+	if r.Yes || !changesAnything(preview.Result) && len(preview.Settled) == 0 {
+		return nil
+	}
+	if r.printf("\n"); !agrees(r.Ask(prompt)) {
+		return errDeclined
+	}
+	return nil
+}
+
+// apply carries out a previewed run and shows how it ended.
+func (r *Run) apply(ctx context.Context, preview *engine.Preview) error {
+	if err := r.stack.SetUpSecrets(ctx); err != nil {
+		return err
+	}
+	r.printf("\n")
+	out, started := display.New(r.Out), time.Now()
+	stop := r.follow(wordings[r.operation].title)
+	result, err := r.stack.Apply(ctx, preview, r.progress.Load().Step)
+	finished := stop()
+	if finished > 0 && !out.Live() {
+		r.printf("\n")
+	}
+	if problemErr := r.showProblems(result); problemErr != nil {
+		return problemErr
+	}
+	if err != nil {
+		return r.explainStop(ctx, result, err, finished)
+	}
+	if _, outputs := result.Outputs(); outputs.Len() > 0 && r.operation == engine.Up {
+		r.printf("Outputs:\n")
+		out.Outputs("  ", outputs, false)
+		r.printf("\n")
+	}
+	r.printf("Done: %s%s\n", display.Done(result.Changes), display.Elapsed(started))
+	if r.Open.Sandbox {
+		r.printf("This was the sandbox: nothing real was made or changed.\n")
+	}
+	return nil
+}

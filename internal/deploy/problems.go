@@ -1,0 +1,66 @@
+package deploy
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/secopslog/blueprint/internal/display"
+	"github.com/secopslog/blueprint/internal/engine"
+	"github.com/secopslog/blueprint/internal/finding"
+	"github.com/secopslog/blueprint/internal/load"
+	"github.com/secopslog/blueprint/internal/report"
+	"github.com/secopslog/blueprint/internal/settings"
+	"github.com/secopslog/blueprint/internal/validate"
+)
+
+// validate checks the bytes that will run, and sets the policies that they run under.
+func (r *Run) validate() error {
+	rules, err := settings.For(r.Program.Dir, r.SettingsFile)
+	if err != nil {
+		return err
+	}
+	outcome := validate.Stack(r.Program.Catalog, r.Blueprint, r.Program.Stack, rules)
+	if err := r.showFindings(outcome.Findings); err != nil {
+		return err
+	}
+	if finding.HasErrors(outcome.Findings) {
+		return refuse("the blueprint is not valid, so nothing was run")
+	}
+	if len(outcome.NeedsConfig) > 0 {
+		return refuse("the stack has no file, and so no value for %s\nWrite %s, with the values under config.",
+			report.Escape(strings.Join(outcome.NeedsConfig, ", ")), load.StackFileName(r.Program.Stack))
+	}
+	if len(outcome.NeedsRegion) > 0 && !r.Open.Sandbox {
+		return refuse("the AWS region of %s would be left to the shell\n"+
+			"Set it on the provider, or for the whole stack:\n  blueprint config set aws:region REGION %s",
+			report.Escape(strings.Join(outcome.NeedsRegion, ", ")), r.Program.Arguments())
+	}
+	r.Options.Analyzers = r.Analyzers(rules)
+	return nil
+}
+
+func (r *Run) showFindings(findings []finding.Finding) error {
+	if len(findings) == 0 {
+		return nil
+	}
+	defer r.printf("\n")
+	return report.Write(r.Out, report.Text, report.Report{Findings: findings})
+}
+
+// showProblems prints a run's policy violations and messages, each once in a command.
+func (r *Run) showProblems(result *engine.Result) error {
+	var findings []finding.Finding
+	for _, violation := range result.Violations {
+		if r.isNews(engine.Diagnostic{URN: violation.URN, Error: violation.Mandatory, Message: violation.Message}) {
+			findings = append(findings, r.FindingOf(r.Blueprint, violation, result.Changes))
+		}
+	}
+	diagnostics := slices.DeleteFunc(slices.Clone(result.Diagnostics), func(m engine.Diagnostic) bool { return !r.isNews(m) })
+	display.New(r.Err).Diagnostics(diagnostics)
+	return r.showFindings(finding.Tidy(findings))
+}
+
+func (r *Run) isNews(message engine.Diagnostic) bool {
+	defer func() { r.warned[message] = true }()
+	return !r.warned[message]
+}

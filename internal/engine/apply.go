@@ -1,0 +1,65 @@
+package engine
+
+import (
+	"context"
+	"errors"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
+)
+
+// Apply carries out a previewed run, unless the state has changed since.
+// Progress is told of each step, one call at a time.
+func (s *Stack) Apply(ctx context.Context, p *Preview, progress func(Step)) (*Result, error) {
+	if ctx.Err() != nil {
+		return &Result{}, ErrInterrupted
+	}
+	lasting := context.WithoutCancel(ctx)
+	start, err := s.prepareState(lasting, p)
+	if err != nil {
+		return &Result{}, err
+	}
+	for _, old := range p.before {
+		old.RetainOnDelete = old.RetainOnDelete && !p.notRetained[old.Instance()]
+	}
+	r, deletions := s.newRun(p), newDeletions(p.before, progress)
+	r.progress, r.checkpoint = deletions.step, newStepGuard(r, p, deletions)
+	r.onStart = func() error { return s.checkUnchanged(lasting, start) }
+	err = s.store.apply(ctx, r)
+
+	left := leftovers{stranded: deletions.stranded()}
+	if err == nil && len(left.stranded) > 0 {
+		err = errStranded
+	}
+	if err != nil && r.host != nil {
+		left.lostCreates, left.unfinished, left.retained = r.record.lostCreates(), r.record.unfinished(s.definition.Catalog), p.notRetained
+		err = errors.Join(err, s.repair(lasting, start, left))
+	}
+	return r.result(), err
+}
+
+// errStranded follows a run that deleted a resource's old copy, which Pulumi takes for the resource itself.
+var errStranded = errors.New("a child was not deleted, since an old copy of its resource had to go first\n" +
+	"The state is saved. Run the same command again to finish.")
+
+// prepareState stores the edits that the preview assumed, and returns the state that the run must then find.
+func (s *Stack) prepareState(ctx context.Context, p *Preview) (*apitype.UntypedDeployment, error) {
+	if !p.settlesPending && len(p.revived)+len(p.notRetained) == 0 {
+		return p.state, nil
+	}
+	snapshot, err := decode(ctx, p.state, s.store)
+	if err != nil {
+		return nil, err
+	}
+	settlePending(snapshot, p.options, p.adopted, p.Changes)
+	revive(snapshot, p.revived)
+	for _, state := range snapshot.Resources {
+		state.RetainOnDelete = state.RetainOnDelete && !p.notRetained[instanceOf(state)]
+	}
+	if err := s.checkUnchanged(ctx, p.state); err != nil {
+		return nil, err
+	}
+	if err := s.saveSnapshot(ctx, snapshot); err != nil {
+		return nil, err
+	}
+	return s.store.load(ctx)
+}

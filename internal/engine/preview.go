@@ -1,0 +1,110 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/pulumi/pulumi/pkg/v3/resource/deploy"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
+)
+
+// Preview is what a run would do, and the state that it was worked out from.
+type Preview struct {
+	*Result
+	// Whole is what the run would do without its targets. It is nil if it has none, or would fail.
+	Whole []Change
+	// Empty is true if the stack has no resources yet, or does not exist.
+	Empty bool
+	// Pending lists the steps that an earlier run began and never saw the end of.
+	Pending []Pending
+	// Settled lists the pending creates that are adopted, with an ID, or cleared.
+	Settled []*Resource
+
+	operation Operation
+	options   Options
+	targets   deploy.UrnTargets
+	state     *apitype.UntypedDeployment
+	before    []*Resource
+
+	// The preview assumes these edits of the state, which Apply makes first.
+	settlesPending bool
+	adopted        map[string]string
+	revived        map[instance]bool
+	notRetained    map[instance]bool
+}
+
+// Preview works out a run without changing anything. It returns a Preview with
+// ErrFailed, ErrInterrupted and a broken policy too.
+func (s *Stack) Preview(ctx context.Context, operation Operation, options Options) (*Preview, error) {
+	p := &Preview{Result: &Result{}, operation: operation, options: options}
+	var err error
+	switch {
+	case options.LookOnly:
+	case operation == Up:
+		p.state, err = s.store.load(ctx)
+	default:
+		p.state, err = s.existingState(ctx)
+	}
+	if err == nil && len(options.Targets) > 0 {
+		err = s.resolveTargets(ctx, p)
+	}
+	if err != nil {
+		return p, err
+	}
+	err = s.preview(ctx, p)
+	if operation == Up {
+		if p.revived = s.findUndone(ctx, p); len(p.revived) > 0 {
+			err = s.preview(ctx, p)
+		}
+	}
+	if errors.Is(err, ErrFailed) && len(options.Targets) > 0 {
+		err = cmp.Or(s.explainTargets(p), err)
+	}
+	return p, err
+}
+
+func (s *Stack) preview(ctx context.Context, p *Preview) error {
+	snapshot, err := s.startingPoint(ctx, p)
+	if err != nil {
+		return err
+	}
+	p.Empty = len(snapshot.Resources) == 0
+	if err := checkCatalogVersion(s.definition.Catalog, snapshot); err != nil {
+		return err
+	}
+	if p.adopted, err = s.resolveAdoptions(pendingIn(snapshot), p.options.Adopt); err != nil {
+		return err
+	}
+	recorded := len(snapshot.PendingOperations)
+	p.Settled = settlePending(snapshot, p.options, p.adopted, nil)
+	p.settlesPending = len(snapshot.PendingOperations) != recorded
+	revive(snapshot, p.revived)
+	p.Pending, p.before = pendingIn(snapshot), resourcesIn(snapshot)
+
+	r := s.newRun(p)
+	r.dryRun, r.whole = true, p.Whole
+	err = s.store.preview(ctx, r, snapshot)
+	p.Result, p.notRetained = r.result(), map[instance]bool{}
+	wrong := r.wronglyRetained()
+	for _, change := range p.Changes {
+		if change.Removes() && wrong[change.Old.Instance()] {
+			p.notRetained[change.Old.Instance()] = true
+		}
+	}
+	return errors.Join(err, checkAdoptions(p))
+}
+
+func (s *Stack) startingPoint(ctx context.Context, p *Preview) (*deploy.Snapshot, error) {
+	if p.options.LookOnly {
+		return s.store.snapshot(ctx)
+	}
+	return decode(ctx, p.state, s.store)
+}
+
+func (s *Stack) newRun(p *Preview) *run {
+	return &run{
+		kind: apitype.UpdateKind(p.operation), offline: s.sandbox,
+		definition: s.definition, options: p.options, targets: p.targets.Clone(),
+	}
+}

@@ -1,0 +1,94 @@
+package engine
+
+import (
+	"context"
+	"slices"
+
+	pkgresource "github.com/pulumi/pulumi/pkg/v3/resource"
+	"github.com/pulumi/pulumi/pkg/v3/resource/deploy"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+)
+
+// leftovers is what a run that stopped early knows, and Pulumi's state does not.
+type leftovers struct {
+	// lostCreates got no answer. Pulumi takes them for failures, though the resources may exist.
+	lostCreates []*pkgresource.State
+	// stranded is deletions.stranded.
+	stranded map[instance]instance
+	// unfinished lists, by component, the ids of new children that its outputs never published.
+	unfinished map[string][]string
+	// retained had retainOnDelete taken off for this run.
+	retained map[instance]bool
+}
+
+// repair makes the state say what exists, so that running again and undoing the edit both work.
+func (s *Stack) repair(ctx context.Context, start *apitype.UntypedDeployment, left leftovers) error {
+	if len(left.lostCreates)+len(left.stranded)+len(left.unfinished)+len(left.retained) == 0 {
+		return nil
+	}
+	state, err := s.store.load(ctx)
+	if err != nil {
+		return err
+	}
+	snapshot, err := decode(ctx, state, s.store)
+	if err != nil {
+		return err
+	}
+	before, err := decode(ctx, start, s.store)
+	if err != nil {
+		return err
+	}
+	restoreStranded(snapshot, before, left.stranded)
+	for _, create := range left.lostCreates {
+		snapshot.PendingOperations = append(snapshot.PendingOperations, pkgresource.NewOperation(create, pkgresource.OperationTypeCreating))
+	}
+	for _, state := range snapshot.Resources {
+		state.RetainOnDelete = state.RetainOnDelete || left.retained[instanceOf(state)]
+		markUnfinished(state, left.unfinished[string(state.URN)])
+	}
+	return s.saveSnapshot(ctx, snapshot)
+}
+
+func instanceOf(state *pkgresource.State) instance {
+	return instance{URN: string(state.URN), ID: string(state.ID)}
+}
+
+// restoreStranded puts back the settings of a bucket, say, that could not be deleted.
+func restoreStranded(snapshot, before *deploy.Snapshot, stranded map[instance]instance) {
+	present, live := map[instance]*pkgresource.State{}, map[resource.URN]bool{}
+	for _, state := range snapshot.Resources {
+		present[instanceOf(state)], live[state.URN] = state, live[state.URN] || !state.Delete
+	}
+	restored := false
+	for _, state := range before.Resources {
+		own := instanceOf(state)
+		leader := present[stranded[own]]
+		switch _, hasParent := live[state.Parent]; {
+		case leader == nil || leader.PendingReplacement:
+		case present[own] != nil:
+			present[own].PendingReplacement = false
+		case hasParent:
+			state.Delete = leader.Delete || live[state.URN]
+			present[own], snapshot.Resources, restored = state, append(snapshot.Resources, state), true
+		}
+	}
+	if restored {
+		snapshot.Prune() // of dependencies that the run has deleted since
+	}
+}
+
+func markUnfinished(component *pkgresource.State, ids []string) {
+	if len(ids) == 0 {
+		return
+	}
+	var listed []resource.PropertyValue
+	if earlier := component.Outputs[unfinishedOutput]; earlier.IsArray() {
+		listed = earlier.ArrayValue()
+	}
+	for _, id := range slices.Sorted(slices.Values(ids)) {
+		listed = append(listed, resource.NewProperty(id))
+	}
+	component.Outputs = component.Outputs.Copy()
+	component.Outputs[unfinishedOutput] = resource.NewProperty(listed)
+}

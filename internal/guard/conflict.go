@@ -1,0 +1,72 @@
+package guard
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/secopslog/blueprint/components/kit"
+	"github.com/secopslog/blueprint/internal/resource"
+)
+
+// Conflict is a resource that would be created under a name that another of the stack still has.
+// AWS refuses that, or else the two are one resource, and deleting the old one deletes the new.
+type Conflict struct {
+	// Owner is the blueprint's resource that the new one belongs to.
+	Owner        string
+	Message, Fix string
+}
+
+func (t tree) conflicts() (conflicts []Conflict) {
+	type name struct{ token, id string }
+	holders := map[name]*resource.Change{}
+	for i := range t.Changes {
+		// What has an ARN and repeats its id among its inputs is known to AWS by that name.
+		if change := &t.Changes[i]; change.Old != nil && change.Op != resource.Create && change.Old.Outputs.Get("arn").IsString() {
+			if key := (name{change.Type, change.Old.ID}); holders[key] == nil || holders[key].Op != resource.Forget {
+				holders[key] = change
+			}
+		}
+	}
+	for i := range t.Changes {
+		change := &t.Changes[i]
+		if change.New == nil || change.Op != resource.Create && change.Op != resource.Replace {
+			continue
+		}
+		for input := range change.New.Inputs.AllStable {
+			holder := holders[name{change.Type, kit.Text(change.New.Inputs, input)}]
+			if holder != nil && holder.Old.InputWith(holder.Old.ID) == input && collides(change, holder) {
+				conflicts = append(conflicts, t.conflict(change, holder))
+			}
+		}
+	}
+	slices.SortFunc(conflicts, func(a, b Conflict) int { return cmp.Compare(a.Message, b.Message) })
+	return conflicts
+}
+
+func collides(change, holder *resource.Change) bool {
+	if holder.Op == resource.Forget || holder == change && change.DeleteFirst && !change.Retains() {
+		return false
+	}
+	arn := strings.Split(kit.Text(holder.Old.Outputs, "arn"), ":")
+	global := len(arn) > 3 && arn[3] == ""
+	return global || holder.Old.Provider == change.New.Provider && holder.Old.ProviderID == change.New.ProviderID
+}
+
+func (t tree) conflict(change, holder *resource.Change) Conflict {
+	owner, other := t.Owner(change), t.Owner(holder)
+	conflict := Conflict{
+		Owner:   owner.Name,
+		Message: fmt.Sprintf("%s would be created as %s while %s still has that name", change.Name, holder.Old.ID, holder.Old.Name),
+		Fix:     "give it another name, or free the name in one deployment and use it in the next",
+	}
+	switch {
+	case owner == other:
+		conflict.Message = fmt.Sprintf("%s would be replaced, and the old one would still have the name %s", change.Name, holder.Old.ID)
+		conflict.Fix = "give it another name in the same edit, or undo the edit"
+	case other.Op == resource.Delete && owner.Op == resource.Create:
+		conflict.Fix = "if this is a rename, add an alias; otherwise " + conflict.Fix
+	}
+	return conflict
+}
