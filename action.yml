@@ -21,19 +21,27 @@ inputs:
     default: ""
   base:
     description: >-
-      The commit to compare with. By default the base of the pull request or merge
-      queue, or the commit before the push.
+      The commit to compare with. By default the commit that the pull request was
+      merged into, the base of the merge queue, or the commit before the push.
     default: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha || github.event.before }}
   allow-destroy:
     description: Resources that the change may delete or replace, one name on each line.
     default: ""
+  allow-harm:
+    description: Resources whose data the change may delete or lock in place, one name on each line.
+    default: ""
   consent-text:
     description: >-
       Free text, such as the pull request's description. Each of its lines of the
-      form "allow-destroy: NAME" adds a name to allow-destroy.
+      form "allow-destroy: NAME" or "allow-harm: NAME" adds a name to that input.
+    default: ""
+  source:
+    description: >-
+      The folder of your own blueprint program's main package, which is built and
+      cached. By default it is this action's own.
     default: ""
   executable:
-    description: An installed blueprint binary. By default one is built from this action's source.
+    description: An installed blueprint binary, to use in place of building one.
     default: ""
 
 outputs:
@@ -44,16 +52,39 @@ outputs:
 runs:
   using: composite
   steps:
-    - if: inputs.executable == ''
+    - id: source
+      if: inputs.executable == ''
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/scripts/action-source.sh"
+      env:
+        INPUT_SOURCE: ${{ inputs.source }}
+
+    - id: cache
+      if: inputs.executable == ''
+      uses: actions/cache/restore@v4
+      with:
+        path: ${{ runner.temp }}/blueprint
+        key: ${{ steps.source.outputs.key }}
+
+    - if: inputs.executable == '' && steps.cache.outputs.cache-hit != 'true'
       uses: actions/setup-go@v5
       with:
-        go-version-file: ${{ github.action_path }}/go.mod
+        go-version-file: ${{ steps.source.outputs.go-mod }}
         cache: false
 
-    - if: inputs.executable == ''
+    - if: inputs.executable == '' && steps.cache.outputs.cache-hit != 'true'
       name: Build blueprint
       shell: bash
-      run: go build -C "$GITHUB_ACTION_PATH" -o "$RUNNER_TEMP/blueprint" ./cmd/blueprint
+      run: go build -C "$MAIN" -ldflags='-s -w' -o "$RUNNER_TEMP/blueprint" .
+      env:
+        MAIN: ${{ steps.source.outputs.main }}
+
+    # Saved now, because a job that the check fails would save nothing at its end.
+    - if: inputs.executable == '' && steps.cache.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ runner.temp }}/blueprint
+        key: ${{ steps.source.outputs.key }}
 
     # Inputs travel in the environment, so the shell never parses them.
     - id: check
@@ -67,5 +98,8 @@ runs:
         INPUT_STACK: ${{ inputs.stack }}
         INPUT_BASE: ${{ inputs.base }}
         INPUT_ALLOW_DESTROY: ${{ inputs.allow-destroy }}
+        INPUT_ALLOW_HARM: ${{ inputs.allow-harm }}
         INPUT_CONSENT_TEXT: ${{ inputs.consent-text }}
         INPUT_EXECUTABLE: ${{ inputs.executable }}
+        PULL_REQUEST_BASE: ${{ github.event.pull_request.base.sha }}
+        PULL_REQUEST_HEAD: ${{ github.event.pull_request.head.sha }}

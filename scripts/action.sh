@@ -11,12 +11,25 @@ require_boolean() {
   fi
 }
 
-# consents prints the names that may be destroyed, one on each line.
-consents() {
-  {
-    printf '%s\n' "$INPUT_ALLOW_DESTROY"
-    printf '%s\n' "$INPUT_CONSENT_TEXT" | sed -n 's/^allow-destroy://p'
-  } | sed 's/^[[:space:]]*//; s/[[:space:]]*$//; /^$/d'
+# consent adds the flag $1 for each name in $2, and in the free text's lines that start with it.
+consent() {
+  while IFS= read -r name; do
+    flags+=("--$1=$name")
+  done < <({
+    printf '%s\n' "$2"
+    printf '%s\n' "$INPUT_CONSENT_TEXT" | sed -n "s/^$1://p"
+  } | sed 's/^[[:space:]]*//; s/[[:space:]]*$//; /^$/d')
+}
+
+# follow_merge compares a pull request's merge with the commit that it was merged into. The event's
+# own base can be older, and others' changes since would then show as this one's.
+follow_merge() {
+  [[ -n ${PULL_REQUEST_BASE:-} && $INPUT_BASE == "$PULL_REQUEST_BASE" ]] || return 0
+  local parents # read from the commit itself, since a shallow checkout hides them
+  read -ra parents < <(git -C "$INPUT_PATH" cat-file commit HEAD | sed -n '/^$/q; s/^parent //p' | tr '\n' ' ') || true
+  if ((${#parents[@]} == 2)) && [[ $(git -C "$INPUT_PATH" rev-parse HEAD) != "$PULL_REQUEST_HEAD" ]]; then
+    INPUT_BASE=${parents[0]}
+  fi
 }
 
 # fetch_base gets the base commit, which a default checkout lacks. If that fails,
@@ -38,11 +51,11 @@ flags=(--recursive --format=markdown)
 [[ -z $INPUT_STACK ]] || flags+=("--stack=$INPUT_STACK")
 # The first push of a branch has a base of all zeros.
 if [[ ! $INPUT_BASE =~ ^0*$ ]]; then
+  follow_merge
   fetch_base
   flags+=("--base=$INPUT_BASE")
-  while IFS= read -r name; do
-    flags+=("--allow-destroy=$name")
-  done < <(consents)
+  consent allow-destroy "$INPUT_ALLOW_DESTROY"
+  consent allow-harm "${INPUT_ALLOW_HARM:-}"
 fi
 
 plan=$(mktemp "$RUNNER_TEMP/plan.XXXXXX")

@@ -67,7 +67,8 @@ func (l *changeList) mergeStep(step pulumiengine.StepEventMetadata) Change {
 		if len(earlier.Reasons) > 0 {
 			change.Reasons = earlier.Reasons
 		}
-	case continued && earlier.Op != Same && change.Op == Same:
+	case continued && earlier.Op != Same && change.Op == Same,
+		continued && change.Op == Replace && (earlier.Op == Create || earlier.Op == Delete): // see below
 		change.Op = earlier.Op
 	case continued || step.Old == nil:
 	case step.Old.Delete && change.New == nil:

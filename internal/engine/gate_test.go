@@ -156,3 +156,5 @@ func TestApplyRefusesAStateThatChangedSinceThePreview(t *testing.T) {
 	require.ErrorContains(t, err, "changed after the preview")
 	assert.Empty(t, r.aws.takeCalls())
 }
+
+var keepBucket = guarded().Gate

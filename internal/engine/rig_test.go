@@ -154,7 +154,10 @@ func (r *rig) checkpointPath() string {
 
 // buckets is a blueprint of SecureBuckets. A name may be followed by more of its entry, after a comma.
 func buckets(entries ...string) string {
-	source := "name: shop\nruntime: yaml\nresources:\n"
+	source := "name: shop\nruntime: yaml\n"
+	if len(entries) > 0 {
+		source += "resources:\n"
+	}
 	for _, entry := range entries {
 		name, more, _ := strings.Cut(entry, ",")
 		source += fmt.Sprintf("  %s: {type: 'secopslog:index:SecureBucket', %s}\n", name, more)

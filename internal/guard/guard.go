@@ -70,6 +70,7 @@ func (g Guard) Review(changes []resource.Change) Verdict {
 	}
 	verdict := Verdict{Conflicts: t.conflicts(), tree: t.Tree}
 	destroy, harm := resolve(t, g.Consent.Destroy), resolve(t, g.Consent.Harm)
+	losses := map[*resource.Change][]int{} // by owner
 	for i := range t.Changes {
 		change := &t.Changes[i]
 		owner := t.Owner(change)
@@ -86,6 +87,11 @@ func (g Guard) Review(changes []resource.Change) Verdict {
 			continue
 		}
 		loss.subject = t.NameFor(change)
+		if losses[owner] = append(losses[owner], len(verdict.Losses)); len(losses[owner]) > 1 && owner.Op == resource.Delete {
+			// All of it goes, so its own name allows nothing more than those of its children.
+			loss.subject = t.NameFor(owner)
+			verdict.Losses[losses[owner][0]].subject = loss.subject
+		}
 		loss.Allowed = t.covers(destroy, change) || loss.inPlace() && t.covers(harm, change) || g.Destroying && loss.Rule == RuleLosesData.Name
 		verdict.Losses = append(verdict.Losses, loss)
 		if !loss.Allowed && renamed && !slices.Contains(verdict.Renames, rename) {

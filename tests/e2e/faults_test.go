@@ -134,7 +134,7 @@ func TestInterruptedDuringUp(t *testing.T) {
 	running.Signal(syscall.SIGINT)
 	running.AwaitOutput("Stopping")
 	hold.Release()
-	running.Wait().Exits(2).Says("interrupted", "Run `blueprint up` again")
+	running.Wait().Exits(2).Says("interrupted", "the same command again")
 
 	assert.NotEmpty(t, idsOf(s.State(), subnetType), "the step under way was finished")
 	assert.Empty(t, idsOf(s.State(), "aws:ec2/natGateway:NatGateway"), "later steps were not begun")
@@ -185,14 +185,14 @@ func TestAWSRefusesPartWay(t *testing.T) {
 		})
 	}
 	refuse("AuthorizeSecurityGroupIngress")
-	s.Blueprint("up", "--yes").Exits(2).Says("web-ingress-https", "UnauthorizedOperation", "Run `blueprint up` again")
+	s.Blueprint("up", "--yes").Exits(2).Says("web-ingress-https", "UnauthorizedOperation", "the same command again")
 	assert.Empty(t, s.State().PendingOperations)
 	assert.Empty(t, s.orphans())
 
 	s.account.Intercept(nil)
 	s.Blueprint("up", "--yes").OK()
 	refuse("DeleteSubnet")
-	s.Blueprint("destroy", "--yes", "--stack", "dev").Exits(2).Says("UnauthorizedOperation", "Run `blueprint destroy` again")
+	s.Blueprint("destroy", "--yes", "--stack", "dev").Exits(2).Says("UnauthorizedOperation", "the same command again")
 	assert.Empty(t, s.orphans())
 	s.assertConverges()
 }

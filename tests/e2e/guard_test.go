@@ -107,3 +107,42 @@ func TestGuardKeepsARefreshFromForgetting(t *testing.T) {
 	requireSettled(t, project)
 	bucket.assertObjectIsThere()
 }
+
+// The preview creates a GOVERNANCE lock, and the other stack then says COMPLIANCE.
+func TestGuardStopsACreateWhoseValuesChangeAfterThePreview(t *testing.T) {
+	t.Parallel()
+	account := rig.NewAccount(t)
+	modes := rig.NewStack(t, account, "name: modes\nruntime: yaml\noutputs: {mode: GOVERNANCE, logs: true}\n")
+	modes.Blueprint("up", "--yes").OK()
+	project := rig.NewProject(t, account)
+	project.Env["PULUMI_BACKEND_URL"] = modes.Env["PULUMI_BACKEND_URL"]
+	project.Write("Pulumi.dev.yaml", "config:\n  aws:region: "+rig.Region+"\n")
+	project.Write("Pulumi.yaml", `name: guarded
+runtime: yaml
+resources:
+  modes:
+    type: pulumi:pulumi:StackReference
+    properties: {name: organization/modes/dev}
+  key:
+    type: secopslog:index:EncryptionKey
+  data:
+    type: secopslog:index:SecureBucket
+    properties:
+      kmsKeyArn: ${key.arn}
+`)
+	project.Blueprint("stack", "init", "dev").OK()
+	project.Blueprint("up", "--yes").OK()
+	project.Edit("kmsKeyArn:", "objectLock:\n        mode: ${modes.outputs[\"mode\"]}\n        days: 1\n      kmsKeyArn:")
+
+	// The real run's first question to AWS, its refresh of the key, comes before it reads the other stack.
+	readsKey := rig.Action("DescribeKey")
+	hold := account.HoldAt(callsInPreview(account, project, readsKey, "--refresh")+1, readsKey)
+	assert.Empty(t, writesDuring(account, func() {
+		running := project.Start(rig.Binary("blueprint"), "up", "--yes", "--refresh")
+		hold.Await(running)
+		modes.Edit("GOVERNANCE", "COMPLIANCE")
+		modes.Blueprint("up", "--yes").OK()
+		hold.Release()
+		running.Wait().Exits(1).Says("the preview did not show", "--allow-harm data-lock")
+	}))
+}
