@@ -35,6 +35,10 @@ var (
 			},
 			"Sign in to AWS: set AWS_PROFILE, or AWS_ACCESS_KEY_ID and its secret key.\nTo try the blueprint without AWS, add --sandbox.",
 		},
+		{
+			[]string{"BucketAlreadyExists", "BucketAlreadyOwnedByYou"},
+			"A bucket of that name exists outside this stack. Choose another name.",
+		},
 	}
 	notEmpty = fault{signs: []string{"BucketNotEmpty"}}
 )

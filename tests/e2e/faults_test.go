@@ -129,18 +129,26 @@ func TestClearingACreateThatHappened(t *testing.T) {
 
 func TestInterruptedDuringUp(t *testing.T) {
 	t.Parallel()
-	s := newFaultyStack(t, testdata(t, "faults.yaml"))
-	running, hold := s.upUntil(1, rig.Action("CreateSubnet"))
-	running.Signal(syscall.SIGINT)
-	running.AwaitOutput("Stopping")
-	hold.Release()
-	running.Wait().Exits(2).Says("interrupted", "the same command again")
+	// A terminal that closes sends more than one hangup.
+	for name, signals := range map[string][]syscall.Signal{"Ctrl-C": {syscall.SIGINT}, "hangup": {syscall.SIGHUP, syscall.SIGHUP}} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := newFaultyStack(t, testdata(t, "faults.yaml"))
+			running, hold := s.upUntil(1, rig.Action("CreateSubnet"))
+			for _, signal := range signals {
+				running.Signal(signal)
+				running.AwaitOutput("Stopping")
+			}
+			hold.Release()
+			running.Wait().Exits(2).Says("interrupted", "the same command again")
 
-	assert.NotEmpty(t, idsOf(s.State(), subnetType), "the step under way was finished")
-	assert.Empty(t, idsOf(s.State(), "aws:ec2/natGateway:NatGateway"), "later steps were not begun")
-	assert.Empty(t, s.State().PendingOperations)
-	assert.Empty(t, s.orphans())
-	s.assertConverges()
+			assert.NotEmpty(t, idsOf(s.State(), subnetType), "the step under way was finished")
+			assert.Empty(t, idsOf(s.State(), "aws:ec2/natGateway:NatGateway"), "later steps were not begun")
+			assert.Empty(t, s.State().PendingOperations)
+			assert.Empty(t, s.orphans())
+			s.assertConverges()
+		})
+	}
 }
 
 func TestInterruptedTwice(t *testing.T) {

@@ -146,3 +146,27 @@ resources:
 		running.Wait().Exits(1).Says("the preview did not show", "--allow-harm data-lock")
 	}))
 }
+
+func TestABucketsNameIsTakenInEveryRegionAndAccount(t *testing.T) {
+	t.Parallel()
+	const source = "name: named\nruntime: yaml\nresources:\n  data: {type: secopslog:index:SecureBucket, properties: {bucketName: taken-name}}\n"
+	account, project := deploy(t, source)
+	bucket := filledBucket(t, account, project)
+
+	rig.NewStack(t, rig.NewAccount(t), source).Blueprint("up", "--yes").Exits(2).Says("BucketAlreadyExists", "Choose another name")
+
+	project.Blueprint("config", "set", "aws:region", "eu-west-2").OK()
+	assert.Empty(t, writesDuring(account, func() {
+		project.Blueprint("up", "--yes", "--allow-destroy", "data").Exits(1).Says("would still have the name taken-name")
+	}))
+
+	// Under another name the move starts, and fails on the object. Undoing it keeps the first bucket.
+	project.Edit("taken-name", "taken-name-2")
+	project.Blueprint("up", "--yes", "--allow-destroy", "data-bucket").Exits(2).Says("Not empty", "undo the edit")
+	project.Edit("taken-name-2", "taken-name")
+	project.Blueprint("config", "set", "aws:region", rig.Region).OK()
+	project.Blueprint("up", "--yes", "--allow-destroy", "data-bucket").OK().Says("taken-name-2")
+	requireSettled(t, project)
+	bucket.assertObjectIsThere()
+	bucket.assertProtected()
+}

@@ -75,11 +75,12 @@ def rule_description(rule: SecurityGroupRule) -> str | None:
     return (rule.ip_range or rule.source_group).get("Description")
 
 
-class NoOwners(dict[str, Any]):
-    """Keeps no record of who has a bucket's name, so that two tests can deploy the same example."""
+class FewOwners(dict[str, Any]):
+    """Records who has a bucket's name only if it starts with taken-, so that two tests can deploy one example."""
 
     def __setitem__(self, name: str, owner: Any) -> None:
-        pass
+        if name.startswith("taken-"):
+            super().__setitem__(name, owner)
 
 
 def still_in_use(what: str) -> EC2ClientError:
@@ -108,7 +109,7 @@ def keep_used_ipv6_block(original: Method, ec2: EC2Backend, association_id: str)
     return original(ec2, association_id)
 
 
-s3_backends.bucket_accounts = NoOwners()
+s3_backends.bucket_accounts = FewOwners()
 SecurityGroupRule.description = property(rule_description)
 Subnet.ipv6_cidr_block_association_set = property(subnet_ipv6_blocks)
 vpcs.random_ipv6_cidr = canonical_ipv6_block
