@@ -73,7 +73,8 @@ func (p *Progress) Step(step engine.Step) {
 	// A step that needed no call of its own has no start.
 	ended := runningStep{step, time.Now()}
 	if i := slices.IndexFunc(p.running, func(s runningStep) bool { return s.URN == step.URN && s.Action == step.Action }); i >= 0 {
-		ended.started, p.running = p.running[i].started, slices.Delete(p.running, i, i+1)
+		ended.started = p.running[i].started
+		p.running = slices.Delete(p.running, i, i+1)
 	} else if step.Action != resource.Delete && step.Action != resource.Retain {
 		return
 	}
