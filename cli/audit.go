@@ -57,7 +57,7 @@ func (f *auditFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	result := audit.Run(state, rules, file)
+	result := audit.Run(state, policy.Options{Catalog: platformOf(cmd).catalog, Rules: platformOf(cmd).policies, Settings: rules}, file)
 	if f.format.name == "text" {
 		if err := result.WriteTree(cmd.OutOrStdout()); err != nil {
 			return err

@@ -13,10 +13,12 @@ import (
 	"github.com/secopslog/blueprint/internal/load"
 	"github.com/secopslog/blueprint/internal/settings"
 	"github.com/secopslog/blueprint/internal/validate"
+	"github.com/secopslog/blueprint/policy"
 )
 
 func analyzers(p platform, rules settings.Settings) []func() pulumirpc.AnalyzerServer {
-	return []func() pulumirpc.AnalyzerServer{func() pulumirpc.AnalyzerServer { return analyzer.New(p.catalog, p.policies, rules) }}
+	options := policy.Options{Catalog: p.catalog, Rules: p.policies, Settings: rules}
+	return []func() pulumirpc.AnalyzerServer{func() pulumirpc.AnalyzerServer { return analyzer.New(options, func(policy.Finding) {}) }}
 }
 
 func findingOf(blueprint *load.Blueprint, violation engine.Violation, changes []engine.Change) finding.Finding {

@@ -2,18 +2,14 @@ package policy
 
 import (
 	"fmt"
-	"math"
-	"net/netip"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/pulumi/pulumi/sdk/v3/go/property"
-
-	"github.com/secopslog/blueprint/components/securitygroup"
+	"github.com/secopslog/blueprint/components/awstypes"
+	"github.com/secopslog/blueprint/components/kit"
 )
 
-// network is what a whole stack says of its VPCs and groups, by their ids.
+// network is what a whole stack says of its VPCs and security groups, by their ids.
 type network struct {
 	logged        map[string]bool
 	defaultGroups map[string]*Node
@@ -21,20 +17,22 @@ type network struct {
 	members map[string][]*Node
 }
 
-func newNetwork(nodes []*Node) *network {
+func newNetwork(s *Stack) *network {
 	w := &network{logged: map[string]bool{}, defaultGroups: map[string]*Node{}, members: map[string][]*Node{}}
-	for _, n := range nodes {
+	for _, n := range s.Nodes {
 		switch n.kind {
-		case kindFlowLog:
+		case &awstypes.FlowLog:
 			w.logged[text(n.get("vpcId"))] = true
-		case kindVpc:
+		case &awstypes.Vpc:
 			w.defaultGroups[n.output("defaultSecurityGroupId")] = n
-		case kindDefaultGroup:
+		case &awstypes.DefaultSecurityGroup:
 			w.defaultGroups[n.id()] = n
-		case kindGroup, kindIngress, kindGroupRule:
+		}
+	}
+	for _, n := range slices.Concat(s.Nodes, s.unfinished) {
+		if mayBeLeaving := n.ContextOnly && !s.options.Recorded; n.firewall() != nil && !mayBeLeaving {
 			group := n.groupID()
 			w.members[group] = append(w.members[group], n)
-		default:
 		}
 	}
 	delete(w.logged, "")
@@ -43,99 +41,60 @@ func newNetwork(nodes []*Node) *network {
 	return w
 }
 
-// groupID is the id of a group, or of a rule's group. While that is unknown,
-// the component stands for it.
-func (n *Node) groupID() string {
-	id := text(either(n.get(), "securityGroupId", "groupId"))
-	if n.kind == kindGroup {
-		id = n.id()
-	}
-	if id == "" && n.Declared() {
-		return n.Owner.URN
-	}
-	return id
-}
-
-// opening is one source that a resource lets in.
-type opening struct {
-	securitygroup.Opening
-	secret bool
-}
-
-func (o opening) String() string {
-	switch {
-	case o.secret:
-		return "a secret rule"
-	case o.Protocol == "-1" || o.Protocol == "all":
-		return fmt.Sprintf("all traffic from %s", o.Source)
-	case !slices.Contains([]string{"tcp", "udp", "6", "17"}, o.Protocol):
-		return fmt.Sprintf("protocol %s from %s", o.Protocol, o.Source)
-	case o.FromPort == o.ToPort:
-		return fmt.Sprintf("%s %d from %s", o.Protocol, o.FromPort, o.Source)
-	default:
-		return fmt.Sprintf("%s %d-%d from %s", o.Protocol, o.FromPort, o.ToPort, o.Source)
-	}
-}
-
-// openings returns what a group or a rule is known to let in, and whether that is all.
-func (n *Node) openings() (openings []opening, complete bool) {
-	complete = true
-	for _, rule := range n.ingressRules() {
-		protocol, from, to := either(rule, "ipProtocol", "protocol"), at(rule, "fromPort"), at(rule, "toPort")
-		if protocol.IsNumber() {
-			protocol = property.WithGoValue(protocol, strconv.Itoa(int(protocol.AsNumber())))
-		}
-		for _, key := range []string{"cidrIpv4", "cidrIpv6", "cidrIp", "cidrBlocks", "ipv6CidrBlocks"} {
-			for _, source := range items(at(rule, key)) {
-				parts := []property.Value{protocol, from, to, source}
-				if slices.ContainsFunc(parts, property.Value.IsComputed) {
-					complete = false
-				} else if prefix, err := netip.ParsePrefix(text(source)); err == nil {
-					openings = append(openings, opening{
-						Opening: securitygroup.Opening{
-							Protocol: strings.ToLower(text(protocol)), FromPort: port(from, 0), ToPort: port(to, math.MaxUint16), Source: prefix,
-						},
-						secret: slices.ContainsFunc(parts, property.Value.Secret),
-					})
-				}
-			}
-		}
-	}
-	return openings, complete
-}
-
-func (n *Node) ingressRules() []property.Value {
-	switch n.kind {
-	case kindGroup:
-		return items(either(n.get(), "ingress", "securityGroupIngress"))
-	case kindIngress:
-		return []property.Value{n.get()}
-	case kindGroupRule:
-		if direction := n.get("type"); direction.IsComputed() {
-			return []property.Value{unknown}
-		} else if text(direction) != "egress" {
-			return []property.Value{n.get()}
-		}
-	default:
-	}
-	return nil
-}
-
-// port gives the widest bound for one that is missing or -1, which means every port.
-func port(v property.Value, widest int) int {
-	if v.IsNumber() && v.AsNumber() >= 0 {
-		return int(v.AsNumber())
-	}
-	return widest
-}
-
-func exposed(openings []opening) []int {
-	if len(openings) == 0 {
+func (n *Node) firewall() *kit.Firewall {
+	if n.kind == nil {
 		return nil
 	}
-	plain := make([]securitygroup.Opening, len(openings))
-	for i := range openings {
-		plain[i] = openings[i].Opening
+	return n.kind.Firewall
+}
+
+func (n *Node) isGroup() bool { return n.firewall() != nil && len(n.firewall().Group) == 0 }
+
+func (n *Node) isGroupRule() bool { return n.firewall() != nil && !n.isGroup() }
+
+// groupID is the id of a group, or of a rule's group. While that is unknown, a component with one group stands for it.
+func (n *Node) groupID() string {
+	id := kit.FirstText(n.values(), n.firewall().Group...)
+	if n.isGroup() {
+		id = n.id()
 	}
-	return securitygroup.Exposed(plain)
+	switch {
+	case id != "" && !kit.HasStandIn(id):
+		return id
+	case n.Declared() && len(n.Owner.parts[&awstypes.SecurityGroup]) <= 1:
+		return n.Owner.URN
+	}
+	return ""
+}
+
+// ingress returns what a group or a rule is known to let in from address ranges, and whether that is all.
+func (n *Node) ingress() (allowed []kit.Traffic, complete bool) {
+	if n.firewall() == nil || n.kind == &awstypes.EgressRule {
+		return nil, true
+	}
+	allowed, complete = n.firewall().Allows(n.values())
+	return slices.DeleteFunc(allowed, func(t kit.Traffic) bool { return t.Egress || !t.Range.IsValid() }), complete
+}
+
+func describeTraffic(t kit.Traffic) string {
+	what, direction, end := "protocol "+t.Protocol, "from", t.Peer
+	switch {
+	case t.Secret:
+		return "a secret rule"
+	case t.Protocol == "all":
+		what = "all traffic"
+	case awstypes.HasPorts(t.Protocol) && t.FromPort == t.ToPort:
+		what = fmt.Sprintf("%s %d", t.Protocol, t.FromPort)
+	case awstypes.HasPorts(t.Protocol):
+		what = fmt.Sprintf("%s %d-%d", t.Protocol, t.FromPort, t.ToPort)
+	case strings.HasPrefix(t.Protocol, "icmp") && t.FromPort >= 0:
+		what = fmt.Sprintf("%s type %d code %d", t.Protocol, t.FromPort, t.ToPort)
+	}
+	if t.Egress {
+		direction = "to"
+	}
+	if t.Range.IsValid() {
+		end = t.Range.String()
+	}
+	return what + " " + direction + " " + end
 }

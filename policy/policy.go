@@ -1,89 +1,60 @@
-// Package policy is the one set of rules over a tree of resources. Plans,
-// deployments, stock Pulumi's policy pack and audits all judge by it.
+// Package policy holds the rules over a stack's resources. Plans, deployments, audits and the policy
+// pack for stock Pulumi all run the same ones.
+//
+// A platform team writes a [Rule], whose check is given a [Subject], and passes
+// append(policy.Default(), rule) to cli.Run and analyzer.Run. [Check] runs rules in a test.
 package policy
 
 import (
 	"slices"
 	"strings"
 
-	"github.com/pulumi/pulumi/sdk/v3/go/property"
-
 	"github.com/secopslog/blueprint/components/kit"
-	"github.com/secopslog/blueprint/internal/finding"
 	"github.com/secopslog/blueprint/internal/settings"
 )
 
-// Resource is one resource of a stack. Its values are fetched on demand, and each may be nil.
-type Resource struct {
-	URN, Type, Parent string
-	// ID is the provider's id, where the caller has it.
-	ID string
-	// Inputs are judged if there are any, and otherwise Outputs. A deployment is judged by
-	// what it asks for, since recorded drift must not stop the run that mends it.
-	Inputs, Outputs func() property.Map
-	// Provider gives the inputs of the resource's provider.
-	Provider func() property.Map
-	// Bystander marks a resource that counts as present, but is not judged.
-	Bystander bool
-	// Unprovided marks a resource that no provider makes. A program can give a component any type.
-	Unprovided bool
-}
-
-// Known wraps values that are already at hand.
-func Known(values property.Map) func() property.Map { return func() property.Map { return values } }
-
-// Options say how a stack is judged.
-type Options struct {
-	Catalog  *kit.Catalog
-	Rules    []*Rule
-	Settings settings.Settings
-	// Recorded marks a saved state, in which what is unknown will not become known.
-	Recorded bool
-	// Unfinished are the steps that a saved state records as begun.
-	Unfinished []Unfinished
-}
-
-// Check judges a whole stack, and applies the waivers.
-func Check(resources []Resource, options Options) []finding.Finding {
-	return NewStack(resources, options).Check()
-}
-
-// Rule is one requirement. It judges with either function, or both.
+// Rule is one requirement. It needs a Name and at least one check.
 type Rule struct {
-	kit.Rule
-	Severity finding.Severity
+	// Name is stable: waivers and policy config refer to it.
+	Name string
+	// Why and Fix are shown by `blueprint explain`. Fix is also the hint of each finding.
+	Why, Fix string
+	// Warning makes the rule's findings warnings. Otherwise they are errors.
+	Warning bool
+	// Advisory makes errors only warn in a deployment, unless the policy config says otherwise.
+	Advisory bool
+	// AuditOnly is for a rule about outputs, which a deployment does not have in time.
+	AuditOnly bool
 	// Controls are the ids of the Security Hub controls that the rule serves.
 	Controls []string
-	// Advisory rules only warn in a deployment, unless configured otherwise.
-	Advisory bool
-	// AuditOnly rules judge what only a saved state holds.
-	AuditOnly bool
-	// PerComponent rules have one cause for all of a component's children, and report it once.
-	PerComponent bool
 
-	// early needs only the resources registered so far, so it can stop one before it is made.
-	early func(*judgement)
-	// late needs the whole stack.
-	late func(*judgement)
+	// Check is called for each resource before it is created or changed, so it can stop that.
+	Check func(*Subject)
+	// CheckStack is called for each resource once all are known: at the end of a preview, and of an update.
+	CheckStack func(*Subject)
+
+	// perComponent rules have one cause for all of a component's children, and report it once.
+	perComponent bool
 }
 
-// Default lists the built-in rules.
+// Default returns the built-in rules. They are copies, which the caller may adjust or leave out.
 func Default() []*Rule {
 	return []*Rule{
-		&rawResource, &stackRoot, &componentContents,
-		&bucketProtection, &bucketOverwrite, &flowLogs, &flowLogsOff, &defaultGroup, &openGroup,
-		&requiredTags, &allowedRegions, &unjudged, &pendingOperation,
+		rawResource(), stackRoot(), componentContents(), restrictedComponent(),
+		bucketProtection(), bucketOverwrite(), bucketStatement(),
+		flowLogs(), flowLogsOff(), defaultGroup(), openGroup(), unmanagedRule(),
+		requiredTags(), allowedRegions(), unjudged(), pendingOperation(),
 	}
 }
 
-// Rules documents the rules, but for those that validation shares: settings.SharedRules.
+// Rules gives the documentation of policies, except of those that validate documents too.
 func Rules(policies []*Rule) []kit.Rule {
 	var rules []kit.Rule
 	for _, rule := range policies {
-		if slices.Contains(settings.SharedRules(), rule.Rule) {
+		documented := kit.Rule{Name: rule.Name, Why: rule.Why, Fix: rule.Fix}
+		if slices.Contains(settings.SharedRules(), documented) {
 			continue
 		}
-		documented := rule.Rule
 		if len(rule.Controls) > 0 {
 			documented.Why += " It serves the Security Hub controls " + strings.Join(rule.Controls, ", ") + "."
 		}
@@ -92,7 +63,9 @@ func Rules(policies []*Rule) []kit.Rule {
 	return rules
 }
 
-func sharedRule(name string) kit.Rule {
-	shared := settings.SharedRules()
-	return shared[slices.IndexFunc(shared, func(rule kit.Rule) bool { return rule.Name == name })]
+// sharedRule is a rule that validate checks too.
+func sharedRule(name string, check, checkStack func(*Subject)) *Rule {
+	all := settings.SharedRules()
+	shared := all[slices.IndexFunc(all, func(rule kit.Rule) bool { return rule.Name == name })]
+	return &Rule{Name: name, Why: shared.Why, Fix: shared.Fix, Check: check, CheckStack: checkStack, perComponent: true}
 }

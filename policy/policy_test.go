@@ -33,12 +33,12 @@ func TestWaivers(t *testing.T) {
 
 func TestOrderDoesNotMatter(t *testing.T) {
 	resources := paved().without("sse", "log").add("role", roleType, "bucket", "").add("mine", policyType, "root", "{bucket: b}").resources()
-	want := brief(policy.Check(resources, recorded))
+	want := brief(check(resources, recorded))
 	require.Len(t, want, 5)
 	random := rand.New(rand.NewPCG(1, 2)) //nolint:gosec // a repeatable shuffle
 	for range 50 {
 		random.Shuffle(len(resources), func(i, j int) { resources[i], resources[j] = resources[j], resources[i] })
-		assert.ElementsMatch(t, want, brief(policy.Check(resources, recorded)))
+		assert.ElementsMatch(t, want, brief(check(resources, recorded)))
 	}
 }
 
@@ -47,7 +47,7 @@ func TestEveryRuleIsInTheManual(t *testing.T) {
 	require.NoError(t, err)
 	for _, rule := range policy.Default() {
 		row := regexp.MustCompile("(?m)^\\| `" + rule.Name + "` .*").Find(manual)
-		assert.Contains(t, string(row), "| "+string(rule.Severity), rule.Name)
+		assert.Contains(t, string(row), map[bool]string{false: "| error", true: "| warning"}[rule.Warning], rule.Name)
 		assert.Contains(t, string(row), "| "+strings.Join(rule.Controls, ", "), rule.Name)
 		assert.True(t, slices.ContainsFunc(slices.Concat(policy.Rules(policy.Default()), settings.SharedRules()), func(documented kit.Rule) bool {
 			return documented.Name == rule.Name && documented.Why != "" && documented.Fix != ""

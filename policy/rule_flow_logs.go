@@ -1,25 +1,21 @@
 package policy
 
-import (
-	"github.com/secopslog/blueprint/components/kit"
-	"github.com/secopslog/blueprint/internal/finding"
-)
+import "github.com/secopslog/blueprint/components/awstypes"
 
-var flowLogs = Rule{
-	Rule: kit.Rule{
-		Name: "flow-logs",
-		Why:  "A Vpc that did not turn its flow logs off has none: they were deleted, or the component is not the catalog's.",
-		Fix:  "Deploy again with --refresh. If the finding stays, check where the catalog package came from.",
-	},
-	Severity: finding.Error,
-	Controls: []string{"EC2.6"},
-	late: func(j *judgement) {
-		if j.lacksFlowLogs() && !j.turnedFlowLogsOff() {
-			j.fail(restore, "%s has no flow logs, and did not turn them off", j.Owner.label())
-		}
-	},
+func flowLogs() *Rule {
+	return &Rule{
+		Name:     "flow-logs",
+		Why:      "A Vpc that did not turn its flow logs off has none: they were deleted, or the component is not the catalog's.",
+		Fix:      "Deploy again with --refresh. If the finding stays, check where the catalog package came from.",
+		Controls: []string{"EC2.6"},
+		CheckStack: func(s *Subject) {
+			if s.lacksFlowLogs() && !s.turnedFlowLogsOff() {
+				s.fail(s.restoreHint(), "%s has no flow logs, and did not turn them off", s.Owner.label())
+			}
+		},
+	}
 }
 
-func (j *judgement) lacksFlowLogs() bool {
-	return j.isPaved(kindVpc) && !j.stack.network.logged[j.id()] && !j.hasPart(kindFlowLog)
+func (s *Subject) lacksFlowLogs() bool {
+	return s.isPart(&awstypes.Vpc) && !s.stack.network.logged[s.id()] && !s.hasCompanion(&awstypes.FlowLog, "vpcId")
 }

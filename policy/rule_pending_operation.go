@@ -1,32 +1,24 @@
 package policy
 
-import (
-	"github.com/secopslog/blueprint/components/kit"
-	"github.com/secopslog/blueprint/internal/finding"
-)
+const pendingOperationName = "pending-operation"
 
-var pendingOperation = Rule{
-	Rule: kit.Rule{
-		Name: "pending-operation",
-		Why:  "A run was cut off, or is still going, so the state may not say what exists. A create may have made a resource that no stack tracks.",
-		Fix:  "Once no run is going, refresh the stack, settle each create, and deploy again.",
-	},
-	Severity:  finding.Warning,
-	AuditOnly: true,
-}
-
-// Unfinished is a step that a saved state records as begun.
-type Unfinished struct {
-	// Resource needs no values.
-	Resource
-	// Step is what was under way, such as "creating".
-	Step string
-}
-
-func (j *judgement) reportUnfinished() {
-	j.rule = &pendingOperation
-	for _, step := range j.stack.options.Unfinished {
-		j.Node = j.stack.place(step.Resource)
-		j.fail("once no run is going, refresh the stack and deploy it again", "a run did not finish %s this %s", step.Step, step.Type)
+func pendingOperation() *Rule {
+	return &Rule{
+		Name:      pendingOperationName,
+		Why:       "A run was cut off, or is still going, so the state may not say what exists. A create may have made a resource that no stack tracks.",
+		Fix:       "Once no run is going, refresh the stack, settle each create, and deploy again.",
+		Warning:   true,
+		AuditOnly: true,
 	}
+}
+
+func (s *Stack) reportUnfinished() []Finding {
+	subject := Subject{rule: s.rule(pendingOperationName)}
+	if subject.rule == nil {
+		return nil
+	}
+	for _, subject.Node = range s.unfinished {
+		subject.fail("once no run is going, refresh the stack and deploy it again", "a run did not finish %s this %s", subject.Unfinished, subject.Type)
+	}
+	return subject.findings
 }

@@ -7,53 +7,48 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
-	"github.com/secopslog/blueprint/components"
 	"github.com/secopslog/blueprint/components/kit"
-	"github.com/secopslog/blueprint/internal/finding"
 	"github.com/secopslog/blueprint/internal/settings"
 )
 
-var requiredTags = Rule{
-	Rule:         sharedRule(settings.RuleRequiredTags),
-	Severity:     finding.Error,
-	PerComponent: true,
-	early: func(j *judgement) {
-		if len(j.stack.options.Settings.RequiredTags) == 0 || !j.isAWS() || !j.isTaggable() {
-			return
-		}
-		// tagsAll, where the provider reports it, is what AWS has.
-		sets := []property.Value{j.get("tags"), j.get("tagsAll")}
-		if !sets[1].IsMap() || !j.stack.options.Recorded {
-			sets = append(sets, j.defaultTags())
-		}
-		var keys []string
-		complete := true
-		for _, set := range sets {
-			more, known := tagKeys(set)
-			keys, complete = append(keys, more...), complete && known
-		}
-		f, failed := j.stack.options.Settings.CheckTags(func(key string) bool { return slices.Contains(keys, key) })
-		if failed && complete {
-			j.report(j.rule, f.Message, f.Hint)
-		} else if failed {
-			j.undecided(unknown)
-		}
-	},
+func requiredTags() *Rule { return sharedRule(settings.RuleRequiredTags, checkTags, nil) }
+
+func checkTags(s *Subject) {
+	if len(s.stack.options.Settings.RequiredTags) == 0 || !s.isAWS() || !s.isTaggable() {
+		return
+	}
+	// tagsAll, where the provider reports it, is what AWS has.
+	sets := []property.Value{s.get("tags"), s.get("tagsAll")}
+	if !sets[1].IsMap() || !s.stack.options.Recorded {
+		sets = append(sets, s.defaultTags())
+	}
+	var keys []string
+	complete := true
+	for _, set := range sets {
+		more, known := tagKeys(set)
+		keys, complete = append(keys, more...), complete && known
+	}
+	f, failed := s.stack.options.Settings.CheckTags(func(key string) bool { return slices.Contains(keys, key) })
+	if failed && complete {
+		s.report(s.rule, f.Message, f.Hint)
+	} else if failed {
+		s.Unknown(unknown)
+	}
 }
 
 // isTaggable knows a type from outside the catalog by its values alone.
 func (n *Node) isTaggable() bool {
-	if declared := components.Catalog().ResourceType(n.Type); declared != nil {
-		return declared.Taggable
+	if n.kind != nil && n.kind.Token == n.Type {
+		return n.kind.Taggable
 	}
 	_, hasTags := n.values().GetOk("tags")
 	_, reportsTags := n.recorded().GetOk("tagsAll")
-	return hasTags || reportsTags || insteadOf(n.Type) != nil
+	return hasTags || reportsTags || n.stack.types.insteadOf(n.Type) != nil
 }
 
 func (n *Node) defaultTags() property.Value {
-	defaults := n.setting("defaultTags")
-	// Stack config and the SDKs send a provider's structured settings as JSON text.
+	defaults := n.providerConfig("defaultTags")
+	// Stack config and the SDKs send a provider's structured settings as a JSON string.
 	if defaults.IsString() {
 		var decoded any
 		if json.Unmarshal([]byte(defaults.AsString()), &decoded) != nil {
@@ -61,7 +56,7 @@ func (n *Node) defaultTags() property.Value {
 		}
 		defaults = resource.FromResourcePropertyValue(resource.NewPropertyValue(decoded))
 	}
-	return at(defaults, "tags")
+	return kit.Inspect(defaults, "tags")
 }
 
 // tagKeys reads a map of tags, or aws-native's list of keys and values.
@@ -74,8 +69,8 @@ func tagKeys(tags property.Value) (keys []string, known bool) {
 		return keys, !kit.HasStandIn(text(tags.AsMap().Get("unknown")))
 	}
 	known = true
-	for _, tag := range items(tags) {
-		key := at(tag, "key")
+	for _, tag := range kit.InspectList(tags) {
+		key := kit.Inspect(tag, "key")
 		keys, known = append(keys, text(key)), known && !key.IsComputed()
 	}
 	return keys, known

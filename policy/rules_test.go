@@ -1,6 +1,7 @@
 package policy_test
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -28,9 +29,18 @@ type cases map[string]testCase
 func (all cases) run(t *testing.T, options policy.Options) {
 	for name, c := range all {
 		t.Run(name, func(t *testing.T) {
-			assert.Equal(t, c.want, strings.Join(brief(policy.Check(c.stack.resources(), options)), ", "))
+			assert.Equal(t, c.want, strings.Join(brief(check(c.stack.resources(), options)), ", "))
 		})
 	}
+}
+
+// check runs the default rules on the default catalog, unless the options name others.
+func check(resources []policy.Resource, options policy.Options) []policy.Finding {
+	options.Catalog = cmp.Or(options.Catalog, components.Catalog())
+	if options.Rules == nil {
+		options.Rules = policy.Default()
+	}
+	return policy.Check(resources, options)
 }
 
 var recorded = policy.Options{Recorded: true}
@@ -41,7 +51,7 @@ func TestEveryRawTokenOfTheCatalogIsRefused(t *testing.T) {
 		tokens = append(tokens, entry.Instead...)
 	}
 	for _, token := range tokens {
-		findings := policy.Check(paved().add("raw", token, "root", "{name: x}").resources(), recorded)
+		findings := check(paved().add("raw", token, "root", "{name: x}").resources(), recorded)
 		assert.Equal(t, []string{"raw-resource raw"}, brief(findings), token)
 	}
 }
@@ -109,12 +119,12 @@ func TestBuckets(t *testing.T) {
 
 func TestOnlyWhatTheStackMakesProtects(t *testing.T) {
 	for want, tamper := range map[string]func(*policy.Resource){
-		"bucket-protection bucket":                                func(r *policy.Resource) { r.Bystander = true },
-		"bucket-protection bucket, component-contents versioning": func(r *policy.Resource) { r.Unprovided = true },
+		"bucket-protection bucket":                                func(r *policy.Resource) { r.ContextOnly = true },
+		"bucket-protection bucket, component-contents versioning": func(r *policy.Resource) { r.NoProvider = true },
 	} {
 		resources := paved().resources()
 		tamper(&resources[slices.IndexFunc(paved(), func(e entry) bool { return e.name == "versioning" })])
-		assert.Equal(t, want, strings.Join(brief(policy.Check(resources, recorded)), ", "))
+		assert.Equal(t, want, strings.Join(brief(check(resources, recorded)), ", "))
 	}
 }
 
@@ -165,7 +175,7 @@ func TestNetworks(t *testing.T) {
 		"every port as -1":     {paved().edit("https", "fromPort: 443, toPort: 443", "fromPort: -1, toPort: -1"), "open-group https"},
 		"IPv6":                 {paved().set("https", "{ipProtocol: '6', "+ssh+", cidrIpv6: '::/0'}"), "open-group https"},
 		"an office":            {paved().set("https", "{ipProtocol: tcp, "+ssh+", cidrIpv4: 203.0.113.0/24}"), ""},
-		"a rule added by hand": {paved().set("group", "{ingress: [{protocol: tcp, "+ssh+", cidrBlocks: [0.0.0.0/0]}]}"), "open-group group"},
+		"a rule added by hand": {paved().set("group", "{ingress: [{protocol: tcp, "+ssh+", cidrBlocks: [0.0.0.0/0]}]}"), "open-group group, unmanaged-rule group"},
 		"the older type":       {beside(oldRule, "{type: ingress, protocol: tcp, "+ssh+", ipv6CidrBlocks: ['::/0']}"), open},
 		"its egress":           {beside(oldRule, "{type: egress, protocol: '-1', cidrBlocks: [0.0.0.0/0]}"), allowed},
 		"an aws-native rule":   {beside("aws-native:ec2:SecurityGroupIngress", "{ipProtocol: -1, cidrIp: 0.0.0.0/0}"), open},
@@ -211,10 +221,10 @@ func TestWhatIsUnknownIsLeftForLater(t *testing.T) {
 			set("sse", "{bucket: b, rules: ["+unknown+"]}").set("policy", "{bucket: "+unknown+", policy: "+unknown+"}").
 			edit("log", "vpc-1", unknown).edit("default", "[]", unknown).
 			edit("https", "fromPort: 443", "fromPort: "+unknown)
-		require.Empty(t, policy.Check(s.resources(), policy.Options{}))
+		require.Empty(t, check(s.resources(), policy.Options{}))
 		assert.Equal(t,
 			[]string{"unjudged versioning", "unjudged default", "unjudged https"},
-			brief(policy.Check(s.resources(), recorded)), "a saved state has no later")
+			brief(check(s.resources(), recorded)), "a saved state has no later")
 	}
 	cases{
 		"the known part is judged": {paved().edit("block", "true", "UNKNOWN").edit("block", "true", "false"), "bucket-protection block"},
@@ -223,19 +233,19 @@ func TestWhatIsUnknownIsLeftForLater(t *testing.T) {
 	}.run(t, policy.Options{})
 }
 
-func TestStandInTagsAreUnknown(t *testing.T) {
+func TestPlaceholderTagsAreUnknown(t *testing.T) {
 	resources := paved().resources()
 	tags := securebucket.Entry.Inputs().Field("tags").FitStandIns(property.New(kit.StandIn("tags")))
 	bucket := slices.IndexFunc(resources, func(r policy.Resource) bool { return r.Type == bucketType })
 	resources[bucket].Inputs = policy.Known(parse("{bucket: b}").Set("tags", tags))
-	assert.Empty(t, policy.Check(resources, policy.Options{Settings: settings.Settings{RequiredTags: []string{"team"}}}))
+	assert.Empty(t, check(resources, policy.Options{Settings: settings.Settings{RequiredTags: []string{"team"}}}))
 }
 
 func TestSecretsStayOutOfFindings(t *testing.T) {
 	s := paved().set("aws", "{region: {secret: ap-south-2}}").
 		set("https", "{ipProtocol: tcp, fromPort: 2222, toPort: 2222, cidrIpv4: {secret: 64.0.0.0/2}}").
 		set("group", "{ingress: {secret: [{protocol: tcp, fromPort: 2222, toPort: 2222, cidrBlocks: [64.0.0.0/2]}]}}")
-	findings := policy.Check(s.resources(), policy.Options{Settings: settings.Settings{AllowedRegions: []string{"eu-west-1"}}})
+	findings := check(s.resources(), policy.Options{Settings: settings.Settings{AllowedRegions: []string{"eu-west-1"}}})
 	assert.Subset(t, brief(findings), []string{"allowed-regions vpc", "open-group group", "open-group https"})
 	assert.NotRegexp(t, `ap-south-2|64\.0|2222`, fmt.Sprint(findings))
 }

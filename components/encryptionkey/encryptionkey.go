@@ -9,6 +9,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
+	"github.com/secopslog/blueprint/components/awstypes"
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/components/region"
 )
@@ -40,7 +41,7 @@ records:
   properties:
     kmsKeyArn: ${key.arn}
 `,
-	Types:          types,
+	Types:          []kit.ResourceType{awstypes.KMSKey, awstypes.KMSAlias},
 	CheckInputs:    check,
 	ForeseeOutputs: foresee,
 }, build)
@@ -80,7 +81,7 @@ func foresee(_ kit.Value, target kit.Target) map[string]property.Value {
 	if target.Region == "" {
 		return nil
 	}
-	_, outputs := simulateKey(kit.Simulation{Partition: region.Partition(target.Region), Region: target.Region, Account: "123456789012"})
+	_, outputs := awstypes.KMSKey.Simulate(kit.Simulation{Partition: region.Partition(target.Region), Region: target.Region, Account: "123456789012"})
 	return map[string]property.Value{"arn": property.New(outputs["arn"])}
 }
 

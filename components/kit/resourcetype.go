@@ -4,14 +4,20 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"net/netip"
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 )
 
-// ResourceType is what the sandbox, the plan, the guard and the policies know of a type.
+// ResourceType is what the sandbox, the plan, the guard and the policies know of a type. Only Token is
+// required. Each type is declared once; the package awstypes has those of the default catalog.
 type ResourceType struct {
 	Token string
+	// Equivalents are the tokens of the same thing in other providers or versions. The policies treat them alike.
+	Equivalents []string
+	// ImportID gives the id of a resource where that follows from its inputs, and otherwise "".
+	ImportID func(inputs property.Map) string
 	// ReplacedBy lists the inputs that cannot change in place. Every other input can.
 	ReplacedBy []string
 	// ReplacedWhen names further inputs that force a replacement only for certain changes.
@@ -32,6 +38,15 @@ type ResourceType struct {
 	// Old is empty when the resource is added to a component that exists.
 	Harm func(old, next property.Map) string
 
+	// ExactlyOne says that the component which lists the type in Definition.Instead makes exactly one.
+	ExactlyOne bool
+	// SettingOf is set for a type of which another resource has only one, so that a second overwrites the first.
+	SettingOf *Reference
+	// Firewall is set for a security group, and for a rule of one.
+	Firewall *Firewall
+
+	// Drawing puts the type in a plan's picture.
+	Drawing *Drawing
 	// MonthlyUSD is the fixed list price as of PricesDate, without usage.
 	MonthlyUSD func(inputs property.Map) float64
 	// Shown lists the inputs worth showing in a plan.
@@ -42,6 +57,61 @@ type ResourceType struct {
 	// Outputs makes up the outputs that are not strings.
 	Outputs func(Simulation) property.Map
 }
+
+// Reference is an input that holds the id of a resource of another type.
+type Reference struct{ Input, Type string }
+
+// Firewall says what traffic a type allows.
+type Firewall struct {
+	// Group lists the inputs that may name a rule's group. It is empty for the group itself.
+	Group []string
+	// Allows reads inputs or outputs. The list is not complete if a part of them is unknown.
+	Allows func(values property.Map) (allowed []Traffic, complete bool)
+}
+
+// Traffic is what one firewall rule allows.
+type Traffic struct {
+	Egress bool
+	// Protocol is "all", "tcp", "udp", "icmp", "icmpv6" or a number.
+	Protocol string
+	// FromPort and ToPort are a range for tcp and udp, and the type and code for ICMP, where -1 means any.
+	FromPort, ToPort int
+	// The other end is either a Range, or the id of a Peer: a security group or a prefix list.
+	Range netip.Prefix
+	Peer  string
+	// Secret says that it was read from a secret, and must not be shown.
+	Secret bool
+}
+
+// Drawing says how a type is drawn. Its strings are the names of inputs.
+type Drawing struct {
+	As Symbol
+	// Within holds the id of the network or subnet that a subnet or gateway is in.
+	Within string
+	// Zone and Range label a network or subnet.
+	Zone, Range string
+	// Tier gives "public", "private" or "isolated" for the subnet with this child suffix.
+	Tier func(suffix string) string
+	// A Link leads from a subnet to its route table, or from a table to a gateway for a destination.
+	// Of several inputs, the first that is set counts.
+	From            string
+	To, Destination []string
+}
+
+// Symbol is a kind of thing in a picture.
+type Symbol string
+
+// The values of Symbol.
+const (
+	SymbolStore             Symbol = "store"
+	SymbolService           Symbol = "service"
+	SymbolNetwork           Symbol = "network"
+	SymbolSubnet            Symbol = "subnet"
+	SymbolLink              Symbol = "link"
+	SymbolInternetGateway   Symbol = "internet gateway"
+	SymbolEgressOnlyGateway Symbol = "egress-only gateway"
+	SymbolNATGateway        Symbol = "NAT gateway"
+)
 
 // PricesDate is when the prices in MonthlyUSD, those of us-east-1, were noted.
 const PricesDate = "2027-01"
@@ -151,10 +221,53 @@ func At(m property.Map, path ...any) property.Value {
 	return v
 }
 
-// Text returns the known text at a path, or "".
+// Text returns the known string at a path, or "".
 func Text(m property.Map, path ...any) string {
 	if v := At(m, path...); v.IsString() {
 		return v.AsString()
 	}
 	return ""
+}
+
+// FirstText returns the first known string among the keys that is not empty, or "".
+func FirstText(m property.Map, keys ...string) string {
+	for _, key := range keys {
+		if text := Text(m, key); text != "" {
+			return text
+		}
+	}
+	return ""
+}
+
+// Inspect is At for code that passes judgement on a value: a part of a secret is secret, and the
+// placeholder of an offline run is unknown.
+func Inspect(v property.Value, path ...any) property.Value {
+	if v.IsString() && HasStandIn(v.AsString()) {
+		v = property.WithGoValue(v, property.Computed)
+	}
+	if len(path) == 0 || v.IsComputed() {
+		return v
+	}
+	var part property.Value
+	if key, isKey := path[0].(string); isKey && v.IsMap() {
+		part = v.AsMap().Get(key)
+	} else if index, isIndex := path[0].(int); isIndex && v.IsArray() && index < v.AsArray().Len() {
+		part = v.AsArray().Get(index)
+	}
+	return Inspect(part.WithSecret(part.Secret() || v.Secret()), path[1:]...)
+}
+
+// InspectList inspects each element of a list. Null is a list of none, and any other value a list of one.
+func InspectList(v property.Value) []property.Value {
+	switch {
+	case v.IsNull():
+		return nil
+	case !v.IsArray():
+		return []property.Value{v}
+	}
+	list := make([]property.Value, v.AsArray().Len())
+	for i := range list {
+		list[i] = Inspect(v, i)
+	}
+	return list
 }

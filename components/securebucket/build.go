@@ -4,6 +4,7 @@ import (
 	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws/s3"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
+	"github.com/secopslog/blueprint/components/bucketpolicy"
 	"github.com/secopslog/blueprint/components/kit"
 )
 
@@ -57,8 +58,8 @@ func build(b *kit.Builder, args Args, self *SecureBucket) error {
 	self.BucketName = kit.After(bucket.Bucket, s.last)
 	self.Arn = kit.After(bucket.Arn, s.last)
 	self.RegionalDomainName = bucket.BucketRegionalDomainName
-	self.ReadPolicy = identityPolicy(reading, self.Arn, args.KmsKeyArn)
-	self.WritePolicy = identityPolicy(writing, self.Arn, args.KmsKeyArn)
+	self.ReadPolicy = identityPolicy(bucketpolicy.Read, self.Arn, args.KmsKeyArn)
+	self.WritePolicy = identityPolicy(bucketpolicy.Write, self.Arn, args.KmsKeyArn)
 	return nil
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/secopslog/blueprint/components/awstypes"
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/components/region"
 )
@@ -49,7 +50,7 @@ func check(in kit.Value, target kit.Target) {
 	if name := in.Field("bucketName"); name.Given() {
 		checkBucketName(name)
 	} else {
-		autoName.Check(in, target, "bucket")
+		awstypes.Bucket.AutoName.Check(in, target, "bucket")
 	}
 	kit.CheckTags(in.Field("tags"), target)
 	checkKey(in.Field("kmsKeyArn"), target.Region)

@@ -4,6 +4,7 @@ package securebucket
 import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
+	"github.com/secopslog/blueprint/components/awstypes"
 	"github.com/secopslog/blueprint/components/kit"
 )
 
@@ -82,10 +83,14 @@ var component = kit.NewComponent(kit.Definition{
     tags: {team: billing}
 `,
 	FormerTokens: []string{"secopslog:storage:SecureBucket"},
-	Instead:      []string{BucketType, "aws:s3/bucket:Bucket", "aws-native:s3:Bucket"},
-	Types:        types,
-	Rules:        []kit.Rule{ruleBucketName, ruleKMSKey, ruleLifecycle, rulePrincipal, ruleAccessLogs},
-	CheckInputs:  check,
+	Instead:      []string{awstypes.Bucket.Token, "aws:s3/bucket:Bucket", "aws-native:s3:Bucket"},
+	Types: []kit.ResourceType{
+		awstypes.Bucket, awstypes.BucketPublicAccessBlock, awstypes.BucketOwnershipControls, awstypes.BucketEncryption,
+		awstypes.BucketVersioning, awstypes.BucketObjectLock, awstypes.BucketPolicy, awstypes.BucketLogging,
+		awstypes.BucketCors, awstypes.BucketLifecycle,
+	},
+	Rules:       []kit.Rule{ruleBucketName, ruleKMSKey, ruleLifecycle, rulePrincipal, ruleAccessLogs},
+	CheckInputs: check,
 }, build)
 
 // Entry is the catalog's entry.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/secopslog/blueprint/components/awstypes"
 	"github.com/secopslog/blueprint/components/kit"
 )
 
@@ -24,16 +25,16 @@ var (
 const longestRuleName = 64
 
 func check(in kit.Value, target kit.Target) {
-	GroupType.AutoName.Check(in, target, "group")
+	awstypes.SecurityGroup.AutoName.Check(in, target, "group")
 	kit.CheckTags(in.Field("tags"), target, kit.NameTag)
 	checkID(in.Field("vpcId"), "vpc-", "a VPC")
 	checkRules(in.Field("egress"))
 
 	openings, sources := checkRules(in.Field("ingress"))
-	exposed := Exposed(openings)
+	exposed := awstypes.Exposed(openings)
 	for _, i := range exposed {
 		fault := "lets the internet in beyond ports 80 and 443"
-		if len(Exposed(openings[i:i+1])) == 0 {
+		if len(awstypes.Exposed(openings[i:i+1])) == 0 {
 			fault = "and other rules together let the internet in beyond ports 80 and 443"
 		}
 		sources[i].Fail(ruleOpenIngress, fault, "name the ranges that need access, or use securityGroupId")
@@ -41,17 +42,13 @@ func check(in kit.Value, target kit.Target) {
 }
 
 // checkRules returns what the rules are known to open, each with its cidr.
-func checkRules(rules kit.Value) (openings []Opening, sources []kit.Value) {
-	type identity struct {
-		Opening
-		group string
-	}
-	seen := map[identity]string{}
+func checkRules(rules kit.Value) (openings []kit.Traffic, sources []kit.Value) {
+	seen := map[kit.Traffic]string{}
 	for name, rule := range rules.Entries() {
 		if _, stray := kit.Stray(name, "_.-"); stray || name == "" || len(name) > longestRuleName {
 			rule.FailKey(ruleGroupRule, "is not a usable rule name", fmt.Sprintf("use up to %d letters, digits and _ . -", longestRuleName))
 		}
-		kit.CheckCharacters(rule.Field("description"), punctuation)
+		kit.CheckCharacters(rule.Field("description"), awstypes.GroupPunctuation)
 		cidr, group := rule.Field("cidr"), rule.Field("securityGroupId")
 		if !cidr.Given() && !group.Given() {
 			rule.Fail(ruleGroupRule, "has no source or destination", "add cidr or securityGroupId")
@@ -63,12 +60,12 @@ func checkRules(rules kit.Value) (openings []Opening, sources []kit.Value) {
 		if !portsKnown || !isRange && !isGroup {
 			continue
 		}
-		opening.Source = source
-		if first, repeated := seen[identity{opening, groupID}]; repeated {
+		opening.Range, opening.Peer = source, groupID
+		if first, repeated := seen[opening]; repeated {
 			rule.Fail(ruleGroupRule, "allows the same traffic as the rule "+kit.Quote(first), "remove one of them")
 			continue
 		}
-		seen[identity{opening, groupID}] = name
+		seen[opening] = name
 		if isRange {
 			openings, sources = append(openings, opening), append(sources, cidr)
 		}
@@ -76,7 +73,7 @@ func checkRules(rules kit.Value) (openings []Opening, sources []kit.Value) {
 	return openings, sources
 }
 
-func checkPorts(rule kit.Value) (opening Opening, known bool) {
+func checkPorts(rule kit.Value) (opening kit.Traffic, known bool) {
 	port, from, to := rule.Field("port"), rule.Field("fromPort"), rule.Field("toPort")
 	protocol, given := rule.Field("protocol").Text()
 	if !given {
@@ -84,10 +81,10 @@ func checkPorts(rule kit.Value) (opening Opening, known bool) {
 	}
 	switch {
 	case rule.Field("protocol").Unknown():
-	case !hasPorts(protocol) && (port.Given() || from.Given() || to.Given()):
+	case !awstypes.HasPorts(protocol) && (port.Given() || from.Given() || to.Given()):
 		rule.Field("protocol").Fail(ruleGroupRule, "takes no ports", "remove the ports, or use tcp or udp")
-	case !hasPorts(protocol):
-		return Opening{Protocol: protocol}, true
+	case !awstypes.HasPorts(protocol):
+		return kit.Traffic{Protocol: protocol}, true
 	case port.Given() && (from.Given() || to.Given()):
 		port.Fail(ruleGroupRule, "cannot be given with fromPort or toPort", "give one port or a range")
 	case port.Given():
@@ -97,16 +94,16 @@ func checkPorts(rule kit.Value) (opening Opening, known bool) {
 	default:
 		return portRange(protocol, from, to)
 	}
-	return Opening{}, false
+	return kit.Traffic{}, false
 }
 
-func portRange(protocol string, from, to kit.Value) (Opening, bool) {
+func portRange(protocol string, from, to kit.Value) (kit.Traffic, bool) {
 	first, firstKnown := from.Int()
 	last, lastKnown := to.Int()
 	if firstKnown && lastKnown && last < first {
 		to.Fail(ruleGroupRule, "is below "+from.String(), "swap them")
 	}
-	return Opening{Protocol: protocol, FromPort: first, ToPort: last}, firstKnown && lastKnown && first <= last
+	return kit.Traffic{Protocol: protocol, FromPort: first, ToPort: last}, firstKnown && lastKnown && first <= last
 }
 
 func checkID(v kit.Value, prefix, what string) (id string, ok bool) {

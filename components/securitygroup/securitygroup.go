@@ -4,6 +4,7 @@ package securitygroup
 import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
+	"github.com/secopslog/blueprint/components/awstypes"
 	"github.com/secopslog/blueprint/components/kit"
 )
 
@@ -48,8 +49,8 @@ web:
       https: {port: 443, cidr: 0.0.0.0/0}
       office-ssh: {port: 22, cidr: 203.0.113.0/24}
 `,
-	Instead:     []string{GroupType.Token, "aws-native:ec2:SecurityGroup"},
-	Types:       []kit.ResourceType{GroupType, IngressType, egressType},
+	Instead:     []string{awstypes.SecurityGroup.Token, "aws-native:ec2:SecurityGroup"},
+	Types:       []kit.ResourceType{awstypes.SecurityGroup, awstypes.IngressRule, awstypes.EgressRule},
 	Rules:       []kit.Rule{ruleGroupRule, ruleOpenIngress},
 	CheckInputs: check,
 }, build)

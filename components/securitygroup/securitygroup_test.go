@@ -1,8 +1,6 @@
 package securitygroup_test
 
 import (
-	"fmt"
-	"net/netip"
 	"testing"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
@@ -39,25 +37,6 @@ func TestChecks(t *testing.T) {
 		{Inputs: ingress(`a: {port: 22, cidr: 10.0.0.0/8, description: "Bob's"}`), Want: `holds '\''`},
 		{Inputs: ingress(`"a::b": {port: 22, cidr: 10.0.0.0/8}`), Want: "not a usable rule name"},
 	})
-}
-
-func TestTheInternetInPiecesIsStillTheInternet(t *testing.T) {
-	for bits := range 11 {
-		var pieces []securitygroup.Opening
-		for i := range 1 << bits {
-			first := i << (16 - bits)
-			source := netip.MustParsePrefix(fmt.Sprintf("%d.%d.0.0/%d", first>>8, first&255, bits))
-			// The ranges differ, and share only port 22.
-			pieces = append(pieces, securitygroup.Opening{Protocol: []string{"tcp", "6"}[i%2], FromPort: 22 - i%2*9, ToPort: 22 + (i+1)%2*9, Source: source})
-		}
-		assert.NotEmpty(t, securitygroup.Exposed(pieces), "in /%d pieces", bits)
-		assert.NotEmpty(t, securitygroup.Exposed(pieces[len(pieces)/2:]), "half of it in /%d pieces", bits)
-	}
-	assert.Empty(t, securitygroup.Exposed([]securitygroup.Opening{
-		{Protocol: "tcp", FromPort: 22, ToPort: 22, Source: netip.MustParsePrefix("17.0.0.0/8")},
-		{Protocol: "tcp", FromPort: 23, ToPort: 23, Source: netip.MustParsePrefix("19.0.0.0/8")},
-		{Protocol: "-1", Source: netip.MustParsePrefix("10.0.0.0/8")},
-	}))
 }
 
 func TestAnAddressKnownOnlyAtDeploymentIsStillChecked(t *testing.T) {

@@ -44,7 +44,7 @@ func build(b *kit.Builder, args Args, self *Vpc) (err error) {
 	self.VpcID = n.vpc.ID().ToStringOutput()
 	self.CidrBlock = n.vpc.CidrBlock
 	self.AvailabilityZones = pulumi.ToStringArray(n.zones).ToStringArrayOutput()
-	self.FlowLogs = pulumi.String(args.FlowLogs).ToStringOutput() // The policies tell a choice from tampering by it.
+	self.FlowLogs = pulumi.String(args.FlowLogs).ToStringOutput() // See awstypes.FlowLogsAreOff.
 	self.InternetGatewayID = n.gateway.ID().ToStringOutput()
 	self.NatGatewayIDs, self.NatPublicIPs = natOutputs(nats)
 	self.PublicSubnetIDs, self.PublicSubnetIDsByZone, self.PublicRouteTableIDs = publicTier.outputs(n.zones)

@@ -5,8 +5,8 @@ import (
 	"net/netip"
 	"strings"
 
+	"github.com/secopslog/blueprint/components/awstypes"
 	"github.com/secopslog/blueprint/components/kit"
-	"github.com/secopslog/blueprint/components/securitygroup"
 )
 
 func check(in kit.Value, target kit.Target) {
@@ -81,11 +81,11 @@ func checkBlock(v kit.Value) (netip.Prefix, bool) {
 // checkNames reports the resource's name once, however many AWS names it would break.
 func checkNames(in kit.Value, target kit.Target) {
 	mode, _ := in.Field("flowLogs").Text()
-	if mode != "off" && (!roleName.Check(in, target, roleSuffix) || !logGroupName.Check(in, target, logGroupSuffix)) {
+	if mode != "off" && (!awstypes.Role.AutoName.Check(in, target, roleSuffix) || !awstypes.LogGroup.AutoName.Check(in, target, logGroupSuffix)) {
 		return
 	}
 	if len(in.Field("interfaceEndpoints").Items()) > 0 {
-		securitygroup.GroupType.AutoName.Check(in, target, endpointsSuffix)
+		awstypes.SecurityGroup.AutoName.Check(in, target, endpointsSuffix)
 	}
 }
 

@@ -4,6 +4,7 @@ package vpc
 import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
+	"github.com/secopslog/blueprint/components/awstypes"
 	"github.com/secopslog/blueprint/components/kit"
 )
 
@@ -60,10 +61,16 @@ var component = kit.NewComponent(kit.Definition{
     enableNat: true
 `,
 	Instead: []string{
-		vpcType, subnetType, natType, "aws:ec2/defaultVpc:DefaultVpc", "aws:ec2/defaultSubnet:DefaultSubnet",
+		awstypes.Vpc.Token, awstypes.Subnet.Token, awstypes.NatGateway.Token,
+		"aws:ec2/defaultVpc:DefaultVpc", "aws:ec2/defaultSubnet:DefaultSubnet",
 		"aws-native:ec2:Vpc", "aws-native:ec2:Subnet", "aws-native:ec2:NatGateway",
 	},
-	Types:          types,
+	Types: []kit.ResourceType{
+		awstypes.Vpc, awstypes.Subnet, awstypes.VpcIPv6Block, awstypes.DefaultSecurityGroup, awstypes.InternetGateway,
+		awstypes.EgressOnlyGateway, awstypes.RouteTable, awstypes.Route, awstypes.RouteTableAssociation, awstypes.ElasticIP,
+		awstypes.NatGateway, awstypes.VpcEndpoint, awstypes.SecurityGroup, awstypes.IngressRule, awstypes.FlowLog,
+		awstypes.LogGroup, awstypes.Role, awstypes.RolePolicy,
+	},
 	Rules:          []kit.Rule{ruleZones},
 	CheckInputs:    check,
 	ForeseeOutputs: foresee,

@@ -1,11 +1,10 @@
-// Package analyzer serves the policies to Pulumi's engine, embedded or stock.
+// Package analyzer serves policies to Pulumi's engine, embedded or stock. A policy pack's main calls [Run].
 package analyzer
 
 import (
 	"context"
 	"sync"
 
-	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/urn"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 	"github.com/pulumi/pulumi/sdk/v3/go/propertyrpc"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
@@ -14,31 +13,34 @@ import (
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/finding"
 	"github.com/secopslog/blueprint/internal/report"
-	"github.com/secopslog/blueprint/internal/settings"
 	"github.com/secopslog/blueprint/policy"
 )
 
 type server struct {
 	pulumirpc.UnimplementedAnalyzerServer
 
+	name, version string
+	observe       func(policy.Finding)
+
 	mutex    sync.Mutex
 	options  policy.Options
 	levels   map[string]pulumirpc.EnforcementLevel
 	preview  bool
 	stack    *policy.Stack
-	reported map[policy.Cause]bool
+	reported map[string]bool
 }
 
-// New returns the policy pack for one run. Policy config may replace the settings.
-func New(catalog *kit.Catalog, policies []*policy.Rule, rules settings.Settings) pulumirpc.AnalyzerServer {
-	s := &server{levels: defaultLevels(), reported: map[policy.Cause]bool{}}
-	s.use(rules)
-	return s
+// New returns the policy pack for one run of an embedded engine. Observe is given each finding that
+// the engine is told of, as a warning if it is advisory.
+func New(options policy.Options, observe func(policy.Finding)) pulumirpc.AnalyzerServer {
+	return newServer(kit.PackageName, kit.Version, options, observe)
 }
 
-func (s *server) use(rules settings.Settings) {
-	s.options = policy.Options{Settings: rules}
-	s.stack = policy.NewStack(nil, s.options)
+func newServer(name, version string, options policy.Options, observe func(policy.Finding)) *server {
+	return &server{
+		name: name, version: version, observe: observe, options: options,
+		levels: defaultLevels(options.Rules), stack: policy.NewStack(nil, options), reported: map[string]bool{},
+	}
 }
 
 func (s *server) ConfigureStack(_ context.Context, req *pulumirpc.AnalyzerStackConfigureRequest) (*pulumirpc.AnalyzerStackConfigureResponse, error) {
@@ -53,7 +55,7 @@ func (*server) Remediate(context.Context, *pulumirpc.AnalyzeRequest) (*pulumirpc
 	return &pulumirpc.RemediateResponse{}, nil
 }
 
-// Analyze judges a resource's inputs before it is made, and remembers them.
+// Analyze checks a resource's inputs before it is made, and remembers them.
 func (s *server) Analyze(_ context.Context, req *pulumirpc.AnalyzeRequest) (*pulumirpc.AnalyzeResponse, error) {
 	inputs, err := propertyrpc.Unmarshal(req.GetProperties())
 	if err != nil {
@@ -61,20 +63,15 @@ func (s *server) Analyze(_ context.Context, req *pulumirpc.AnalyzeRequest) (*pul
 	}
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	parent := req.GetOptions().GetParent()
-	// A resource that is only read is never shown to a policy, but can be a parent.
-	if urn.URN(parent).IsValid() && !s.stack.Has(parent) {
-		s.stack.Add(policy.Resource{URN: parent, Type: string(urn.URN(parent).Type()), Bystander: true})
-	}
-	node := s.stack.Add(policy.Resource{
-		URN: req.GetUrn(), Type: req.GetType(), Parent: parent, Unprovided: req.GetProvider() == nil,
+	findings := s.stack.Register(policy.Resource{
+		URN: req.GetUrn(), Type: req.GetType(), Parent: req.GetOptions().GetParent(), NoProvider: req.GetProvider() == nil,
 		Inputs: policy.Known(inputs), Provider: onDemand(req.GetProvider().GetProperties()),
 	})
 	// Outside a preview it is the repeated finding that stops the next resource.
-	return s.respond(s.stack.CheckEarly(node), !s.preview), nil
+	return s.respond(findings, !s.preview), nil
 }
 
-// AnalyzeStack judges what only the whole stack shows. The outputs tell which resource an id belongs to.
+// AnalyzeStack checks what only the whole stack shows. The outputs tell which resource an id belongs to.
 func (s *server) AnalyzeStack(ctx context.Context, req *pulumirpc.AnalyzeStackRequest) (*pulumirpc.AnalyzeResponse, error) {
 	if ctx.Err() != nil { // An interrupted run has registered only a part of its stack.
 		return &pulumirpc.AnalyzeResponse{}, nil
@@ -96,9 +93,10 @@ func (s *server) AnalyzeStack(ctx context.Context, req *pulumirpc.AnalyzeStackRe
 			resources[i].Outputs = onDemand(r.GetProperties())
 			continue
 		}
-		// A targeted run or a destroy keeps resources that the program never registered.
+		// The engine lists what a targeted run keeps. After a refresh it also lists what the run
+		// deleted, and each renamed resource under its old URN, and nothing tells these apart.
 		resources = append(resources, policy.Resource{
-			URN: r.GetUrn(), Type: r.GetType(), Parent: r.GetParent(), Outputs: onDemand(r.GetProperties()), Bystander: true,
+			URN: r.GetUrn(), Type: r.GetType(), Parent: r.GetParent(), Outputs: onDemand(r.GetProperties()), ContextOnly: true,
 		})
 	}
 	s.stack = policy.NewStack(resources, s.options)
@@ -113,17 +111,21 @@ func onDemand(values *structpb.Struct) func() property.Map {
 	})
 }
 
-func (s *server) respond(findings []finding.Finding, repeatMandatory bool) *pulumirpc.AnalyzeResponse {
+func (s *server) respond(findings []policy.Finding, repeatMandatory bool) *pulumirpc.AnalyzeResponse {
 	response := &pulumirpc.AnalyzeResponse{}
 	for _, f := range findings {
-		level, cause := s.levels[f.Rule], s.stack.CauseOf(f)
+		level, cause := s.levels[f.Rule], s.stack.Cause(f)
 		repeat := repeatMandatory && level != pulumirpc.EnforcementLevel_ADVISORY
 		if level == pulumirpc.EnforcementLevel_DISABLED || s.reported[cause] && !repeat {
 			continue
 		}
 		s.reported[cause] = true
+		if level == pulumirpc.EnforcementLevel_ADVISORY {
+			f.Severity = finding.Warning
+		}
+		s.observe(f)
 		response.Diagnostics = append(response.Diagnostics, &pulumirpc.AnalyzeDiagnostic{
-			PolicyName: f.Rule, PolicyPackName: kit.PackageName, PolicyPackVersion: kit.Version,
+			PolicyName: f.Rule, PolicyPackName: s.name, PolicyPackVersion: s.version,
 			EnforcementLevel: level, Urn: f.URN,
 			Message: report.Escape(f.Message) + "\n" + report.Escape(f.Hint),
 		})

@@ -15,6 +15,7 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/secopslog/blueprint/components"
+	"github.com/secopslog/blueprint/components/awstypes"
 	"github.com/secopslog/blueprint/host/analyzer"
 	"github.com/secopslog/blueprint/internal/settings"
 	"github.com/secopslog/blueprint/policy"
@@ -39,7 +40,7 @@ type run struct {
 }
 
 func start(t *testing.T, rules settings.Settings, preview bool) *run {
-	r := &run{t: t, pack: analyzer.New(components.Catalog(), policy.Default(), rules)}
+	r := &run{t: t, pack: analyzer.New(policy.Options{Catalog: components.Catalog(), Rules: policy.Default(), Settings: rules}, func(policy.Finding) {})}
 	_, err := r.pack.ConfigureStack(t.Context(), &pulumirpc.AnalyzerStackConfigureRequest{DryRun: preview})
 	require.NoError(t, err)
 	return r
@@ -109,9 +110,9 @@ func TestAnUnknownValueIsJudgedInTheUpdate(t *testing.T) {
 func TestAComponentWithASettingsTypeIsNoSetting(t *testing.T) {
 	r := start(t, settings.Settings{}, true)
 	r.register(componentType, "data", "", nil)
-	sham := r.keep(versioningType, "sham", "data", nil)
+	spoofed := r.keep(versioningType, "spoofed", "data", nil)
 	assert.Equal(t, []string{"MANDATORY component-contents"}, r.brief(r.pack.Analyze(t.Context(), &pulumirpc.AnalyzeRequest{
-		Urn: sham.Urn, Type: sham.Type, Options: &pulumirpc.AnalyzerResourceOptions{Parent: sham.Parent},
+		Urn: spoofed.Urn, Type: spoofed.Type, Options: &pulumirpc.AnalyzerResourceOptions{Parent: spoofed.Parent},
 	})))
 }
 
@@ -174,7 +175,7 @@ addressPools: [10.0.0.0/8]
 waivers: [{rule: raw-resource, resource: shop/raw, reason: "a <web> site", expires: 2999-01-01}]
 `), 0o600))
 	var printed strings.Builder
-	require.NoError(t, analyzer.Run([]string{"config", file}, &printed))
+	require.NoError(t, analyzer.Run(analyzer.Pack{}, []string{"config", file}, &printed))
 	var config map[string]values
 	require.NoError(t, json.Unmarshal([]byte(printed.String()), &config))
 
@@ -183,6 +184,85 @@ waivers: [{rule: raw-resource, resource: shop/raw, reason: "a <web> site", expir
 	assert.Equal(t, []string{"MANDATORY required-tags"}, r.register(bucketType, "raw", "", values{"bucket": "b"}))
 
 	require.NoError(t, os.WriteFile(file, []byte("allowedRegions: [europe]\n"), 0o600))
-	require.ErrorContains(t, analyzer.Run([]string{"config", file}, &printed), "not an AWS region")
-	require.ErrorContains(t, analyzer.Run([]string{"confg"}, &printed), "unknown arguments")
+	require.ErrorContains(t, analyzer.Run(analyzer.Pack{}, []string{"config", file}, &printed), "not an AWS region")
+	require.ErrorContains(t, analyzer.Run(analyzer.Pack{}, []string{"confg"}, &printed), "unknown arguments")
+}
+
+// registerBucket registers a SecureBucket's bucket and what the rules ask of it. The settings refer to its id.
+func (r *run) registerBucket(name, input, id string) (findings []string) {
+	r.register(componentType, name, "", nil)
+	findings = r.register(bucketType, name+"-bucket", name, values{"bucket": input})
+	r.stack[len(r.stack)-1].Properties = r.encode(values{"bucket": id})
+	for suffix, setting := range bucketSettings(id) {
+		findings = append(findings, r.register(setting.typ, name+"-"+suffix, name, setting.inputs)...)
+	}
+	return findings
+}
+
+type setting struct {
+	typ    string
+	inputs values
+}
+
+func bucketSettings(id string) map[string]setting {
+	const tlsOnly = `{"Statement": {"Effect": "Deny", "Principal": "*", "Action": "s3:*", "Resource": "*", "Condition": {"Bool": {"aws:SecureTransport": "false"}}}}`
+	encryption := []any{values{"applyServerSideEncryptionByDefault": values{"sseAlgorithm": "AES256"}}}
+	return map[string]setting{
+		"versioning": {versioningType, values{"bucket": id, "versioningConfiguration": values{"status": "Enabled"}}},
+		"sse":        {awstypes.BucketEncryption.Token, values{"bucket": id, "rules": encryption}},
+		"policy":     {awstypes.BucketPolicy.Token, values{"bucket": id, "policy": tlsOnly}},
+		"block": {awstypes.BucketPublicAccessBlock.Token, values{
+			"bucket": id, "blockPublicAcls": true, "blockPublicPolicy": true, "ignorePublicAcls": true, "restrictPublicBuckets": true,
+		}},
+	}
+}
+
+// The engine shows a pack the inputs of a replacement before the provider has made up its new name.
+func TestAReplacementIsKnownByItsNewName(t *testing.T) {
+	r := start(t, settings.Settings{}, false)
+	assert.Empty(t, r.registerBucket("data", "old", "new"))
+	assert.Empty(t, r.finish(t.Context()))
+	assert.Contains(t, r.register(awstypes.BucketPolicy.Token, "mine", "", values{"bucket": "new"}), "MANDATORY bucket-overwrite")
+}
+
+func TestAnOldCopyThatAwaitsDeletionIsNotTakenForItsReplacement(t *testing.T) {
+	r := start(t, settings.Settings{}, false)
+	r.registerBucket("data", "new", "new")
+	r.keep(bucketType, "data-bucket", "data", values{"bucket": "old"})
+	assert.Empty(t, r.finish(t.Context()))
+}
+
+// After a refresh the engine also lists what was renamed, deleted or retained, as it was before.
+func TestWhatTheProgramDidNotRegisterIsNeverHeldAgainstIt(t *testing.T) {
+	const group = "secopslog:index:SecurityGroup"
+	ssh := func(cidr string) values {
+		return values{"securityGroupId": "sg-1", "ipProtocol": "tcp", "fromPort": 22, "toPort": 22, "cidrIpv4": cidr}
+	}
+	r := start(t, settings.Settings{}, true)
+	r.keep(componentType, "before", "", nil)
+	r.keep(bucketType, "before-bucket", "before", values{"bucket": "b"})
+	for suffix, setting := range bucketSettings("b") {
+		r.keep(setting.typ, "before-"+suffix, "before", setting.inputs)
+	}
+	r.registerBucket("after", "b", "b")
+	r.keep(bucketType, "after-former-suffix", "after", values{"bucket": "b"})
+	r.register(group, "web", "", nil)
+	r.keep(awstypes.IngressRule.Token, "web-old-office", "web", ssh("3.0.0.0/8"))
+	r.register(awstypes.IngressRule.Token, "web-new-office", "web", ssh("4.0.0.0/8"))
+	assert.Empty(t, r.finish(t.Context()))
+}
+
+func TestATeamsRulesAreServed(t *testing.T) {
+	rule := &policy.Rule{Name: "no-roles", Fix: "Remove it.", Advisory: true, Check: func(s *policy.Subject) { s.Fail("a role") }}
+	var observed []policy.Finding
+	r := &run{t: t, pack: analyzer.New(policy.Options{Rules: []*policy.Rule{rule}}, func(f policy.Finding) { observed = append(observed, f) })}
+	assert.Equal(t, []string{"ADVISORY no-roles"}, r.register(roleType, "role", "", nil))
+	require.Len(t, observed, 1)
+	assert.Equal(t, []string{"warning", "a role", "Remove it."}, []string{string(observed[0].Severity), observed[0].Message, observed[0].Hint})
+
+	info, err := r.pack.GetAnalyzerInfo(t.Context(), nil)
+	require.NoError(t, err)
+	assert.Equal(t, "no-roles", info.Policies[0].Name)
+	_, err = analyzer.New(policy.Options{Rules: []*policy.Rule{rule, rule}}, nil).GetAnalyzerInfo(t.Context(), nil)
+	require.ErrorContains(t, err, "a name of its own")
 }

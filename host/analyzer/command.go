@@ -2,7 +2,6 @@ package analyzer
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -13,7 +12,6 @@ import (
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/grpc"
 
-	"github.com/secopslog/blueprint/components"
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/report"
 	"github.com/secopslog/blueprint/internal/settings"
@@ -22,19 +20,28 @@ import (
 
 const usage = `This is a Pulumi policy pack. Give Pulumi its path:
 
-  pulumi-analyzer-secopslog config [FILE] > policy.json
+  pulumi-analyzer-%[1]s config [FILE] > policy.json
   pulumi up --policy-pack PATH --policy-pack-config policy.json
 
-config prints FILE, or the git root's .blueprint.yaml, as policy config.`
+config prints FILE, or the git root's .blueprint.yaml, as policy config.
+`
+
+// Pack is a policy pack.
+type Pack struct {
+	// Name and Version are those that Pulumi shows. The executable is called pulumi-analyzer-NAME.
+	Name, Version string
+	Catalog       *kit.Catalog
+	Rules         []*policy.Rule
+}
 
 // Run is the executable. Pulumi starts it with its own address as the last argument.
-func Run(args []string, stdout io.Writer) error {
+func Run(pack Pack, args []string, stdout io.Writer) error {
 	switch {
 	case len(args) == 0 || slices.Contains([]string{"help", "-h", "--help"}, args[0]):
-		_, err := fmt.Fprintln(stdout, usage)
+		_, err := fmt.Fprintf(stdout, usage, pack.Name)
 		return err
 	case args[0] == "version" || args[0] == "--version":
-		_, err := fmt.Fprintln(stdout, kit.Version)
+		_, err := fmt.Fprintln(stdout, pack.Version)
 		return err
 	case args[0] == "config" && len(args) == 1:
 		return printConfig("", stdout)
@@ -43,9 +50,9 @@ func Run(args []string, stdout io.Writer) error {
 	}
 	engine := args[len(args)-1]
 	if _, _, err := net.SplitHostPort(engine); err != nil {
-		return errors.New("unknown arguments; see pulumi-analyzer-secopslog --help")
+		return fmt.Errorf("unknown arguments; see pulumi-analyzer-%s --help", pack.Name)
 	}
-	return serve(engine, stdout)
+	return serve(pack, engine, stdout)
 }
 
 func printConfig(file string, stdout io.Writer) error {
@@ -61,7 +68,7 @@ func printConfig(file string, stdout io.Writer) error {
 }
 
 // serve ends when the engine does, so that a killed Pulumi leaves no process behind.
-func serve(engine string, stdout io.Writer) error {
+func serve(pack Pack, engine string, stdout io.Writer) error {
 	const patience = 5 * time.Minute
 	ctx, engineGone := context.WithCancel(context.Background())
 	defer engineGone()
@@ -73,7 +80,8 @@ func serve(engine string, stdout io.Writer) error {
 	handle, err := rpcutil.ServeWithOptions(rpcutil.ServeOptions{
 		Cancel: stop,
 		Init: func(server *grpc.Server) error {
-			pulumirpc.RegisterAnalyzerServer(server, New(components.Catalog(), policy.Default(), settings.Settings{}))
+			options := policy.Options{Catalog: pack.Catalog, Rules: pack.Rules}
+			pulumirpc.RegisterAnalyzerServer(server, newServer(pack.Name, pack.Version, options, func(policy.Finding) {}))
 			return nil
 		},
 	})

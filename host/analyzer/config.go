@@ -27,12 +27,12 @@ const (
 	everyPolicy = "all"
 )
 
-func defaultLevels() map[string]pulumirpc.EnforcementLevel {
+func defaultLevels(rules []*policy.Rule) map[string]pulumirpc.EnforcementLevel {
 	levels := map[string]pulumirpc.EnforcementLevel{}
-	for _, rule := range policy.Default() {
+	for _, rule := range rules {
 		switch {
 		case rule.AuditOnly:
-		case rule.Advisory || rule.Severity == finding.Warning:
+		case rule.Advisory || rule.Warning:
 			levels[rule.Name] = pulumirpc.EnforcementLevel_ADVISORY
 		default:
 			levels[rule.Name] = pulumirpc.EnforcementLevel_MANDATORY
@@ -41,17 +41,22 @@ func defaultLevels() map[string]pulumirpc.EnforcementLevel {
 	return levels
 }
 
-func (*server) GetPluginInfo(context.Context, *emptypb.Empty) (*pulumirpc.PluginInfo, error) {
-	return &pulumirpc.PluginInfo{Version: kit.Version}, nil
+func (s *server) GetPluginInfo(context.Context, *emptypb.Empty) (*pulumirpc.PluginInfo, error) {
+	return &pulumirpc.PluginInfo{Version: s.version}, nil
 }
 
-func (*server) GetAnalyzerInfo(context.Context, *emptypb.Empty) (*pulumirpc.AnalyzerInfo, error) {
+func (s *server) GetAnalyzerInfo(context.Context, *emptypb.Empty) (*pulumirpc.AnalyzerInfo, error) {
 	info := &pulumirpc.AnalyzerInfo{
-		Name: kit.PackageName, Version: kit.Version, SupportsConfig: true,
-		Description: "Keeps buckets, networks and security groups inside the catalog's components.",
+		Name: s.name, Version: s.version, SupportsConfig: true,
+		Description: "Keeps resources inside the catalog's components, and checks their protections.",
 	}
-	levels := defaultLevels()
-	for _, rule := range policy.Default() {
+	taken := map[string]bool{settingsKey: true, everyPolicy: true}
+	levels := defaultLevels(s.options.Rules)
+	for _, rule := range s.options.Rules {
+		if rule.Name == "" || taken[rule.Name] {
+			return nil, fmt.Errorf("a policy rule is named %q; each needs a name of its own", rule.Name)
+		}
+		taken[rule.Name] = true
 		if !rule.AuditOnly {
 			info.Policies = append(info.Policies, &pulumirpc.PolicyInfo{
 				Name: rule.Name, Description: rule.Why, RemediationSteps: rule.Fix,
@@ -79,7 +84,8 @@ func (s *server) Configure(_ context.Context, req *pulumirpc.ConfigureAnalyzerRe
 			if err != nil {
 				return nil, err
 			}
-			s.use(rules)
+			s.options.Settings = rules
+			s.stack = policy.NewStack(nil, s.options)
 		case !isRule && name != everyPolicy && name != settingsKey:
 			names := append(slices.Sorted(maps.Keys(s.levels)), settingsKey)
 			return nil, fmt.Errorf("the policy config names %s, which is not a policy: %s", kit.Quote(name), grammar.Suggest(name, names))

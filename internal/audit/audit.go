@@ -1,4 +1,4 @@
-// Package audit judges a stack's recorded state by the policies.
+// Package audit checks a stack's recorded state by the policies.
 package audit
 
 import (
@@ -11,7 +11,6 @@ import (
 	"github.com/secopslog/blueprint/internal/export"
 	"github.com/secopslog/blueprint/internal/finding"
 	"github.com/secopslog/blueprint/internal/report"
-	"github.com/secopslog/blueprint/internal/settings"
 	"github.com/secopslog/blueprint/policy"
 )
 
@@ -32,30 +31,31 @@ type Share struct {
 	Paved int `json:"paved"`
 }
 
-// Run judges a state. Its findings point at file, which stands for the state in reports.
-func Run(state *export.State, rules settings.Settings, file string) *Audit {
+// Run checks a state. Its findings point at file, which stands for the state in reports.
+func Run(state *export.State, options policy.Options, file string) *Audit {
 	a := &Audit{managed: make(map[string]bool, len(state.Resources))}
-	options := policy.Options{Settings: rules, Recorded: true}
-	unfinished := func(r *export.Resource, step string) {
-		options.Unfinished = append(options.Unfinished, policy.Unfinished{Resource: identify(r), Step: step})
-	}
-	for i := range state.Pending {
-		unfinished(&state.Pending[i].Resource, state.Pending[i].Type)
-	}
+	options.Recorded = true
 	providers := providersIn(state)
 	resources := make([]policy.Resource, 0, len(state.Resources))
+	add := func(r *export.Resource, unfinished string) {
+		resources = append(resources, policy.Resource{
+			URN: r.URN, Type: r.Type, Parent: r.Parent, ID: r.ID, NoProvider: !r.Custom, ContextOnly: r.External, Unfinished: unfinished,
+			Inputs: r.Inputs.Decode, Outputs: r.Outputs.Decode, Provider: providers[r.ProviderURN()],
+		})
+	}
 	for i := range state.Resources {
 		switch r := &state.Resources[i]; {
 		case r.Delete:
-			unfinished(r, "deleting an old copy of")
+			add(r, "deleting an old copy of")
 		case r.PendingReplacement:
-			unfinished(r, "replacing")
+			add(r, "replacing")
 		default:
-			judged := identify(r)
-			judged.Outputs, judged.Provider, judged.Bystander = recordedValues(r), providers[r.ProviderURN()], r.External
-			resources = append(resources, judged)
+			add(r, "")
 			a.managed[r.URN] = r.Custom && !r.External
 		}
+	}
+	for i := range state.Pending {
+		add(&state.Pending[i].Resource, state.Pending[i].Type)
 	}
 
 	a.stack = policy.NewStack(resources, options)
@@ -65,7 +65,7 @@ func Run(state *export.State, rules settings.Settings, file string) *Audit {
 			findings[i].File = file
 		}
 	}
-	a.Findings = finding.Tidy(append(findings, rules.Findings...))
+	a.Findings = finding.Tidy(append(findings, options.Settings.Findings...))
 	for _, n := range a.stack.Nodes {
 		if a.counts(n) {
 			a.Share.Total++
@@ -77,31 +77,17 @@ func Run(state *export.State, rules settings.Settings, file string) *Audit {
 	return a
 }
 
-func identify(r *export.Resource) policy.Resource {
-	return policy.Resource{URN: r.URN, Type: r.Type, Parent: r.Parent, ID: r.ID, Unprovided: !r.Custom}
-}
-
-// recordedValues are the outputs, in which a refresh records drift, or the inputs of what has none.
-func recordedValues(r *export.Resource) func() property.Map {
-	return func() property.Map {
-		if outputs := r.Outputs.Decode(); outputs.Len() > 0 {
-			return outputs
-		}
-		return r.Inputs.Decode()
-	}
-}
-
 func providersIn(state *export.State) map[string]func() property.Map {
 	providers := map[string]func() property.Map{}
 	for i := range state.Resources {
-		if r := &state.Resources[i]; strings.HasPrefix(r.Type, policy.ProviderPrefix) && !r.Delete {
+		if r := &state.Resources[i]; strings.HasPrefix(r.Type, "pulumi:providers:") && !r.Delete {
 			providers[r.URN] = sync.OnceValue(r.Inputs.Decode)
 		}
 	}
 	return providers
 }
 
-func (a *Audit) counts(n *policy.Node) bool { return a.managed[n.URN] && !n.IsPlumbing() }
+func (a *Audit) counts(n *policy.Node) bool { return a.managed[n.URN] && !n.IsBuiltIn() }
 
 func isPaved(n *policy.Node) bool { return n.Entry != nil || n.Declared() }
 

@@ -15,9 +15,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/secopslog/blueprint/components"
 	"github.com/secopslog/blueprint/internal/audit"
 	"github.com/secopslog/blueprint/internal/export"
 	"github.com/secopslog/blueprint/internal/settings"
+	"github.com/secopslog/blueprint/policy"
 )
 
 // recordedStack is a SecureBucket, a Vpc and a SecurityGroup as the AWS provider recorded them on moto.
@@ -31,7 +33,7 @@ var (
 func run(t testing.TB, saved []byte) *audit.Audit {
 	state, err := export.Load(export.Stdin, bytes.NewReader(saved))
 	require.NoError(t, err)
-	return audit.Run(state, allRules, "state.json")
+	return audit.Run(state, policy.Options{Catalog: components.Catalog(), Rules: policy.Default(), Settings: allRules}, "state.json")
 }
 
 // grow repeats the recorded components, each time under new names and ids, up to a number of resources.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/providers"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/urn"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/finding"
@@ -39,8 +40,8 @@ func (a *Audit) WriteTree(w io.Writer) error {
 	}
 	out := treeWriter{bufio.NewWriterSize(w, 64<<10), report.StyleFor(w), a, map[*policy.Node][]branch{}, map[string][]*finding.Finding{}}
 	for _, n := range a.stack.Nodes {
-		above := n.Above
-		if above != nil && above.IsRoot() { // The root is a title, and takes no level.
+		above := n.ParentNode
+		if above != nil && isRoot(above) { // The root is a title, and takes no level.
 			above = nil
 		}
 		out.children[above] = append(out.children[above], branch{n, n.Name()})
@@ -64,7 +65,7 @@ func (out treeWriter) write(parts ...string) {
 
 func (out treeWriter) below(parent *policy.Node, indent string, depth int) {
 	siblings := slices.DeleteFunc(out.children[parent], func(b branch) bool {
-		return b.IsRoot() || providers.IsDefaultProvider(urn.URN(b.URN)) && len(out.children[b.Node]) == 0
+		return isRoot(b.Node) || providers.IsDefaultProvider(urn.URN(b.URN)) && len(out.children[b.Node]) == 0
 	})
 	slices.SortStableFunc(siblings, func(a, b branch) int { return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.Type, b.Type)) })
 	for i, b := range siblings {
@@ -95,12 +96,14 @@ func (out treeWriter) verdict(n *policy.Node) (mark, note string) {
 	switch {
 	case notes != nil:
 		return out.Paint(colour, mark), "  " + out.Paint(colour, "["+strings.Join(slices.Compact(notes), ", ")+"]")
-	case n.Bystander && !n.IsPlumbing():
+	case n.ContextOnly && !n.IsBuiltIn():
 		return " ", "  (only read)"
 	default:
 		return " ", ""
 	}
 }
+
+func isRoot(n *policy.Node) bool { return n.Type == string(tokens.RootStackType) && n.Parent == "" }
 
 // typeName is short only for what the catalog vouches for.
 func typeName(n *policy.Node) string {

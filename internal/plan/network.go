@@ -47,47 +47,53 @@ type Gateway struct {
 
 // The kinds of Gateway.
 const (
-	InternetGateway   = "internet gateway"
-	EgressOnlyGateway = "egress-only gateway"
-	NATGateway        = "NAT gateway"
+	InternetGateway   = string(kit.SymbolInternetGateway)
+	EgressOnlyGateway = string(kit.SymbolEgressOnlyGateway)
+	NATGateway        = string(kit.SymbolNATGateway)
 )
 
-var gatewayKinds = map[string]string{
-	"aws:ec2/internetGateway:InternetGateway":                     InternetGateway,
-	"aws:ec2/egressOnlyInternetGateway:EgressOnlyInternetGateway": EgressOnlyGateway,
-	"aws:ec2/natGateway:NatGateway":                               NATGateway,
+// drawn is a resource whose type declares a kit.Drawing.
+type drawn struct {
+	*engine.Resource
+	*kit.Drawing
 }
 
 // wiring follows the ids in the resources' inputs, so it shows the routes that are really made.
 type wiring struct {
-	byID   map[string]*engine.Resource
-	tables map[string]string    // by subnet
-	routes map[[2]string]string // the target, by table and destination
+	byID  map[string]drawn
+	links map[[2]string]string // where a link leads, by its start and destination
 }
 
 func networksOf(catalog *kit.Catalog, resources []*engine.Resource) []Network {
-	w := wiring{byID: map[string]*engine.Resource{}, tables: map[string]string{}, routes: map[[2]string]string{}}
+	w := wiring{byID: map[string]drawn{}, links: map[[2]string]string{}}
 	networks := map[string]*Network{}
+	var parts []drawn
 	for _, r := range resources {
-		switch text := func(key string) string { return kit.Text(r.Inputs, key) }; r.Type {
-		case "aws:ec2/vpc:Vpc":
-			networks[r.ID] = &Network{URN: r.URN, Name: engine.NameOf(r.Parent), Range: shown(r, "cidrBlock")}
-		case "aws:ec2/routeTableAssociation:RouteTableAssociation":
-			w.tables[text("subnetId")] = text("routeTableId")
-		case "aws:ec2/route:Route":
-			destination := cmp.Or(text("destinationCidrBlock"), text("destinationIpv6CidrBlock"))
-			w.routes[[2]string{text("routeTableId"), destination}] = cmp.Or(text("natGatewayId"), text("egressOnlyGatewayId"), text("gatewayId"))
+		declared := catalog.ResourceType(r.Type)
+		if declared == nil || declared.Drawing == nil {
+			continue
+		}
+		switch d := (drawn{r, declared.Drawing}); d.As {
+		case kit.SymbolNetwork:
+			networks[r.ID] = &Network{URN: r.URN, Name: engine.NameOf(r.Parent), Range: shown(r, d.Range)}
+		case kit.SymbolLink:
+			w.links[[2]string{kit.Text(r.Inputs, d.From), kit.FirstText(r.Inputs, d.Destination...)}] = kit.FirstText(r.Inputs, d.To...)
+		case kit.SymbolStore, kit.SymbolService:
 		default:
-			w.byID[r.ID] = r
+			w.byID[r.ID], parts = d, append(parts, d)
 		}
 	}
-	for _, r := range resources {
-		switch network := networks[w.vpcOf(r)]; {
+	for _, d := range parts {
+		within := d
+		if subnet, found := w.subnetOf(d); found {
+			within = subnet
+		}
+		switch network := networks[kit.Text(within.Inputs, within.Within)]; {
 		case network == nil:
-		case r.Type == "aws:ec2/subnet:Subnet":
-			network.Subnets = append(network.Subnets, w.subnet(r))
-		case gatewayKinds[r.Type] != "":
-			network.Gateways = append(network.Gateways, *w.gateway(r.ID))
+		case d.As == kit.SymbolSubnet:
+			network.Subnets = append(network.Subnets, w.subnet(d))
+		default:
+			network.Gateways = append(network.Gateways, *w.gateway(d))
 		}
 	}
 	return sorted(networks)
@@ -105,27 +111,18 @@ func sorted(networks map[string]*Network) []Network {
 	return list
 }
 
-func (w wiring) vpcOf(r *engine.Resource) string {
-	if subnet := w.subnetOf(r); subnet != nil {
-		r = subnet
-	}
-	return kit.Text(r.Inputs, "vpcId")
+func (w wiring) subnetOf(d drawn) (drawn, bool) {
+	subnet, found := w.byID[kit.Text(d.Inputs, d.Within)]
+	return subnet, found && subnet.ID != "" && subnet.As == kit.SymbolSubnet
 }
 
-func (w wiring) subnetOf(r *engine.Resource) *engine.Resource {
-	if id := kit.Text(r.Inputs, "subnetId"); id != "" {
-		return w.byID[id]
-	}
-	return nil
-}
-
-func (w wiring) subnet(r *engine.Resource) Subnet {
-	// A subnet is named <component>-<tier>-<zone's letter>.
-	tier, _, _ := strings.Cut(strings.TrimPrefix(r.Name, engine.NameOf(r.Parent)+"-"), "-")
+func (w wiring) subnet(d drawn) Subnet {
 	subnet := Subnet{
-		URN: r.URN, Zone: shown(r, "availabilityZone"), Tier: tier, Range: shown(r, "cidrBlock"),
-		Route:     w.gateway(w.routes[[2]string{w.tables[r.ID], "0.0.0.0/0"}]),
-		RouteIPv6: w.gateway(w.routes[[2]string{w.tables[r.ID], "::/0"}]),
+		URN: d.URN, Zone: shown(d.Resource, d.Zone), Range: shown(d.Resource, d.Range),
+		Route: w.route(d, "0.0.0.0/0"), RouteIPv6: w.route(d, "::/0"),
+	}
+	if d.Tier != nil {
+		subnet.Tier = d.Tier(strings.TrimPrefix(d.Name, engine.NameOf(d.Parent)+"-"))
 	}
 	if prefix, err := netip.ParsePrefix(subnet.Range); err == nil {
 		subnet.Usable = 1<<(prefix.Addr().BitLen()-prefix.Bits()) - reservedAddresses
@@ -133,19 +130,23 @@ func (w wiring) subnet(r *engine.Resource) Subnet {
 	return subnet
 }
 
-func (w wiring) gateway(id string) *Gateway {
-	r := w.byID[id]
-	if id == "" || r == nil {
-		return nil
+func (w wiring) route(subnet drawn, destination string) *Gateway {
+	table := w.links[[2]string{subnet.ID, ""}]
+	if target, found := w.byID[w.links[[2]string{table, destination}]]; found && target.ID != "" {
+		return w.gateway(target)
 	}
-	gateway := &Gateway{URN: r.URN, Kind: gatewayKinds[r.Type]}
-	if subnet := w.subnetOf(r); subnet != nil {
-		gateway.Zone = shown(subnet, "availabilityZone")
+	return nil
+}
+
+func (w wiring) gateway(d drawn) *Gateway {
+	gateway := &Gateway{URN: d.URN, Kind: string(d.As)}
+	if subnet, found := w.subnetOf(d); found {
+		gateway.Zone = shown(subnet.Resource, subnet.Zone)
 	}
 	return gateway
 }
 
-// shown gives a text input, masked if it is secret.
+// shown gives a string input, masked if it is secret.
 func shown(r *engine.Resource, key string) string {
 	text := fmt.Sprint(display.Plain(r.Inputs.Get(key), false))
 	if kit.HasStandIn(text) {

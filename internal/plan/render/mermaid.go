@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/secopslog/blueprint/components/kit"
-	"github.com/secopslog/blueprint/components/securebucket"
 	"github.com/secopslog/blueprint/internal/engine"
 	"github.com/secopslog/blueprint/internal/plan"
 	"github.com/secopslog/blueprint/internal/report"
@@ -27,16 +26,17 @@ const mermaidStyles = `  classDef public fill:#dbeafe,stroke:#6b7280,color:#111
 // picture numbers its nodes, so that nothing from a blueprint is ever an id.
 type picture struct {
 	strings.Builder
-	depth  int
-	count  int
-	ids    map[string]string    // by URN
-	ops    map[string]engine.Op // by URN; empty unless the stack was compared
-	styles strings.Builder
+	catalog *kit.Catalog
+	depth   int
+	count   int
+	ids     map[string]string    // by URN
+	ops     map[string]engine.Op // by URN; empty unless the stack was compared
+	styles  strings.Builder
 }
 
-// Mermaid draws zones, subnets, gateways and buckets, and marks what a comparison creates or destroys.
+// Mermaid draws zones, subnets, gateways and whatever else declares a kit.Drawing, and marks what a comparison creates or destroys.
 func Mermaid(w io.Writer, p *plan.Plan) error {
-	pic := &picture{depth: 1, ids: map[string]string{}}
+	pic := &picture{catalog: p.Catalog, depth: 1, ids: map[string]string{}}
 	pic.WriteString("flowchart BT\n")
 	for _, stack := range p.Stacks {
 		if len(p.Stacks) > 1 {
@@ -63,11 +63,7 @@ func (pic *picture) stack(stack *plan.Stack) {
 	for _, network := range stack.Networks {
 		pic.network(network)
 	}
-	for _, resource := range stack.Resources {
-		if resource.Type == securebucket.BucketType {
-			pic.node(resource.URN, `[("%s")]`, "bucket", resource.Owner)
-		}
-	}
+	pic.standalone(stack.Resources)
 	for _, loss := range stack.Verdict.Losses {
 		if pic.ops[loss.URN] == engine.Delete {
 			pic.node(loss.URN, `["%s"]`, "isolated", loss.Name)
@@ -77,6 +73,32 @@ func (pic *picture) stack(stack *plan.Stack) {
 		pic.node("", `["%s"]`, "isolated", "not planned")
 	} else if pic.count == drawn {
 		pic.node("", `["%s"]`, "isolated", "no network or bucket")
+	}
+}
+
+// standalone draws stores and services. Each has its component's name, unless the component has several.
+func (pic *picture) standalone(resources []plan.Resource) {
+	shapes := map[kit.Symbol]string{kit.SymbolStore: `[("%s")]`, kit.SymbolService: `["%s"]`}
+	shapeOf := func(r plan.Resource) string {
+		if declared := pic.catalog.ResourceType(r.Type); declared != nil && declared.Drawing != nil {
+			return shapes[declared.Drawing.As]
+		}
+		return ""
+	}
+	counts := map[string]int{}
+	for _, r := range resources {
+		if shapeOf(r) != "" {
+			counts[r.Owner]++
+		}
+	}
+	for _, r := range resources {
+		label := r.Owner
+		if counts[r.Owner] > 1 {
+			label = r.Name
+		}
+		if shape := shapeOf(r); shape != "" {
+			pic.node(r.URN, shape, "bucket", label)
+		}
 	}
 }
 

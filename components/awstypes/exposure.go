@@ -1,22 +1,15 @@
-package securitygroup
+package awstypes
 
 import (
 	"math"
 	"net/netip"
 	"slices"
-	"strings"
 	"sync"
 
 	"go4.org/netipx"
-)
 
-// Opening is one source that an ingress rule lets in.
-type Opening struct {
-	// Protocol is a name or number as AWS takes it; "all" and "-1" mean every protocol.
-	Protocol         string
-	FromPort, ToPort int
-	Source           netip.Prefix
-}
+	"github.com/secopslog/blueprint/components/kit"
+)
 
 // The most public addresses that may reach a port other than 80 and 443. A limit on their number,
 // not a list of spellings, also catches the internet cut into pieces.
@@ -25,10 +18,10 @@ const (
 	widestIPv6 = 16
 )
 
-// Exposed returns the positions of the openings that, alone or together, let the internet in beyond
+// Exposed returns the positions of the ingress rules that, alone or together, let the internet in beyond
 // the web ports: more public addresses than an IPv4 /8 or an IPv6 /16 hold.
-func Exposed(openings []Opening) []int {
-	if !isInternet(openings, func(Opening) bool { return true }) {
+func Exposed(openings []kit.Traffic) []int {
+	if !isInternet(openings, func(kit.Traffic) bool { return true }) {
 		return nil
 	}
 	var exposed []int
@@ -37,7 +30,7 @@ func Exposed(openings []Opening) []int {
 			continue
 		}
 		for i, opening := range openings {
-			if probe.reaches(opening) && public().OverlapsPrefix(opening.Source) {
+			if probe.reaches(opening) && public().OverlapsPrefix(opening.Range) {
 				exposed = append(exposed, i)
 			}
 		}
@@ -53,21 +46,19 @@ type probe struct {
 	ipv4     bool
 }
 
-func (p probe) reaches(o Opening) bool {
-	protocol := protocolName(o.Protocol)
-	return o.Source.Addr().Is4() == p.ipv4 &&
-		(protocol == "all" || protocol == p.protocol && (!hasPorts(protocol) || o.FromPort <= p.port && p.port <= o.ToPort))
+func (p probe) reaches(o kit.Traffic) bool {
+	return o.Range.Addr().Is4() == p.ipv4 &&
+		(o.Protocol == "all" || o.Protocol == p.protocol && (!HasPorts(o.Protocol) || o.FromPort <= p.port && p.port <= o.ToPort))
 }
 
 // probes lists the packets that the most sources reach: those at the start of a port range, or just past a web port.
-func probes(openings []Opening) []probe {
+func probes(openings []kit.Traffic) []probe {
 	var list []probe
 	seen := map[probe]bool{}
 	for _, o := range openings {
-		protocol := protocolName(o.Protocol)
 		for _, port := range []int{o.FromPort, 81, 444} {
-			p := probe{protocol, port, o.Source.Addr().Is4()}
-			if isWeb := hasPorts(protocol) && (port == 80 || port == 443); !isWeb && !seen[p] {
+			p := probe{o.Protocol, port, o.Range.Addr().Is4()}
+			if isWeb := HasPorts(o.Protocol) && (port == 80 || port == 443); !isWeb && !seen[p] {
 				seen[p], list = true, append(list, p)
 			}
 		}
@@ -75,26 +66,11 @@ func probes(openings []Opening) []probe {
 	return list
 }
 
-func protocolName(protocol string) string {
-	switch protocol = strings.ToLower(protocol); protocol {
-	case "-1":
-		return "all"
-	case "6":
-		return "tcp"
-	case "17":
-		return "udp"
-	default:
-		return protocol
-	}
-}
-
-func hasPorts(protocol string) bool { return protocol == "tcp" || protocol == "udp" }
-
-func isInternet(openings []Opening, counts func(Opening) bool) bool {
+func isInternet(openings []kit.Traffic, counts func(kit.Traffic) bool) bool {
 	var builder netipx.IPSetBuilder
 	for _, opening := range openings {
 		if counts(opening) {
-			builder.AddPrefix(opening.Source.Masked())
+			builder.AddPrefix(opening.Range.Masked())
 		}
 	}
 	builder.Intersect(public())

@@ -1,0 +1,93 @@
+package bucketpolicy
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/secopslog/blueprint/components/kit"
+)
+
+// Closest returns the policy that the catalog would write for the principals that a document names.
+// A wildcard is left out, since the catalog never grants to one.
+func Closest(document, bucketArn string) string {
+	var g Grants
+	for _, s := range parse(document) {
+		principals := slices.DeleteFunc(s.values("Principal", "AWS"), func(arn string) bool { return strings.ContainsAny(arn, "*?") })
+		accounts := s.values("Condition", "StringEquals", "aws:SourceAccount")
+		switch sid := s.sid(); {
+		case sid == Read.sid && g.Readers == nil:
+			g.Readers = principals
+		case sid == Write.sid && g.Writers == nil:
+			g.Writers = principals
+		case sid == "ReceiveAccessLogs" && len(accounts) > 0:
+			g.LogAccount = accounts[0]
+		}
+	}
+	closest, _ := kit.Policy(g.Statements(bucketArn)...) // They hold only strings.
+	return closest
+}
+
+// Compare returns the Sids of the statements that were added to the written policy or changed in it,
+// and of those that were removed. It ignores what S3 rewrites: order, and brackets around one value.
+func Compare(written, actual string) (foreign, removed []string) {
+	expected := parse(written)
+	for _, s := range parse(actual) {
+		if i := slices.IndexFunc(expected, s.equals); i >= 0 {
+			expected = slices.Delete(expected, i, i+1)
+		} else {
+			foreign = append(foreign, s.sid())
+		}
+	}
+	for _, s := range expected {
+		if !slices.Contains(foreign, s.sid()) {
+			removed = append(removed, s.sid())
+		}
+	}
+	return foreign, removed
+}
+
+// statement maps each path of keys to its sorted values.
+type statement map[string][]string
+
+func parse(document string) (statements []statement) {
+	var policy struct{ Statement any }
+	_ = json.Unmarshal([]byte(document), &policy) // What is not a policy has no statements.
+	list, isList := policy.Statement.([]any)
+	if !isList && policy.Statement != nil {
+		list = []any{policy.Statement}
+	}
+	for _, raw := range list {
+		s := statement{}
+		s.add(raw)
+		statements = append(statements, s)
+	}
+	return statements
+}
+
+func (s statement) add(raw any, path ...string) {
+	switch raw := raw.(type) {
+	case map[string]any:
+		for key, part := range raw {
+			s.add(part, append(path, key)...)
+		}
+	case []any:
+		for _, item := range raw {
+			s.add(item, path...)
+		}
+	default:
+		key := pathKey(path)
+		s[key] = append(s[key], fmt.Sprint(raw))
+		slices.Sort(s[key])
+	}
+}
+
+func pathKey(path []string) string { return strings.Join(path, "\n") }
+
+func (s statement) values(path ...string) []string { return slices.Clone(s[pathKey(path)]) }
+
+func (s statement) sid() string { return strings.Join(s["Sid"], "") }
+
+func (s statement) equals(other statement) bool { return maps.EqualFunc(s, other, slices.Equal) }
