@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"net/url"
 	"path"
 	"path/filepath"
@@ -139,6 +140,9 @@ func (b *stateBucket) write(ctx context.Context, key string, content []byte, opt
 	if _, err := writer.Write(content); err != nil {
 		discard()
 		_ = writer.Close() // it reports only the cancellation
+		if cause, ok := errors.AsType[*fs.PathError](err); ok {
+			return fmt.Errorf("write %s: %w", b.pathOf(key), cause.Err) // without the temporary name
+		}
 		return err
 	}
 	return writer.Close()

@@ -162,7 +162,7 @@ func (b *stateBucket) damaged(ctx context.Context, key string, damage error) err
 			how = shellquote.Join("cp", b.pathOf(intact.Key), b.pathOf(key))
 		}
 		advice = fmt.Sprintf("Restore the newest intact copy, from %s:\n  %s\n"+
-			"Then run `blueprint refresh`. Resources that were created after that time are not in the copy.",
+			"Then run `blueprint refresh` on that stack. Resources created after that time are not in the copy.",
 			intact.ModTime.UTC().Format("2006-01-02 15:04:05 UTC"), how)
 	}
 	return damagedError{b.pathOf(key), damage, advice}

@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -8,8 +10,10 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/pulumi/pulumi/pkg/v3/backend/diy"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"gocloud.dev/blob"
 	"gocloud.dev/blob/fileblob"
 )
 
@@ -95,4 +99,59 @@ func TestAFailedWriteStopsADestroy(t *testing.T) {
 	assert.True(t, strings.HasSuffix(message, "repeat the command."), message)
 	r.run(source, Destroy, Options{})
 	assert.True(t, r.preview(r.open(source), Up, Options{}).Empty)
+}
+
+// outage fails the calls to a bucket that it is told to.
+type outage struct {
+	diy.Bucket
+	writes atomic.Int32
+	reads  atomic.Bool
+}
+
+func (o *outage) WriteAll(ctx context.Context, key string, content []byte, options *blob.WriterOptions) error {
+	if o.writes.Add(-1) >= 0 {
+		return errors.New("service unavailable")
+	}
+	return o.Bucket.WriteAll(ctx, key, content, options)
+}
+
+func (o *outage) ReadAll(ctx context.Context, key string) ([]byte, error) {
+	if o.reads.Load() {
+		return nil, errors.New("service unavailable")
+	}
+	return o.Bucket.ReadAll(ctx, key)
+}
+
+func TestABriefOutageOfABucketDoesNotStopTheRun(t *testing.T) {
+	r, source := newRig(t), buckets("files")
+	stack := r.open(source)
+	bucket := stack.store.(*backendStore).bucket
+	service := &outage{Bucket: bucket.Bucket}
+	bucket.Bucket, bucket.files = service, nil
+	r.aws.onCreate = func(name string) {
+		if name == "files-bucket" {
+			service.writes.Store(1)
+		}
+	}
+
+	_, err := stack.Apply(t.Context(), r.preview(stack, Up, Options{}), nil)
+
+	require.NoError(t, err)
+	r.requireSettled(source)
+}
+
+func TestIDsAreToldEvenIfTheStateCannotBeRead(t *testing.T) {
+	r := newRig(t)
+	stack := r.open(buckets(`files, properties: {bucketName: shop-files}`))
+	bucket := stack.store.(*backendStore).bucket
+	service, fail := &outage{Bucket: bucket.Bucket}, r.failWritesAt(stack, 1)
+	bucket.Bucket = service
+	r.aws.onCreate = func(string) {
+		fail()
+		service.reads.Store(true)
+	}
+
+	message := r.applyUnsaved(stack, r.preview(stack, Up, Options{}))
+
+	assert.Regexp(t, `may not be recorded:\n  created files-bucket \(.*\) with the ID shop-files`, message)
 }
