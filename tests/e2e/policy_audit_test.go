@@ -80,6 +80,6 @@ func TestAuditFindsDriftThatARefreshRecorded(t *testing.T) {
 	}
 	assert.ElementsMatch(t, []string{
 		"bucket-protection data-versioning", "bucket-protection data-bucket", "required-tags data-bucket",
-		"flow-logs net-vpc", "default-group net-default-group", "open-group web-group",
+		"flow-logs net-vpc", "default-group net-default-group", "open-group web-group", "unmanaged-rule web-group",
 	}, found)
 }
