@@ -3,6 +3,7 @@ package kit
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
@@ -18,25 +19,35 @@ func WithOffline(ctx context.Context) context.Context {
 // IsOffline reports whether WithOffline was applied.
 func IsOffline(ctx context.Context) bool { return ctx.Value(offlineKey{}) != nil }
 
-const standInMark = "⟦"
+const standInMark, standInEnd = "⟦", "⟧"
 
-// StandIn is the text that an offline run uses for a value that it cannot have, such as a secret or
+// StandIn is the placeholder that an offline run uses for a value that it cannot have, such as a secret or
 // another stack's output. Such a run is an update to the engine, which allows no unknown values.
-func StandIn(what string) string { return standInMark + what + "⟧" }
+func StandIn(what string) string { return standInMark + what + standInEnd }
 
-// HasStandIn reports whether text was built from a StandIn.
+// HasStandIn reports whether a string was built from a StandIn.
 func HasStandIn(text string) bool { return strings.Contains(text, standInMark) }
+
+// StandInsOf says what each StandIn in a string stands for.
+func StandInsOf(text string) (names []string) {
+	for _, rest := range strings.Split(text, standInMark)[1:] {
+		name, _, _ := strings.Cut(rest, standInEnd)
+		names = append(names, name)
+	}
+	return names
+}
 
 func isStandIn(v property.Value) bool { return v.IsString() && HasStandIn(v.AsString()) }
 
 func withoutStandIns(v property.Value) property.Value {
-	if isStandIn(v) {
+	if isStandIn(v) || v.IsMap() && slices.ContainsFunc(slices.Collect(v.AsMap().Keys()), HasStandIn) {
 		return property.WithGoValue(v, property.Computed)
 	}
 	return MapElements(v, func(_ any, element property.Value) property.Value { return withoutStandIns(element) })
 }
 
-// FitStandIns gives each stand-in the type that the shape takes, keeping its text where there is room.
+// FitStandIns gives each placeholder the type that the shape takes, so that it decodes into Go.
+// A number or a boolean has no room for one, and gets an arbitrary value.
 func (s *Shape) FitStandIns(v property.Value) property.Value {
 	if isStandIn(v) && !s.Plain {
 		switch s.Kind {

@@ -28,7 +28,7 @@ type Export struct {
 	Pending int
 }
 
-// MemoryOf reads an exported stack, with stand-ins for its secrets. The sandbox
+// MemoryOf reads an exported stack, with placeholders for its secrets. The sandbox
 // takes on the account and the zones that the export shows.
 func MemoryOf(ctx context.Context, catalog *kit.Catalog, state *apitype.UntypedDeployment) (*Memory, Export, error) {
 	snapshot, err := decode(ctx, state, backendsecrets.BlindingProvider)
@@ -64,7 +64,7 @@ func (m *Memory) adopt(state *pkgresource.State) {
 			m.Region = kit.Text(outputs, "region")
 		}
 	case strings.HasPrefix(token, "aws:"):
-		// A stand-in is text, and the SDK would refuse it for an output of another type.
+		// A placeholder is a string, and the SDK would refuse it for an output of another type.
 		for key, value := range state.Outputs {
 			if value.ContainsSecrets() {
 				delete(state.Outputs, key)

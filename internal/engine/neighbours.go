@@ -12,7 +12,7 @@ import (
 )
 
 // neighbours answers a StackReference from the sandbox of this blueprint or of
-// one beside it, or else with stand-ins.
+// one beside it, or else with placeholders.
 type neighbours struct {
 	otherStacks
 	store sandboxStore
@@ -21,21 +21,17 @@ type neighbours struct {
 
 func (n neighbours) GetStackOutputs(ctx context.Context, reference string, _ func(error) error) (property.Map, error) {
 	d := n.store.definition
-	project, name := splitReference(reference, string(d.project.Name))
-	if path, found := findSandbox(d.root, project, name); found {
+	id := ParseReference(reference, string(d.project.Name))
+	if path, found := findSandbox(d.root, id.Project, id.Stack); found {
 		snapshot, err := n.store.snapshotAt(ctx, path)
 		if err != nil {
 			return property.Map{}, err
 		}
 		return outputsIn(snapshot), nil
 	}
-	template, err := d.parseTemplate()
-	if err != nil {
-		return property.Map{}, err
-	}
-	n.run.record.sink.Warningf(diag.RawMessage("", fmt.Sprintf("the outputs of %s are stand-ins\n"+
+	n.run.record.sink.Warningf(diag.RawMessage("", fmt.Sprintf("the outputs of %s are placeholders\n"+
 		"To use its own, deploy it in the sandbox of a folder beside this one.", reference)))
-	return otherStacks{&Memory{}, project, outputsRead(template)}.GetStackOutputs(ctx, reference, nil)
+	return otherStacks{Memory: &Memory{}}.GetStackOutputs(ctx, reference, nil)
 }
 
 func findSandbox(root, project, name string) (path string, found bool) {

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"sync"
 
@@ -26,6 +27,14 @@ type yamlRuntime struct {
 }
 
 func newYAMLRuntime(r *run, engineAddress string) *yamlRuntime {
+	if wrap := r.wrapCatalog; r.offline {
+		r.wrapCatalog = func(catalog plugin.Provider) plugin.Provider {
+			if catalog = (placeholderKeeper{catalog, r.definition.Catalog}); wrap != nil {
+				return wrap(catalog)
+			}
+			return catalog
+		}
+	}
 	// Evaluation edits a template, so no two runs share one.
 	return &yamlRuntime{run: r, engineAddress: engineAddress, template: sync.OnceValues(r.definition.parseTemplate)}
 }
@@ -71,7 +80,6 @@ func (y *yamlRuntime) Run(ctx context.Context, info plugin.RunInfo) (message str
 	if err != nil {
 		return "", false, err
 	}
-	program.Untangle(template)
 	y.run.checkpoint.programStarted()
 
 	err = y.evaluate(ctx, template, info)
@@ -112,7 +120,15 @@ func (y *yamlRuntime) evaluate(ctx context.Context, template *ast.TemplateDecl, 
 		return err
 	}
 	defer session.Close()
-	return pulumi.RunWithContext(session, func(session *pulumi.Context) error {
-		return pulumiyaml.RunTemplate(session, template, program.Config(settings, secretKeys), program.Packages(y.run.definition.Catalog))
+	return program.Run(session, template, program.Options{
+		Catalog: y.run.definition.Catalog, Config: program.Config(settings, secretKeys), Offline: y.run.offline, Undecryptable: y.undecryptable,
+	})
+}
+
+// undecryptable goes by the engine's log, since it gives the program an empty map for each such secret.
+func (y *yamlRuntime) undecryptable(stack string) bool {
+	y.run.record.catchUp()
+	return slices.ContainsFunc(y.run.result().Diagnostics, func(d Diagnostic) bool {
+		return strings.HasPrefix(d.Message, "eliding undecryptable secrets") && strings.Contains(d.Message, "'"+stack+"'")
 	})
 }

@@ -12,31 +12,34 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/secopslog/blueprint/internal/plan/commit"
+	"github.com/secopslog/blueprint/internal/load"
 	"github.com/secopslog/blueprint/internal/settings"
+	"github.com/secopslog/blueprint/internal/workspace"
 )
 
 // matcher pairs the working tree's stacks with a commit's. A backend finds state by the project's
 // and the stack's names, so those decide, and the folder only chooses among equals.
 type matcher struct {
 	request Request
-	commit  *commit.Commit
+	commit  *workspace.Commit
 	root    string
 	scope   string // Request.Dir, from the root
 	deep    bool
 
 	bases      []*source
-	byFolder   map[identity]*source // with the folder in place of the project
+	byFolder   map[stackFolder]*source
 	byIdentity map[identity][]*source
 	// living gives the folders that a stack has in the whole working tree.
 	living map[identity][]string
 	taken  map[*source]bool
 }
 
+type stackFolder struct{ folder, stack string }
+
 func (p *Plan) pairWithCommit(ctx context.Context, request Request, heads workingTree) ([]pair, error) {
 	m := &matcher{
 		request: request, deep: heads.searched,
-		byFolder: map[identity]*source{}, byIdentity: map[identity][]*source{}, taken: map[*source]bool{},
+		byFolder: map[stackFolder]*source{}, byIdentity: map[identity][]*source{}, taken: map[*source]bool{},
 	}
 	if err := m.open(ctx); err != nil {
 		return nil, err
@@ -78,7 +81,7 @@ func (m *matcher) open(ctx context.Context) error {
 		return err
 	}
 	m.scope = filepath.ToSlash(scope)
-	if m.commit, err = commit.Open(ctx, m.root, m.request.Base); err != nil {
+	if m.commit, err = workspace.OpenCommit(ctx, m.root, m.request.Base); err != nil {
 		return err
 	}
 	return m.load(ctx, true)
@@ -110,9 +113,9 @@ func (m *matcher) load(ctx context.Context, inside bool) error {
 		return err
 	}
 	for i, b := range blueprints {
-		for _, base := range stacksOf([]*located{{b, folders[i]}}, m.request.Stack) {
+		for _, base := range stacksOf([]*workspace.Project{{Blueprint: b, Folder: folders[i]}}, m.request.Stack) {
 			m.bases = append(m.bases, base)
-			m.byFolder[identity{base.folder, base.stack}] = base
+			m.byFolder[stackFolder{base.folder, base.stack}] = base
 			m.byIdentity[base.identity()] = append(m.byIdentity[base.identity()], base)
 		}
 	}
@@ -135,7 +138,7 @@ func (m *matcher) match(ctx context.Context, heads []*source) ([]pair, error) {
 		}
 		p := pair{head: head, compared: true}
 		// A file that does not parse has no name to tell by.
-		if base := m.byFolder[identity{folder, head.stack}]; base != nil && (base.Name() == head.Name() || base.Name() == "" || head.Name() == "") {
+		if base := m.byFolder[stackFolder{folder, head.stack}]; base != nil && (base.Name() == head.Name() || base.Name() == "" || head.Name() == "") {
 			p.base, m.taken[base] = base, true
 			if len(base.Stacks) == 0 && len(head.Stacks) > 0 {
 				m.matchFileless(&p)
@@ -159,7 +162,7 @@ func (m *matcher) match(ctx context.Context, heads []*source) ([]pair, error) {
 }
 
 func (m *matcher) findLiving() error {
-	projects, err := search(m.root)
+	projects, err := workspace.Search(m.root)
 	m.living = map[identity][]string{}
 	for _, stack := range stacksOf(projects, m.request.Stack) {
 		m.living[stack.identity()] = append(m.living[stack.identity()], stack.folder)
@@ -178,7 +181,7 @@ func (m *matcher) matchElsewhere(p *pair) {
 			p.base, p.move = base, "has the project and stack names of "+base.Dir+", and so shares its state"
 		}
 	}
-	renamed := m.byFolder[identity{path.Join(m.scope, p.head.folder), p.head.stack}]
+	renamed := m.byFolder[stackFolder{path.Join(m.scope, p.head.folder), p.head.stack}]
 	if p.base == nil && renamed != nil && m.living[renamed.identity()] == nil {
 		p.base = renamed
 	}
@@ -198,22 +201,22 @@ func (m *matcher) matchFileless(p *pair) {
 		}
 		completed := *base.Blueprint
 		completed.Stacks = p.head.Stacks
-		p.base = &source{&located{&completed, folder}, p.head.stack}
+		p.base = &source{&completed, folder, p.head.stack}
 		p.move = "has no stack file in the base, which is taken to be deployed with the present one"
 	}
 }
 
 // addDeleted adds the commit's stacks that are gone, and names those that live on outside the plan.
 func (m *matcher) addDeleted(pairs []pair) (all []pair, elsewhere []string) {
-	followed, projects := map[*located]bool{}, map[string]bool{}
+	followed, projects := map[*load.Blueprint]bool{}, map[string]bool{}
 	for _, p := range pairs {
 		if projects[p.head.Name()] = true; p.base != nil {
-			followed[p.base.located] = true
+			followed[p.base.Blueprint] = true
 		}
 	}
 	for _, base := range m.bases {
 		switch folders := m.living[base.identity()]; {
-		case m.taken[base] || base.Foreign() || !m.inScope(base.folder) && !followed[base.located]:
+		case m.taken[base] || base.Foreign() || !m.inScope(base.folder) && !followed[base.Blueprint]:
 		case len(base.Stacks) == 0 && projects[base.Name()]: // it only got its first stack file
 		case folders == nil:
 			pairs = append(pairs, pair{base: base, compared: true})

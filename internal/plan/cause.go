@@ -8,6 +8,7 @@ import (
 
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/engine"
+	"github.com/secopslog/blueprint/internal/eval"
 	"github.com/secopslog/blueprint/internal/guard"
 )
 
@@ -16,9 +17,8 @@ const awsProviderType = "pulumi:providers:aws"
 // tracer follows a step back to the edits that cause it.
 type tracer struct {
 	*stackRun
-	current, former *text
-	owners          map[*engine.Change]*engine.Change
-	byURN           map[string]*engine.Change
+	owners map[*engine.Change]*engine.Change
+	byURN  map[string]*engine.Change
 	// replaced finds a replaced resource by its old id or ARN.
 	replaced map[string][]*engine.Change
 	traced   map[*engine.Change][]Cause
@@ -26,7 +26,7 @@ type tracer struct {
 
 func newTracer(r *stackRun) *tracer {
 	t := &tracer{
-		stackRun: r, current: textOf(r.head), former: textOf(r.base), owners: map[*engine.Change]*engine.Change{},
+		stackRun: r, owners: map[*engine.Change]*engine.Change{},
 		byURN: map[string]*engine.Change{}, replaced: map[string][]*engine.Change{}, traced: map[*engine.Change][]Cause{},
 	}
 	for i, owner := range guard.Owners(r.catalog, r.Steps) {
@@ -78,7 +78,16 @@ func (t *tracer) trace(step, owner *engine.Change) []Cause {
 }
 
 func (t *tracer) cause(owner *engine.Change, input string) Cause {
-	return Cause{Input: input, Place: t.locate(owner.Name, input), Sources: t.current.changedSources(owner.Name, input, t.former)}
+	cause := Cause{Input: input, Place: t.locate(owner.Name, input)}
+	for _, source := range t.changedSources(owner.Name, input) {
+		cause.Sources = append(cause.Sources, source.Place())
+	}
+	return cause
+}
+
+// changedSources lists the variables and config values behind an input that the base has otherwise.
+func (r *stackRun) changedSources(resource, input string) []eval.Source {
+	return r.headChecked.Evaluation.ChangedSources(resource, input, r.baseChecked.Evaluation)
 }
 
 // regionCause explains a resource whose provider was replaced, which only a region does.
@@ -89,8 +98,8 @@ func (t *tracer) regionCause(step, owner *engine.Change) Cause {
 		if is != nil && is.Op == engine.Replace {
 			return t.cause(is, "region")
 		}
-		if node, file := t.current.config("aws:region"); node != nil && was == nil && is == nil {
-			return Cause{Input: "aws:region", Place: file.At(node)}
+		if region, set := t.headChecked.Evaluation.Source("aws:region"); set && was == nil && is == nil {
+			return Cause{Input: "aws:region", Place: region.Place()}
 		}
 	}
 	return Cause{Input: "options.providers", Place: t.locate(owner.Name, "")}
@@ -106,7 +115,7 @@ func (t *tracer) inherited(step, owner *engine.Change) []Cause {
 		followed = append(followed, leader)
 	}
 	for _, reason := range step.Reasons {
-		for _, text := range textsOf(step.Old.Inputs.Get(reason)) {
+		for _, text := range stringsOf(step.Old.Inputs.Get(reason)) {
 			if text != step.Old.ID {
 				followed = append(followed, t.replaced[text]...)
 			}
@@ -126,11 +135,11 @@ func (t *tracer) suspects(step, owner *engine.Change) []string {
 	if step == owner {
 		return step.Reasons
 	}
-	before, known := t.orderBefore(owner)
-	after := t.rehearsal.Orders[owner.URN]
+	before, known := t.inputsInBase(owner)
+	after := t.update.ComponentInputs[owner.URN]
 	changed := changedKeys(before, after)
-	shows := func(order property.Map, state *engine.Resource, input, reason string) bool {
-		return state != nil && !order.Get(input).IsNull() && equal(order.Get(input), state.Inputs.Get(reason))
+	shows := func(inputs property.Map, state *engine.Resource, input, reason string) bool {
+		return state != nil && !inputs.Get(input).IsNull() && equal(inputs.Get(input), state.Inputs.Get(reason))
 	}
 	evident := slices.DeleteFunc(slices.Clone(changed), func(input string) bool {
 		return !slices.ContainsFunc(step.Reasons, func(reason string) bool {
@@ -146,21 +155,21 @@ func (t *tracer) suspects(step, owner *engine.Change) []string {
 
 func isTags(input string) bool { return strings.HasSuffix(strings.ToLower(input), "tags") }
 
-// orderBefore gives the inputs that the base had for a resource. An export has none.
-func (t *tracer) orderBefore(owner *engine.Change) (inputs property.Map, known bool) {
+// inputsInBase gives the inputs that the base had for a resource. An export has none.
+func (t *tracer) inputsInBase(owner *engine.Change) (inputs property.Map, known bool) {
 	if owner.Old != nil {
-		inputs, known = t.ordersBefore[owner.Old.URN]
+		inputs, known = t.inputsBefore[owner.Old.URN]
 	}
 	return inputs, known
 }
 
-// unknowable lists the inputs of an unchanged resource that may have changed all the same. A stand-in
-// for a number, or for a whole list or map, does not carry a change down to the children.
+// unknowable lists the inputs of an unchanged resource that may have changed all the same. A placeholder
+// for a number, a boolean or an object does not carry a change down to the children.
 func (t *tracer) unknowable(step *engine.Change) (inputs []string) {
-	before, known := t.orderBefore(step)
-	for input, value := range t.rehearsal.Orders[step.URN].AllStable {
-		was, is := standInsOf(before.Get(input)), standInsOf(value)
-		if !slices.Equal(was, is) || value.HasSecrets() && (!known || t.current.secretChanged(step.Name, input, t.former)) {
+	before, known := t.inputsInBase(step)
+	for input, value := range t.update.ComponentInputs[step.URN].AllStable {
+		was, is := placeholdersOf(before.Get(input)), placeholdersOf(value)
+		if !slices.Equal(was, is) || value.HasSecrets() && !known {
 			inputs = append(inputs, input)
 		}
 	}

@@ -8,18 +8,18 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
-	"github.com/secopslog/blueprint/components"
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/display"
 	"github.com/secopslog/blueprint/internal/engine"
+	"github.com/secopslog/blueprint/internal/sandbox"
 )
 
 // describe lists the resources and the changes, in an order that does not depend on the engine's timing.
 func (r *stackRun) describe() {
-	r.Steps = foldImports(r.Steps)
+	r.Steps = mergeImports(r.Steps)
 	slices.SortStableFunc(r.Steps, func(a, b engine.Change) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.URN, b.URN)) })
 	for i := range r.Steps {
-		completeReasons(&r.Steps[i])
+		r.completeReasons(&r.Steps[i])
 	}
 	labels, tracer := r.labels(), newTracer(r)
 	for i := range r.Steps {
@@ -43,21 +43,25 @@ func (r *stackRun) describe() {
 		change := Change{
 			URN: step.URN, Type: step.Type, Name: step.Name, Op: step.Op, Reasons: append([]string{}, step.Reasons...),
 			Location: r.Location, Owner: tracer.owners[step].Name, Causes: tracer.causes(step),
-			Uncertain: uncertain || restsOnStandIn(step),
+			Uncertain: uncertain || restsOnPlaceholder(step),
 		}
 		if step.Op == engine.Import {
 			change.Op = engine.Create
 		}
 		if step.Old != nil && step.New != nil {
-			change.Differences = display.Differences(labelled(step.Old.Inputs, step.Reasons, labels), labelled(step.New.Inputs, step.Reasons, labels))
+			before, after := step.Old.Inputs, step.New.Inputs
+			if step.Type == awsProviderType {
+				before, after = sandbox.Settings(before), sandbox.Settings(after)
+			}
+			change.Differences = display.Differences(labelled(before, step.Reasons, labels), labelled(after, step.Reasons, labels))
 		}
 		r.Changes = append(r.Changes, change)
 	}
 }
 
-// foldImports leaves one step for each imported resource: its import, or the replacement of the one
+// mergeImports leaves one step for each imported resource: its import, or the replacement of the one
 // that it displaces. The others only show that the sandbox knows nothing of what it reads.
-func foldImports(steps []engine.Change) []engine.Change {
+func mergeImports(steps []engine.Change) []engine.Change {
 	imports := map[string]engine.Change{}
 	for _, step := range steps {
 		if step.Old == nil && (step.Op == engine.Import || step.Op == engine.Replace) {
@@ -65,22 +69,22 @@ func foldImports(steps []engine.Change) []engine.Change {
 			imports[step.URN] = step
 		}
 	}
-	var folded []engine.Change
+	var merged []engine.Change
 	for _, step := range steps {
 		if _, imported := imports[step.URN]; !imported {
-			folded = append(folded, step)
+			merged = append(merged, step)
 		} else if step.Op == engine.Replace && step.Old != nil {
 			step.Reasons = []string{"import"}
 			imports[step.URN] = step
 		}
 	}
-	return slices.AppendSeq(folded, maps.Values(imports))
+	return slices.AppendSeq(merged, maps.Values(imports))
 }
 
 // completeReasons names the inputs of a resource that is replaced along with the one it is deleted
 // with, for which the engine asks no provider.
-func completeReasons(step *engine.Change) {
-	facts := components.Catalog().ResourceType(step.Type)
+func (r *stackRun) completeReasons(step *engine.Change) {
+	facts := r.catalog.ResourceType(step.Type)
 	if step.Op != engine.Replace || step.New == nil || facts == nil || len(step.Reasons) > 0 && step.Reasons[0] != "deletedWith" {
 		return
 	}
@@ -91,8 +95,8 @@ func completeReasons(step *engine.Change) {
 }
 
 func (r *stackRun) resource(step, owner *engine.Change, labels map[string]string) Resource {
-	inputs, ordered := r.rehearsal.Orders[step.URN]
-	if !ordered {
+	inputs, declared := r.update.ComponentInputs[step.URN]
+	if !declared {
 		inputs = step.New.Inputs.Delete("__defaults", "__internal")
 	}
 	masked, _ := display.Plain(property.New(inputs), false).(map[string]any)
@@ -100,7 +104,7 @@ func (r *stackRun) resource(step, owner *engine.Change, labels map[string]string
 		URN: step.URN, Type: step.Type, Name: step.Name, Parent: step.Parent, Inputs: masked, Location: r.Location, Owner: owner.Name,
 	}
 	var shown []string
-	if facts := components.Catalog().ResourceType(step.Type); facts != nil {
+	if facts := r.catalog.ResourceType(step.Type); facts != nil {
 		shown = facts.Shown
 		if facts.AutoName != nil && kit.Text(step.New.Inputs, "__defaults", 0) != "" {
 			shown = slices.DeleteFunc(slices.Clone(shown), func(key string) bool { return key == facts.AutoName.Property })
@@ -153,9 +157,9 @@ func isGivenName(resource *engine.Resource, id string) bool {
 func labelled(inputs property.Map, keys []string, labels map[string]string) property.Map {
 	picked := map[string]property.Value{}
 	for _, key := range keys {
-		picked[key] = mapTexts(inputs.Get(key), func(text string) property.Value {
+		picked[key] = mapStrings(inputs.Get(key), func(text string) property.Value {
 			if document, ok := parseDocument(text); ok {
-				return mapTexts(document, func(text string) property.Value { return property.New(cmp.Or(labels[text], text)) })
+				return mapStrings(document, func(text string) property.Value { return property.New(cmp.Or(labels[text], text)) })
 			}
 			return property.New(cmp.Or(labels[text], text))
 		})
@@ -163,9 +167,9 @@ func labelled(inputs property.Map, keys []string, labels map[string]string) prop
 	return property.NewMap(picked)
 }
 
-// restsOnStandIn reports a change whose new value cannot be known, or whose old one could not be read.
-func restsOnStandIn(step *engine.Change) bool {
+// restsOnPlaceholder reports a change whose new value cannot be known, or whose old one could not be read.
+func restsOnPlaceholder(step *engine.Change) bool {
 	return step.Old != nil && step.New != nil && slices.ContainsFunc(step.Reasons, func(key string) bool {
-		return !slices.Equal(standInsOf(step.Old.Inputs.Get(key)), standInsOf(step.New.Inputs.Get(key)))
+		return !slices.Equal(placeholdersOf(step.Old.Inputs.Get(key)), placeholdersOf(step.New.Inputs.Get(key)))
 	})
 }

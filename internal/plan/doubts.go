@@ -5,18 +5,17 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
-	"github.com/secopslog/blueprint/components"
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/engine"
 	"github.com/secopslog/blueprint/internal/guard"
+	"github.com/secopslog/blueprint/internal/schema"
 )
 
-// doubtUnknowns finds the losses that the sandbox misses, because it had to make a value up.
+// doubtUnknowns finds the losses that the engine's steps cannot show.
 func (r *stackRun) doubtUnknowns() {
-	current, former := textOf(r.head), textOf(r.base)
 	for _, step := range r.Steps {
-		entry := components.Catalog().Lookup(step.Type)
-		if entry == nil || step.Old == nil || step.New == nil || !holdsData(entry) {
+		typ := schema.For(r.catalog).Lookup(step.Type)
+		if typ == nil || step.Old == nil || step.New == nil || !declares(typ, holdsData) {
 			continue
 		}
 		if r.losesRegion(step) {
@@ -26,27 +25,34 @@ func (r *stackRun) doubtUnknowns() {
 			}
 			continue
 		}
-		if !slices.ContainsFunc(entry.Types, func(t kit.ResourceType) bool { return t.Harm != nil }) {
-			continue
-		}
 		var inputs []string
-		before, after := r.ordersBefore[step.Old.URN], r.rehearsal.Orders[step.URN]
-		for _, field := range entry.Inputs().Fields {
-			if hidesChange(field.Shape, before.Get(field.Name), after.Get(field.Name), current.secretChanged(step.Name, field.Name, former)) {
+		before, after := r.inputsBefore[step.Old.URN], r.update.ComponentInputs[step.URN]
+		for _, field := range typ.Inputs().Fields {
+			if hidesChange(field.Shape, before.Get(field.Name), after.Get(field.Name)) {
 				inputs = append(inputs, field.Name)
 			}
 		}
-		if inputs != nil {
+		switch {
+		case inputs == nil:
+		case declares(typ, func(t kit.ResourceType) bool { return t.Harm != nil }):
 			r.doubts[step.URN] = guard.Doubt{
 				Rule: guard.RuleHarmsData, Op: engine.Update, Reasons: inputs,
 				Why: "data may be deleted or locked, by a value that is not known offline",
+			}
+		case typ.IsComponent(): // the replacement of a custom resource shows in its step
+			r.doubts[step.URN] = guard.Doubt{
+				Rule: guard.RuleLosesData, Op: engine.Update, Reasons: inputs,
+				Why: "a part that holds data may be replaced, by a value that is not known offline",
 			}
 		}
 	}
 }
 
-func holdsData(entry *kit.Entry) bool {
-	return slices.ContainsFunc(entry.Types, func(t kit.ResourceType) bool { return t.Holds != "" })
+func holdsData(t kit.ResourceType) bool { return t.Holds != "" }
+
+// declares reports whether a type, or a component inside it, may create a matching resource.
+func declares(typ *schema.Type, match func(kit.ResourceType) bool) bool {
+	return slices.ContainsFunc(append(typ.Contents(), typ.Entry), func(entry *kit.Entry) bool { return slices.ContainsFunc(entry.Types, match) })
 }
 
 // losesRegion reports a resource whose region the base named and the change does not.
@@ -55,22 +61,27 @@ func (r *stackRun) losesRegion(step engine.Change) bool {
 		!slices.Contains(r.baseChecked.NeedsRegion, step.Old.Name)
 }
 
-// hidesChange reports a changed number, switch, choice or object that is not known on one side.
-// Unlike text, these reach the children as a fixed value, which says nothing of the real one.
-func hidesChange(shape *kit.Shape, before, after property.Value, newCiphertext bool) bool {
-	switch {
-	case after.IsNull(), after.IsBool() && !after.AsBool() && !after.Secret():
-		return false
-	case shape.Kind == kit.KindObject && after.IsMap() && !after.Secret() && !before.Secret():
-		var fields property.Map
-		if before.IsMap() {
-			fields = before.AsMap()
-		}
-		return slices.ContainsFunc(shape.Fields, func(field kit.Field) bool {
-			return hidesChange(field.Shape, fields.Get(field.Name), after.AsMap().Get(field.Name), newCiphertext)
-		})
-	case shape.Kind == kit.KindList, shape.Kind == kit.KindMap, shape.Kind == kit.KindText && shape.Enum == nil:
-		return false
+// hidesChange reports a change from or to a placeholder where only a string could carry it to a component's
+// children. They get an arbitrary number, boolean or object, and no rule can judge a placeholder for an enum.
+func hidesChange(shape *kit.Shape, before, after property.Value) bool {
+	leaf := shape
+	for leaf.Elem != nil {
+		leaf = leaf.Elem
 	}
-	return before.Secret() != after.Secret() || after.Secret() && newCiphertext || !slices.Equal(standInsOf(before), standInsOf(after))
+	switch {
+	case after.IsNull(), leaf.Kind == kit.KindText && leaf.Enum == nil:
+		return false
+	case before.IsString() && placeholdersOf(before) != nil, after.IsString() && placeholdersOf(after) != nil:
+		return !equal(before, after)
+	}
+	hides := false
+	kit.MapElements(after, func(key any, element property.Value) property.Value {
+		part := shape.Elem
+		if name, _ := key.(string); shape.Field(name) != nil {
+			part = shape.Field(name).Shape
+		}
+		hides = hides || part != nil && hidesChange(part, kit.At(property.Map{}.Set("", before), "", key), element)
+		return element
+	})
+	return hides
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/secopslog/blueprint/internal/engine"
 	"github.com/secopslog/blueprint/internal/report"
+	"github.com/secopslog/blueprint/internal/workspace"
 )
 
 // pairWithExport finds the one stack that an export is of.
@@ -24,7 +25,7 @@ func (p *Plan) pairWithExport(ctx context.Context, request Request, heads workin
 	if len(blueprints) == 0 {
 		return nil, errNoBlueprint(request)
 	} else if len(blueprints) > 1 {
-		blueprints = slices.DeleteFunc(blueprints, func(b *located) bool { return b.Name() != export.Project })
+		blueprints = slices.DeleteFunc(blueprints, func(b *workspace.Project) bool { return b.Name() != export.Project })
 	}
 	stacks := stacksOf(blueprints, request.Stack)
 	if len(blueprints) == 1 && len(stacks) == 0 {

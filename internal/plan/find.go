@@ -10,24 +10,21 @@ import (
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/engine"
 	"github.com/secopslog/blueprint/internal/load"
+	"github.com/secopslog/blueprint/internal/workspace"
 )
 
 // source is one stack of a blueprint, in the working tree or in a commit.
 type source struct {
-	*located
-	stack string
-}
-
-// located is a blueprint with its folder's path from where the search began.
-type located struct {
 	*load.Blueprint
+	// folder is its path from where the search began.
 	folder string
+	stack  string
 }
 
 // identity is what a backend finds a stack's state by.
-type identity struct{ project, stack string }
+type identity = engine.StackID
 
-func (s *source) identity() identity { return identity{s.Name(), s.stack} }
+func (s *source) identity() identity { return identity{Project: s.Name(), Stack: s.stack} }
 
 func (s *source) backend() string { return load.Text(load.Get(s.Project.Root, "backend", "url")) }
 
@@ -67,7 +64,7 @@ func (p pair) untouched() bool {
 
 // workingTree is the blueprints that a request names.
 type workingTree struct {
-	blueprints []*located
+	blueprints []*workspace.Project
 	// searched says that the folders below were looked at too.
 	searched bool
 }
@@ -76,55 +73,16 @@ func findHeads(request Request) (workingTree, error) {
 	if _, err := os.Stat(request.Dir); errors.Is(err, fs.ErrNotExist) && request.Base != "" {
 		return workingTree{searched: true}, nil // the change may have deleted it
 	}
-	if !request.Recursive {
-		if b, err := load.Dir(request.Dir); err == nil && !b.Foreign() {
-			return workingTree{blueprints: []*located{{b, "."}}}, nil
-		} else if err != nil && !errors.Is(err, load.ErrNoBlueprint) {
-			return workingTree{}, err
-		}
-	}
-	projects, err := search(request.Dir)
-	found := workingTree{searched: true}
-	for _, project := range projects {
-		if !project.Foreign() {
-			found.blueprints = append(found.blueprints, project)
-		}
-	}
-	return found, err
+	blueprints, searched, err := workspace.Blueprints(request.Dir, request.Recursive)
+	return workingTree{blueprints, searched}, err
 }
 
-// search loads the Pulumi projects at and below a folder, in any language.
-func search(dir string) ([]*located, error) {
-	tree := load.Folder(dir)
-	folders, err := tree.Find(".")
-	if err != nil {
-		return nil, err
-	}
-	projects := make([]*located, len(folders))
-	for i, folder := range folders {
-		b, err := tree.Load(folder)
-		if err != nil {
-			return nil, err
-		}
-		projects[i] = &located{b, folder}
-	}
-	return projects, nil
-}
-
-// stacksOf lists the stacks that have a file, or only the one asked for.
-// A blueprint with no stack file has whichever stack is asked for.
-func stacksOf(blueprints []*located, asked string) []*source {
+// stacksOf lists the stacks of blueprints, or only those with the name that is asked for.
+func stacksOf(blueprints []*workspace.Project, asked string) []*source {
 	var stacks []*source
 	for _, b := range blueprints {
-		names := b.StackNames()
-		if len(names) == 0 {
-			only, _ := b.ChooseStack(asked) // it fails only among several
-			names = []string{only}
-		}
-		for _, name := range names {
-			if asked == "" || name == asked {
-				stacks = append(stacks, &source{b, name})
-			}
+		for _, name := range workspace.StackNames(b.Blueprint, asked) {
+			stacks = append(stacks, &source{b.Blueprint, b.Folder, name})
 		}
 	}
 	return stacks

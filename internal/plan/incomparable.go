@@ -10,12 +10,12 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 	"gopkg.in/yaml.v3"
 
-	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/engine"
+	"github.com/secopslog/blueprint/internal/eval"
 	"github.com/secopslog/blueprint/internal/finding"
-	"github.com/secopslog/blueprint/internal/grammar"
 	"github.com/secopslog/blueprint/internal/guard"
 	"github.com/secopslog/blueprint/internal/load"
+	"github.com/secopslog/blueprint/internal/schema"
 )
 
 // unreadableBase is the name that gives consent where not even the base's resources can be listed.
@@ -28,18 +28,18 @@ func keepsBaseFromRunning(f finding.Finding) bool {
 	return keepsFromRunning(f) && !slices.Contains(deployableMistakes, f.Rule)
 }
 
-// compareText stands in for a base that does not run. Whatever may hold data needs consent
-// unless the change leaves its text alone.
-func (r *stackRun) compareText() {
+// compareSource makes do for a base that does not run. Whatever may hold data needs consent
+// unless the change leaves its source alone.
+func (r *stackRun) compareSource() {
 	if r.base.Project.Broken() {
 		r.doubtRemoval("base:index:File", unreadableBase, "the base cannot be read, so any of its resources may be lost")
 		return
 	}
-	current, former := textOf(r.head), textOf(r.base)
-	for _, name := range slices.Sorted(maps.Keys(former.resources)) {
-		token := load.Text(load.Get(former.resources[name], "type"))
-		typ := grammar.Lookup(token)
-		if typ != nil && !holdsData(typ.Entry) || strings.HasPrefix(token, "pulumi:") {
+	current, former := resourcesOf(r.head), resourcesOf(r.base)
+	for _, name := range slices.Sorted(maps.Keys(former)) {
+		token := load.Text(load.Get(former[name], "type"))
+		typ := schema.For(r.catalog).Lookup(token)
+		if typ != nil && !declares(typ, holdsData) || strings.HasPrefix(token, "pulumi:") {
 			continue
 		} else if typ != nil {
 			token = typ.Token
@@ -47,12 +47,23 @@ func (r *stackRun) compareText() {
 		successor := r.successor(current, name, token, typ != nil)
 		if successor == nil {
 			r.doubtRemoval(token, name, "whatever it holds would be lost")
-		} else if edits := r.edits(current, former, successor.Name, name); edits != nil {
+		} else if edits := r.edits(successor.Name, former[name], current[successor.Name]); edits != nil {
 			r.doubts[successor.URN] = guard.Doubt{
 				Rule: ruleIncomparable, Op: engine.Update, Reasons: edits, Why: "the base does not run, so this edit may lose what it holds",
 			}
 		}
 	}
+}
+
+// resourcesOf gives a side's resources as they are written, by the names in their URNs.
+func resourcesOf(s *source) map[string]*yaml.Node {
+	resources := map[string]*yaml.Node{}
+	if s != nil {
+		for key, node := range load.Pairs(load.Get(s.Project.Root, "resources")) {
+			resources[eval.LogicalName(key, node)] = node
+		}
+	}
+	return resources
 }
 
 func (r *stackRun) doubtRemoval(token, name, why string) {
@@ -62,11 +73,11 @@ func (r *stackRun) doubtRemoval(token, name, why string) {
 }
 
 // successor finds the resource that carries on one of the base's, by name or alias.
-func (r *stackRun) successor(current *text, name, token string, knownType bool) *engine.Change {
+func (r *stackRun) successor(current map[string]*yaml.Node, name, token string, knownType bool) *engine.Change {
 	if r.abandonedBy != "" {
 		return nil
 	}
-	misspelt := !knownType && (token == "" || strings.HasPrefix(token, kit.PackageName+":"))
+	misspelt := !knownType && (token == "" || r.catalog.PackageOf(token) != nil)
 	namesIt := func(alias *yaml.Node) bool {
 		return load.Text(load.Get(alias, "name")) == name || strings.HasSuffix(load.Text(cmp.Or(load.Get(alias, "urn"), alias)), "::"+name)
 	}
@@ -74,31 +85,28 @@ func (r *stackRun) successor(current *text, name, token string, knownType bool) 
 		if step.New == nil || step.Type != token && !misspelt {
 			continue
 		}
-		if step.Name == name || slices.ContainsFunc(load.Items(load.Get(current.resources[step.Name], "options", "aliases")), namesIt) {
+		if step.Name == name || slices.ContainsFunc(load.Items(load.Get(current[step.Name], "options", "aliases")), namesIt) {
 			return &r.Steps[i]
 		}
 	}
 	return nil
 }
 
-// edits lists what differs in a resource's text, or in the values behind it. Tags lose nothing.
-func (r *stackRun) edits(current, former *text, name, formerName string) (edits []string) {
-	differs := func(keys ...string) bool {
-		was, is := load.Get(former.resources[formerName], keys...), load.Get(current.resources[name], keys...)
-		return (was != nil || is != nil) && (is == nil || !sameNode(was, is))
-	}
+// edits lists what differs in a resource's source, or in the values behind it. Tags lose nothing.
+func (r *stackRun) edits(name string, former, current *yaml.Node) (edits []string) {
+	differs := func(keys ...string) bool { return !load.Equal(load.Get(former, keys...), load.Get(current, keys...)) }
 	inputs := map[string]bool{}
-	for _, resource := range []*yaml.Node{former.resources[formerName], current.resources[name]} {
+	for _, resource := range []*yaml.Node{former, current} {
 		properties := load.Get(resource, "properties")
 		for key := range load.Pairs(properties) {
 			inputs[key.Value] = true
 		}
-		if scalarOrNil(properties) != nil && (differs("properties") || current.changedSources(name, "", former) != nil) {
+		if load.Text(properties) != "" && (differs("properties") || len(r.changedSources(name, "")) > 0) {
 			return []string{"properties"}
 		}
 	}
 	for _, input := range slices.Sorted(maps.Keys(inputs)) {
-		if !isTags(input) && (differs("properties", input) || current.changedSources(name, input, former) != nil) {
+		if !isTags(input) && (differs("properties", input) || len(r.changedSources(name, input)) > 0) {
 			edits = append(edits, input)
 		}
 	}
@@ -107,25 +115,24 @@ func (r *stackRun) edits(current, former *text, name, formerName string) (edits 
 			edits = append(edits, "options."+option)
 		}
 	}
-	if regionsOf(former) != regionsOf(current) {
+	if regionsOf(r.base, r.baseChecked.Evaluation) != regionsOf(r.head, r.headChecked.Evaluation) {
 		edits = append(edits, "region")
 	}
 	return edits
 }
 
 // regionsOf spells out the regions that a stack's providers are given.
-func regionsOf(t *text) string {
-	configured, _ := t.config("aws:region")
-	regions := []string{load.Text(configured)}
-	for _, name := range slices.Sorted(maps.Keys(t.resources)) {
-		region := load.Get(t.resources[name], "properties", "region")
+func regionsOf(s *source, e *eval.Evaluation) string {
+	configured, _ := e.Source("aws:region")
+	regions, resources := []string{load.Text(configured.Node)}, resourcesOf(s)
+	for _, name := range slices.Sorted(maps.Keys(resources)) {
+		region := load.Get(resources[name], "properties", "region")
 		if region == nil {
 			continue
 		}
 		regions = append(regions, name, load.Text(region))
-		for _, reference := range referencesIn(region, nil) {
-			value, _ := t.lookUp(reference)
-			regions = append(regions, load.Text(cmp.Or(load.Get(value, "default"), load.Get(value, "value"), value)))
+		for _, source := range e.Sources(name, "region") {
+			regions = append(regions, load.Text(cmp.Or(load.Get(source.Node, "default"), load.Get(source.Node, "value"), source.Node)))
 		}
 	}
 	return strings.Join(regions, " ")
@@ -136,9 +143,9 @@ func (r *stackRun) stepsToReview() []engine.Change {
 	if r.baseFault == "" {
 		return r.Steps
 	}
-	steps, former := slices.Clone(r.Steps), textOf(r.base)
+	steps, former := slices.Clone(r.Steps), resourcesOf(r.base)
 	for i, step := range steps {
-		if step.Op == engine.Create && former.resources[step.Name] != nil {
+		if step.Op == engine.Create && former[step.Name] != nil {
 			steps[i].Op = engine.Same
 		}
 	}

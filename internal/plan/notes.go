@@ -9,6 +9,7 @@ import (
 
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/engine"
+	"github.com/secopslog/blueprint/internal/load"
 	"github.com/secopslog/blueprint/internal/sandbox"
 )
 
@@ -29,7 +30,7 @@ func (r *stackRun) note() {
 		r.noteDestination(add)
 	}
 	for _, step := range r.Steps {
-		if _, ordered := r.rehearsal.Orders[step.URN]; !ordered || step.Old == nil || step.New == nil {
+		if _, declared := r.update.ComponentInputs[step.URN]; !declared || step.Old == nil || step.New == nil {
 			continue
 		}
 		if step.Old.URN != step.URN {
@@ -48,14 +49,14 @@ func (r *stackRun) note() {
 }
 
 func (r *stackRun) changedOutputs() []string {
-	if len(r.before) == 0 || r.abandonedBy != "" || r.Status == Failed {
+	if len(r.before) == 0 || r.head == nil || r.abandonedBy != "" || r.Status == Failed {
 		return nil
 	}
-	return changedKeys(r.rehearsal.Outputs())
+	return changedKeys(r.update.Outputs())
 }
 
 // assume says what had to be taken for granted about this stack.
-func (r *stackRun) assume() {
+func (r *stackRun) assume(others plannedOutputs) {
 	add := func(format string, args ...any) { r.Assumptions = append(r.Assumptions, fmt.Sprintf(format, args...)) }
 	if r.head == nil {
 		return
@@ -67,20 +68,26 @@ func (r *stackRun) assume() {
 	if zones := r.lookedUpZones(); zones != nil {
 		add("azCount is taken to give %s; an account may have other zones.", strings.Join(zones, ", "))
 	}
-	if keys := textOf(r.head).secretKeys(); keys != nil {
+	if keys := r.headChecked.Evaluation.EncryptedKeys(); keys != nil {
 		add("Secrets are not decrypted, and only the same ciphertext counts as the same value: %s.", strings.Join(keys, ", "))
 	}
-	if unset := slices.Sorted(slices.Values(r.rehearsal.Unset)); unset != nil {
+	if unset := slices.Sorted(slices.Values(r.update.Unset)); unset != nil {
 		add("The stack has no file, so these values are not known: %s.", strings.Join(unset, ", "))
 	}
 	if r.memory != nil && slices.ContainsFunc(r.before, func(old *engine.Resource) bool { return old.Inputs.HasSecrets() || old.Outputs.HasSecrets() }) {
 		add("The export's secrets are not read, so whatever uses one may change.")
 	}
 	for _, step := range r.Steps {
+		reads, planned := step.Type == engine.StackReferenceType && step.New != nil, false
+		if reads {
+			_, planned = others.after[engine.ParseReference(kit.Text(step.New.Inputs, "name"), r.Project)]
+		}
 		switch {
-		case step.Type == engine.StackReferenceType && step.New != nil && step.Old != nil && r.memory != nil:
+		case planned:
+			add("The outputs of %s are those in this plan, so it is taken to be deployed first.", shown(step.New, "name"))
+		case reads && step.Old != nil && r.memory != nil:
 			add("The outputs of %s are taken to be those that the export last read.", shown(step.New, "name"))
-		case step.Type == engine.StackReferenceType && step.New != nil:
+		case reads:
 			add("The outputs of %s are not read. They are taken to be valid, and to change only where this plan says so.", shown(step.New, "name"))
 		case step.Op == engine.Import:
 			add("%s is imported, and taken to be as the blueprint describes it.", step.Name)
@@ -105,7 +112,7 @@ func (r *stackRun) noteDestination(add func(string, ...any)) {
 func (r *stackRun) lookedUpZones() []string {
 	zones := map[string]bool{}
 	for _, resource := range r.after {
-		if zone := kit.Text(resource.Inputs, "availabilityZone"); zone != "" && r.rehearsal.Orders[resource.Parent].Get("availabilityZones").IsNull() {
+		if zone := kit.Text(resource.Inputs, "availabilityZone"); zone != "" && r.update.ComponentInputs[resource.Parent].Get("availabilityZones").IsNull() {
 			zones[zone] = true
 		}
 	}
@@ -115,10 +122,9 @@ func (r *stackRun) lookedUpZones() []string {
 // accountMayChange reports an edit of the settings that choose the account. The provider would
 // carry on in the other account without replacing anything.
 func (r *stackRun) accountMayChange() bool {
-	current, former := textOf(r.head), textOf(r.base)
 	for _, key := range []string{"profile", "assumeRole", "assumeRoleWithWebIdentity", "allowedAccountIds"} {
-		was, _ := former.config("aws:" + key)
-		if is, _ := current.config("aws:" + key); was != is && (is == nil || !sameNode(was, is)) {
+		was, _ := r.baseChecked.Evaluation.Source("aws:" + key)
+		if is, _ := r.headChecked.Evaluation.Source("aws:" + key); !load.Equal(was.Node, is.Node) {
 			return true
 		}
 		if slices.ContainsFunc(r.Changes, func(c Change) bool { return c.Type == awsProviderType && slices.Contains(c.Reasons, key) }) {

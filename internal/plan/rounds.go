@@ -1,24 +1,28 @@
 package plan
 
 import (
-	"bytes"
 	"context"
-	"maps"
 	"runtime"
 	"slices"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/secopslog/blueprint/internal/engine"
 	"github.com/secopslog/blueprint/internal/finding"
+	"github.com/secopslog/blueprint/internal/workspace"
 )
 
-// runAll plans the stacks whose files changed, then those that may read an output that changed,
+// plannedOutputs holds, for either side of the change, all the outputs of the stacks where any changes.
+type plannedOutputs struct{ before, after map[identity]property.Map }
+
+// runAll plans the stacks whose files changed, then those that read an output that changed,
 // and so on until no further output does. Of several stacks, it leaves out the unchanged.
 func runAll(ctx context.Context, pairs []pair, request Request) ([]*stackRun, error) {
 	untouched := func(p pair) bool { return len(pairs) > 1 && p.untouched() }
-	runs, changedOutputs := make([]*stackRun, len(pairs)), map[string][]string{}
-	for due := func(p pair) bool { return !untouched(p) }; due != nil; {
+	runs, graph := make([]*stackRun, len(pairs)), workspace.NewGraph(request.Catalog)
+	outputs := plannedOutputs{map[identity]property.Map{}, map[identity]property.Map{}}
+	due := func(p pair) bool { return !untouched(p) }
+	for range pairs { // only a cycle of references would need more rounds
 		var round []*stackRun
 		for i, p := range pairs {
 			if due(p) {
@@ -26,12 +30,21 @@ func runAll(ctx context.Context, pairs []pair, request Request) ([]*stackRun, er
 				round = append(round, runs[i])
 			}
 		}
-		if err := runRound(ctx, round, changedOutputs); err != nil {
+		if err := runRound(ctx, round, outputs); err != nil {
 			return nil, err
 		}
-		due = nil
-		if projects := addChangedOutputs(changedOutputs, round); projects != nil && len(pairs) > 1 {
-			due = func(p pair) bool { return p.base != nil && p.head != nil && p.head.mayRead(projects) }
+		changed := outputs.add(round)
+		if len(changed) == 0 {
+			break
+		}
+		due = func(p pair) bool {
+			for id, names := range changed {
+				if p.base != nil && p.head != nil && id != p.head.identity() &&
+					graph.Reads(workspace.Stack{Blueprint: p.head.Blueprint, Name: p.head.stack}, id.Project, id.Stack, names) {
+					return true
+				}
+			}
+			return false
 		}
 	}
 	return slices.DeleteFunc(runs, func(r *stackRun) bool {
@@ -40,12 +53,12 @@ func runAll(ctx context.Context, pairs []pair, request Request) ([]*stackRun, er
 }
 
 // runRound runs only the engine in parallel, since stacks share their blueprint's files.
-func runRound(ctx context.Context, round []*stackRun, changedOutputs map[string][]string) error {
+func runRound(ctx context.Context, round []*stackRun, outputs plannedOutputs) error {
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, run := range round {
 		group.Go(func() error {
-			run.rehearse(ctx, changedOutputs)
+			run.simulate(ctx, outputs)
 			return ctx.Err()
 		})
 	}
@@ -53,28 +66,20 @@ func runRound(ctx context.Context, round []*stackRun, changedOutputs map[string]
 		return err
 	}
 	for _, run := range round {
-		run.explain()
+		run.explain(outputs)
 	}
 	return nil
 }
 
-// addChangedOutputs returns the projects that have one that was not yet listed.
-func addChangedOutputs(listed map[string][]string, round []*stackRun) []string {
-	projects := map[string]bool{}
+// add returns the names of the outputs that change in a round.
+func (o plannedOutputs) add(round []*stackRun) map[identity][]string {
+	changed := map[identity][]string{}
 	for _, run := range round {
-		key := run.Project + "/" + run.Location.Stack
-		for _, output := range run.changedOutputs() {
-			if !slices.Contains(listed[key], output) {
-				listed[key], projects[run.Project] = append(listed[key], output), true
-			}
+		if names := run.changedOutputs(); len(names) > 0 {
+			id := run.head.identity()
+			o.before[id], o.after[id] = run.update.Outputs()
+			changed[id] = names
 		}
 	}
-	return slices.Collect(maps.Keys(projects))
-}
-
-// mayRead goes by the text, since a reference's name is known only when the blueprint runs.
-func (s *source) mayRead(projects []string) bool {
-	return bytes.Contains(s.Project.Text, []byte(engine.StackReferenceType)) && slices.ContainsFunc(projects, func(project string) bool {
-		return bytes.Contains(s.Project.Text, []byte(project)) || bytes.Contains(s.stackFile(), []byte(project))
-	})
+	return changed
 }

@@ -33,9 +33,9 @@ type stackRun struct {
 	baseFault string
 	// before and after are the stack's resources on either side of the change.
 	before, after []*engine.Resource
-	// ordersBefore is nil unless the base was run.
-	ordersBefore map[string]property.Map
-	rehearsal    *engine.Rehearsal
+	// inputsBefore is nil unless the base was run.
+	inputsBefore map[string]property.Map
+	update       *engine.SimulatedUpdate
 	failure      error
 	// abandonedBy is the key of Pulumi.yaml whose change leaves the old state behind.
 	abandonedBy string
@@ -47,7 +47,7 @@ func newStackRun(p pair, request Request) *stackRun {
 	latest := p.latest()
 	r := &stackRun{
 		Stack: &Stack{Location: Location{latest.Dir, latest.Name(), latest.stack}, Notes: []string{}, Assumptions: []string{}},
-		pair:  p, catalog: request.Catalog, policies: request.Policies, settings: request.Settings, rehearsal: &engine.Rehearsal{Result: &engine.Result{}},
+		pair:  p, catalog: request.Catalog, policies: request.Policies, settings: request.Settings, update: &engine.SimulatedUpdate{Result: &engine.Result{}},
 		doubts: map[string]guard.Doubt{},
 	}
 	if p.head != nil {
@@ -73,8 +73,8 @@ func newStackRun(p pair, request Request) *stackRun {
 
 func keepsFromRunning(f finding.Finding) bool { return f.Binding && f.Severity == finding.Error }
 
-// rehearse deploys the base in memory, and then the change over it.
-func (r *stackRun) rehearse(ctx context.Context, changedOutputs map[string][]string) {
+// simulate deploys the base in memory, and then the change over it.
+func (r *stackRun) simulate(ctx context.Context, others plannedOutputs) {
 	if slices.ContainsFunc(r.findings, keepsFromRunning) {
 		r.Status = Failed
 		return
@@ -82,7 +82,7 @@ func (r *stackRun) rehearse(ctx context.Context, changedOutputs map[string][]str
 	// A region that one side leaves to the shell is taken to be the other side's.
 	memory := cmp.Or(r.memory, &engine.Memory{})
 	r.Region = cmp.Or(r.headChecked.Region, r.baseChecked.Region, memory.Region)
-	memory.Region = r.Region
+	memory.Region, memory.OtherStacks = r.Region, others.before
 	if r.base != nil && r.baseFault == "" {
 		switch deployed, err := memory.Up(ctx, r.base.program(r.catalog)); {
 		case deployed.Unset != nil && r.head != nil && r.head.stackFile() != nil:
@@ -90,7 +90,7 @@ func (r *stackRun) rehearse(ctx context.Context, changedOutputs map[string][]str
 		case err != nil:
 			r.baseFault, memory = firstError(deployed, err), &engine.Memory{Region: r.Region}
 		default:
-			r.ordersBefore = deployed.Orders
+			r.inputsBefore = deployed.ComponentInputs
 		}
 	}
 	r.before = memory.Resources()
@@ -100,12 +100,12 @@ func (r *stackRun) rehearse(ctx context.Context, changedOutputs map[string][]str
 	if r.head == nil {
 		return
 	}
-	memory.ChangedOutputs = changedOutputs
-	if r.rehearsal, r.failure = memory.Up(ctx, r.head.program(r.catalog)); r.failure != nil {
+	memory.OtherStacks = others.after
+	if r.update, r.failure = memory.Up(ctx, r.head.program(r.catalog)); r.failure != nil {
 		r.Status, r.Steps = Failed, nil
 		return
 	}
-	r.Steps, r.after = append(r.Steps, r.rehearsal.Changes...), memory.Resources()
+	r.Steps, r.after = append(r.Steps, r.update.Changes...), memory.Resources()
 }
 
 func deletionsOf(resources []*engine.Resource) []engine.Change {
@@ -116,8 +116,8 @@ func deletionsOf(resources []*engine.Resource) []engine.Change {
 	return changes
 }
 
-func firstError(rehearsal *engine.Rehearsal, err error) string {
-	for _, diagnostic := range rehearsal.Diagnostics {
+func firstError(update *engine.SimulatedUpdate, err error) string {
+	for _, diagnostic := range update.Diagnostics {
 		if diagnostic.Error && errors.Is(err, engine.ErrFailed) {
 			return strings.TrimPrefix(diagnostic.Subject()+": ", ": ") + strings.Join(strings.Fields(diagnostic.Message), " ")
 		}
@@ -126,9 +126,9 @@ func firstError(rehearsal *engine.Rehearsal, err error) string {
 }
 
 // explain turns the engine's steps into the stack's plan.
-func (r *stackRun) explain() {
+func (r *stackRun) explain(others plannedOutputs) {
 	if r.failure != nil {
-		r.report(ruleCannotRun, finding.Error, "", "the stack cannot be planned: "+firstError(r.rehearsal, r.failure))
+		r.report(ruleCannotRun, finding.Error, "", "the stack cannot be planned: "+firstError(r.update, r.failure))
 	}
 	r.Networks, r.Cost = networksOf(r.catalog, r.after), costOf(r.catalog, nil, nil, nil)
 	if r.Status == Failed {
@@ -139,12 +139,12 @@ func (r *stackRun) explain() {
 		r.Cost.DifferenceUSD = 0
 		r.report(ruleIncomparable, finding.Warning, "",
 			"only the text of this change could be compared, since the base does not run: "+r.baseFault)
-		r.compareText()
+		r.compareSource()
 	}
 	r.doubtUnknowns()
 	r.describe()
 	r.note()
-	r.assume()
+	r.assume(others)
 	r.checkProtection()
 	r.checkPolicies()
 	r.Status = r.status()

@@ -3,10 +3,8 @@ package plan
 import (
 	"encoding/json"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
@@ -15,20 +13,20 @@ import (
 	"github.com/secopslog/blueprint/internal/display"
 )
 
-// mapTexts rebuilds a value with each text replaced. What was secret stays so, and an empty list becomes absent.
-func mapTexts(v property.Value, replace func(string) property.Value) property.Value {
+// mapStrings rebuilds a value with each string replaced. What was secret stays so, and an empty list becomes absent.
+func mapStrings(v property.Value, replace func(string) property.Value) property.Value {
 	if v.IsString() {
 		return replace(v.AsString()).WithSecret(v.Secret())
 	}
 	if v.IsArray() && v.AsArray().Len() == 0 {
 		return property.WithGoValue(v, property.Null)
 	}
-	return kit.MapElements(v, func(_ any, element property.Value) property.Value { return mapTexts(element, replace) })
+	return kit.MapElements(v, func(_ any, element property.Value) property.Value { return mapStrings(element, replace) })
 }
 
-// textsOf lists the texts in a value, secret or not, in order.
-func textsOf(v property.Value) (texts []string) {
-	mapTexts(v, func(text string) property.Value {
+// stringsOf lists the strings in a value, secret or not, in order.
+func stringsOf(v property.Value) (texts []string) {
+	mapStrings(v, func(text string) property.Value {
 		texts = append(texts, text)
 		return property.Value{}
 	})
@@ -36,16 +34,10 @@ func textsOf(v property.Value) (texts []string) {
 	return texts
 }
 
-var standInPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(kit.StandIn("(.*?)")) })
-
-// standInsOf says what the stand-ins in a value stand for.
-func standInsOf(v property.Value) (names []string) {
-	for _, text := range textsOf(v) {
-		if kit.HasStandIn(text) {
-			for _, match := range standInPattern().FindAllStringSubmatch(text, -1) {
-				names = append(names, match[1])
-			}
-		}
+// placeholdersOf says what the placeholders in a value stand for.
+func placeholdersOf(v property.Value) (names []string) {
+	for _, text := range stringsOf(v) {
+		names = append(names, kit.StandInsOf(text)...)
 	}
 	slices.Sort(names)
 	return slices.Compact(names)

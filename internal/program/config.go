@@ -1,5 +1,5 @@
-// Package program prepares a blueprint for pulumi-yaml's interpreter, the same
-// way for validation and for deployment. It needs no engine and no plugin.
+// Package program runs a blueprint on pulumi-yaml's interpreter, and works around its faults.
+// It needs no engine and no plugin.
 package program
 
 import (

@@ -37,7 +37,8 @@ type thingOutputs struct {
 }
 
 var catalog = kit.NewCatalog(&kit.Entry{
-	Definition: kit.Definition{Token: "acme:index:Thing"}, Inputs: kit.ShapeOf[thingInputs](), Outputs: kit.ShapeOf[thingOutputs](),
+	Definition: kit.Definition{Token: "acme:index:Thing", Version: "1.0.0", Types: []kit.ResourceType{{Token: "acme:index:Thing"}}},
+	Inputs:     kit.ShapeOf[thingInputs](), Outputs: kit.ShapeOf[thingOutputs](),
 })
 
 // things records the inputs that each resource is made with.
@@ -56,12 +57,11 @@ func run(t *testing.T, source string) func(name string) resource.PropertyMap {
 	template, problems, err := pulumiyaml.LoadYAMLBytes("Pulumi.yaml", []byte(source))
 	require.NoError(t, err)
 	require.Empty(t, problems)
-	program.Untangle(template)
 	config := program.Config(map[string]string{"shop:token": "hush"}, []string{"shop:token"})
 	mocks := &things{}
-	require.NoError(t, pulumi.RunErr(func(ctx *pulumi.Context) error {
-		return pulumiyaml.RunTemplate(ctx, template, config, program.Packages(catalog))
-	}, pulumi.WithMocks("shop", "dev", mocks)))
+	session, err := pulumi.NewContext(t.Context(), pulumi.RunInfo{Project: "shop", Stack: "dev", Mocks: mocks})
+	require.NoError(t, err)
+	require.NoError(t, program.Run(session, template, program.Options{Catalog: catalog, Config: config}))
 	return func(name string) resource.PropertyMap {
 		inputs, found := mocks.inputs.Load(name)
 		require.True(t, found, name)
@@ -91,7 +91,7 @@ func TestUntangleKeepsTheMeaning(t *testing.T) {
 	for label, want := range map[string]string{
 		"${a.size}:${list[1]}!":        "2.5:7!",
 		"$${a} ${list[0]}${a.label}$$": "${a} xa$",
-		"${a.id} ${list}":              "a [x 7]",
+		"${a.id} ${list[0]}":           "a x",
 	} {
 		source := "name: shop\nvariables: {list: [x, 7]}\nresources:\n  a: {type: 'acme:Thing'}\n" +
 			"  b: {type: 'acme:Thing', properties: {label: '" + label + "'}}\n"

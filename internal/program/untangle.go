@@ -7,26 +7,26 @@ import (
 	"github.com/pulumi/pulumi-yaml/pkg/pulumiyaml/ast"
 )
 
-// Untangle removes a fatal data race from a template's evaluation, keeping its
+// untangle removes a fatal data race from a template's evaluation, keeping its
 // meaning. Call it once, before pulumiyaml.RunTemplate.
 //
 // In "${a.arn}/${b.name}" the interpreter looks up b only when a resolves, on
 // another goroutine, while its main loop still writes the map that holds b.
 // Each such string becomes a join of strings with one reference each, and those
 // are all looked up by the main loop.
-func Untangle(template *ast.TemplateDecl) {
+func untangle(template *ast.TemplateDecl) {
 	// Most options cannot wait for a variable, so theirs are replaced where they stand.
 	for _, resource := range template.Resources.Entries {
-		walk(reflect.ValueOf(&resource.Value.Options), func(slot reflect.Value) {
-			if text, ok := slot.Interface().(*ast.InterpolateExpr); ok && references(text) > 1 && slot.CanSet() {
-				slot.Set(reflect.ValueOf(joinOf(text)))
+		walk(&resource.Value.Options, func(slot *ast.Expr) {
+			if text, ok := (*slot).(*ast.InterpolateExpr); ok && references(text) > 1 {
+				*slot = joinOf(text)
 			}
 		})
 	}
 	// Elsewhere the type checker must find the same node again, so it stays and names a variable.
 	var variables []ast.VariablesMapEntry
-	Walk(template, func(expr ast.Expr) {
-		if text, ok := expr.(*ast.InterpolateExpr); ok && references(text) > 1 {
+	walk(template, func(slot *ast.Expr) {
+		if text, ok := (*slot).(*ast.InterpolateExpr); ok && references(text) > 1 {
 			name := fmt.Sprintf("${string %d}", len(variables))
 			variables = append(variables, ast.VariablesMapEntry{Key: ast.String(name), Value: joinOf(text)})
 			text.Parts = []ast.Interpolation{{Value: &ast.PropertyAccess{
@@ -57,37 +57,40 @@ func references(text *ast.InterpolateExpr) int {
 	return count
 }
 
-// Walk visits every expression in a template's variables, resources and outputs.
-func Walk(template *ast.TemplateDecl, visit func(ast.Expr)) {
-	for _, section := range []any{template.Variables, template.Resources, template.Outputs} {
-		walk(reflect.ValueOf(section), func(slot reflect.Value) { visit(slot.Interface().(ast.Expr)) })
+// walk visits every expression in a node.
+func walk(node any, visit func(slot *ast.Expr)) {
+	for _, slot := range slots(node) {
+		visit(slot)
+		walk(*slot, visit)
 	}
 }
 
-// walk uses reflection so that it misses no function or resource option.
-func walk(node reflect.Value, visit func(slot reflect.Value)) {
-	switch node.Kind() {
-	case reflect.Interface:
-		if _, ok := node.Interface().(ast.Expr); ok {
-			visit(node)
-		}
-		walk(node.Elem(), visit)
-	case reflect.Pointer:
-		walk(node.Elem(), visit)
-	case reflect.Slice:
-		for i := range node.Len() {
-			walk(node.Index(i), visit)
-		}
-	case reflect.Map:
-		for _, value := range node.Seq2() {
-			walk(value, visit)
-		}
-	case reflect.Struct:
-		for i := range node.NumField() {
-			if field := node.Field(i); field.CanInterface() {
-				walk(field, visit)
+// slots lists the outermost expressions inside nodes. It uses reflection so that it misses no function or resource option.
+func slots(nodes ...any) (found []*ast.Expr) {
+	var search func(reflect.Value)
+	search = func(node reflect.Value) {
+		switch node.Kind() {
+		case reflect.Interface:
+			if node.Type() == reflect.TypeFor[ast.Expr]() && !node.IsNil() && node.CanAddr() {
+				found = append(found, node.Addr().Interface().(*ast.Expr))
 			}
+		case reflect.Pointer:
+			search(node.Elem())
+		case reflect.Slice:
+			for i := range node.Len() {
+				search(node.Index(i))
+			}
+		case reflect.Struct:
+			for i := range node.NumField() {
+				if field := node.Field(i); field.CanInterface() {
+					search(field)
+				}
+			}
+		default:
 		}
-	default:
 	}
+	for _, node := range nodes {
+		search(reflect.ValueOf(node))
+	}
+	return found
 }

@@ -78,19 +78,8 @@ func (p *provider) simulate(urn resource.URN, seed string, inputs property.Map) 
 	simulation := kit.Simulation{
 		Partition: region.Partition(p.region), Region: p.region, Account: p.account.ID, Seed: seed, Inputs: inputs,
 	}
-	facts := cmp.Or(p.facts(string(urn.Type())), &kit.ResourceType{})
-	outputs = map[string]property.Value{}
-	if facts.Simulate != nil {
-		var texts map[string]string
-		id, texts = facts.Simulate(simulation)
-		for key, text := range texts {
-			outputs[key] = property.New(text)
-		}
-	}
-	if facts.Outputs != nil {
-		maps.Insert(outputs, facts.Outputs(simulation).All)
-	}
-	return cmp.Or(id, "sandbox-"+simulation.Hex(17)), outputs
+	id, simulated := cmp.Or(p.facts(string(urn.Type())), &kit.ResourceType{}).Simulated(simulation)
+	return cmp.Or(id, "sandbox-"+simulation.Hex(17)), simulated.AsMap()
 }
 
 // seed is the same in every run of the same change, and new for a replacement.

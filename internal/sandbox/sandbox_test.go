@@ -172,12 +172,12 @@ func TestOutputs(t *testing.T) {
 }
 
 func TestOutputsOfOtherTypes(t *testing.T) {
-	catalog := kit.NewCatalog(&kit.Entry{Definition: kit.Definition{Token: "acme:index:Jobs", Types: []kit.ResourceType{{
+	catalog := kit.NewCatalog(&kit.Entry{Definition: kit.Definition{Token: "acme:index:Jobs", Version: "1.0.0", Types: []kit.ResourceType{{
 		Token: string(queue.Type()),
 		Outputs: func(s kit.Simulation) property.Map {
 			return props(values{"port": 443, "hosts": []any{kit.Text(s.Inputs, "name")}})
 		},
-	}}}})
+	}, {Token: "acme:index:Jobs"}}}})
 	p, inputs := sandbox.New(catalog, sandbox.Account{}), props(values{"name": "a"})
 	created, err := p.Create(t.Context(), plugin.CreateRequest{URN: queue, Properties: inputs})
 	require.NoError(t, err)

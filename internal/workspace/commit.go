@@ -1,5 +1,4 @@
-// Package commit reads the blueprints of a git commit without checking it out.
-package commit
+package workspace
 
 import (
 	"bufio"
@@ -20,7 +19,7 @@ import (
 	"github.com/secopslog/blueprint/internal/load"
 )
 
-// Commit is one commit of a repository. Its paths start at the repository's root.
+// Commit is one commit of a repository, which is read without checking it out. Its paths start at the repository's root.
 type Commit struct {
 	// Ref is the name that the user gave, and ID the commit that it stands for.
 	Ref, ID string
@@ -32,8 +31,8 @@ type Commit struct {
 
 type file struct{ name, object string }
 
-// Open finds a commit in the repository at root and lists its blueprints.
-func Open(ctx context.Context, root, ref string) (*Commit, error) {
+// OpenCommit finds a commit in the repository at root and lists its blueprints.
+func OpenCommit(ctx context.Context, root, ref string) (*Commit, error) {
 	c := &Commit{Ref: ref, root: root, folders: map[string][]file{}}
 	id, err := c.git(ctx, "", "rev-parse", "--verify", "--quiet", "--end-of-options", ref+"^{commit}")
 	if exit := new(exec.ExitError); errors.As(err, &exit) && exit.ExitCode() == 1 {

@@ -1,0 +1,50 @@
+package program
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/pulumi/pulumi-yaml/pkg/pulumiyaml"
+	"github.com/pulumi/pulumi-yaml/pkg/pulumiyaml/ast"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+
+	"github.com/secopslog/blueprint/components/kit"
+)
+
+// Options describe one run of a blueprint.
+type Options struct {
+	Catalog *kit.Catalog
+	// Config is the stack's config, from the function Config.
+	Config resource.PropertyMap
+	// Offline says that any value may be a placeholder: see kit.StandIn.
+	Offline bool
+	// Undecryptable reports whether the engine could not decrypt a referenced stack's secrets.
+	Undecryptable func(stack string) bool
+}
+
+// Run runs a blueprint on pulumi-yaml's interpreter, and refuses the values that it would deploy wrongly.
+// It edits the template, so no two runs may share one.
+func Run(session *pulumi.Context, template *ast.TemplateDecl, options Options) error {
+	config := resource.PropertyMap{}
+	for key, value := range options.Config {
+		config[resource.PropertyKey(strings.TrimPrefix(string(key), session.Project()+":"))] = value
+	}
+	scope, bridge := newScope(template, session.Project(), config), newBridge(session)
+	checker := newChecker(scope, bridge, options.Undecryptable)
+	if options.Offline {
+		propagatePlaceholders(scope, bridge)
+	}
+	bridge.attach(template, config)
+	untangle(template)
+
+	err := pulumi.RunWithContext(session, func(session *pulumi.Context) (err error) {
+		defer func() { bridge.open(err) }()
+		if err := checker.install(session); err != nil {
+			return err
+		}
+		return pulumiyaml.RunTemplate(session, template, config, Packages(options.Catalog))
+	})
+	// What waited for a promise fails too, and says less.
+	return cmp.Or(checker.refusal(), bridge.failure, err)
+}
