@@ -208,7 +208,10 @@ func (r *Run) guard(preview *engine.Preview) guard.Guard {
 func (r *Run) review(preview *engine.Preview) (err error) {
 	verdict := r.guard(preview).Review(preview.Changes)
 	r.Consent.Each(func(flag, name string) { err = cmp.Or(err, verdict.CheckName(flag, name)) })
-	if err != nil {
+	// The run that this one repeats may have deleted the resource before it failed.
+	if err != nil && !verdict.Refused() && slices.ContainsFunc(preview.Changes, resource.Change.Removes) {
+		fmt.Fprintln(r.Err, "warning:", report.Escape(err.Error()))
+	} else if err != nil {
 		return err
 	}
 	if r.operation == engine.Destroy && len(verdict.Split(true)) > 0 {

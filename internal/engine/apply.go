@@ -1,8 +1,10 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
 )
@@ -30,11 +32,14 @@ func (s *Stack) Apply(ctx context.Context, p *Preview, progress func(Step)) (*Re
 	if err == nil && len(left.stranded) > 0 {
 		err = errStranded
 	}
-	if err != nil && r.host != nil {
+	result := r.result()
+	// After a failed write the stored state is the last good one, which the error's advice relies on.
+	if err != nil && r.host != nil && !errors.As(err, new(UnsavedError)) {
+		left.renames = slices.DeleteFunc(slices.Clone(result.Changes), func(change Change) bool { return !change.Renames() })
 		left.lostCreates, left.unfinished, left.retained = r.record.lostCreates(), r.record.unfinished(s.definition.Catalog), p.notRetained
-		err = errors.Join(err, s.repair(lasting, start, left))
+		err = cmp.Or(s.repair(lasting, start, left), err)
 	}
-	return r.result(), err
+	return result, err
 }
 
 // errStranded follows a run that deleted a resource's old copy, which Pulumi takes for the resource itself.

@@ -103,9 +103,9 @@ func TestPulumiCloudClientIsDriven(t *testing.T) {
 
 	r.preview(r.open(source), Up, Options{})
 	require.False(t, cloud.exists, "a preview made the stack")
-	r.run(source, Up, Options{Gate: keepBucket})
+	r.run(source, Up, guarded())
 	r.requireSettled(source)
-	assert.Empty(t, differences(r.run(source, Refresh, Options{Gate: keepBucket}).Changes))
+	assert.Empty(t, differences(r.run(source, Refresh, guarded()).Changes))
 
 	stack := r.open(source)
 	preview := r.preview(stack, Destroy, Options{})

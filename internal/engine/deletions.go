@@ -15,7 +15,7 @@ type deletions struct {
 	leaders map[instance]instance
 
 	mutex     sync.Mutex
-	attempted map[instance]bool // the provider was asked
+	attempted map[[2]string]bool // by URN and id: the provider was asked
 	outcomes  map[instance]Op
 	waiting   map[instance][]Step // by leader
 }
@@ -23,7 +23,7 @@ type deletions struct {
 func newDeletions(before []*Resource, report func(Step)) *deletions {
 	d := &deletions{
 		report: report, leaders: map[instance]instance{},
-		attempted: map[instance]bool{}, outcomes: map[instance]Op{}, waiting: map[instance][]Step{},
+		attempted: map[[2]string]bool{}, outcomes: map[instance]Op{}, waiting: map[instance][]Step{},
 	}
 	copies := map[string][]*Resource{}
 	for _, r := range before {
@@ -39,10 +39,14 @@ func newDeletions(before []*Resource, report func(Step)) *deletions {
 	return d
 }
 
-func (d *deletions) attempt(deleted instance) {
+func (d *deletions) attempt(urn, id string) {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
-	d.attempted[deleted] = true
+	d.attempted[[2]string{urn, id}] = true
+}
+
+func (d *deletions) wasAttempted(step Step) bool {
+	return d.attempted[[2]string{step.Old.URN, step.Old.ID}]
 }
 
 func (d *deletions) step(step Step) {
@@ -58,7 +62,7 @@ func (d *deletions) step(step Step) {
 	case step.Status == Started && plain, step.Status == Failed:
 		d.emit(step)
 	case step.Status == Started:
-	case follows && !d.attempted[step.Old.Instance()] && d.outcomes[leader] == "":
+	case follows && !d.wasAttempted(step) && d.outcomes[leader] == "":
 		d.waiting[leader] = append(d.waiting[leader], step)
 	default:
 		d.finish(step, d.outcomes[leader])
@@ -67,7 +71,7 @@ func (d *deletions) step(step Step) {
 
 func (d *deletions) finish(step Step, leaderOutcome Op) {
 	own := step.Old.Instance()
-	if !d.attempted[own] && (leaderOutcome == resource.Retain || leaderOutcome == "" && step.Old.RetainOnDelete) {
+	if !d.wasAttempted(step) && (leaderOutcome == resource.Retain || leaderOutcome == "" && step.Old.RetainOnDelete) {
 		step.Action = resource.Retain
 	}
 	d.outcomes[own] = step.Action

@@ -107,16 +107,3 @@ func testSettling(r *rig, source string) {
 	assert.Contains(r, r.aws.takeCalls(), "create files-bucket")
 	r.requireSettled(source)
 }
-
-func TestTheLockIsHeldFromBeforeThePreview(t *testing.T) {
-	r, source := newRig(t), buckets("files")
-	first, second := r.open(source), r.open(source)
-	require.NoError(t, first.Lock(t.Context()))
-	preview := r.preview(first, Up, Options{})
-
-	require.ErrorAs(t, second.Lock(t.Context()), new(RefusedError))
-
-	_, err := first.Apply(t.Context(), preview, nil)
-	require.NoError(t, err)
-	require.NoError(t, second.Lock(t.Context()))
-}

@@ -16,16 +16,16 @@ import (
 // changeKey identifies a Change across the steps that make it up, and across
 // a preview and the run that follows it.
 type changeKey struct {
-	urn, id string // as in the old state, if the resource was there
-	refresh bool
+	instance // as in the old state, if the resource was there
+	refresh  bool
 }
 
 func keyOf(c Change) changeKey {
 	refresh := c.Op == Drift || c.Op == Forget
 	if c.Old == nil {
-		return changeKey{urn: c.URN, refresh: refresh}
+		return changeKey{instance{URN: c.URN}, refresh}
 	}
-	return changeKey{c.Old.URN, c.Old.ID, refresh}
+	return changeKey{c.Old.Instance(), refresh}
 }
 
 // changeList keeps changes in the order they were first seen.

@@ -158,16 +158,19 @@ func (g *stepGuard) beforeForgetting(change Change) error {
 	return errors.New("it was there in the preview and cannot be found now, so it stays in the state")
 }
 
-// previewed finds what the preview knew of a resource, under its old or new URN.
-func (g *stepGuard) previewed(urn resource.URN, id resource.ID) (Change, bool) {
+// previewed finds what the preview knew of a resource, under its old or new URN. Where an old copy
+// has the same id, it is the current one.
+func (g *stepGuard) previewed(urn resource.URN, id resource.ID) (match Change, found bool) {
 	g.mutex.Lock()
 	defer g.mutex.Unlock()
 	for _, change := range g.list.changes {
 		if change.Old != nil && change.Old.ID == string(id) && (change.URN == string(urn) || change.Old.URN == string(urn)) {
-			return change, true
+			if match, found = change, true; !change.Old.OldCopy {
+				break
+			}
 		}
 	}
-	return Change{}, false
+	return match, found
 }
 
 type gatedProvider struct {
@@ -221,6 +224,6 @@ func (p gatedProvider) Delete(ctx context.Context, request plugin.DeleteRequest)
 	if err := p.guard.beforeCall(); err != nil {
 		return plugin.DeleteResponse{}, err
 	}
-	p.guard.deletions.attempt(instance{URN: string(request.URN), ID: string(request.ID)})
+	p.guard.deletions.attempt(string(request.URN), string(request.ID))
 	return p.Provider.Delete(ctx, request)
 }

@@ -156,5 +156,3 @@ func TestApplyRefusesAStateThatChangedSinceThePreview(t *testing.T) {
 	require.ErrorContains(t, err, "changed after the preview")
 	assert.Empty(t, r.aws.takeCalls())
 }
-
-var keepBucket = guarded().Gate

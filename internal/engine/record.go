@@ -206,8 +206,15 @@ func plain(message string) string { return strings.TrimSpace(colors.Never.Colori
 func (r *recorder) result() *Result {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
+	changes := slices.Clone(r.list.changes)
+	for i, change := range changes {
+		// It was deleted ahead of a replacement that it depends on, and the program has not made it again.
+		if change.Op == Replace && change.New == nil {
+			changes[i] = newChange(Delete, change.Old, nil)
+		}
+	}
 	return &Result{
-		Changes:     slices.Clone(r.list.changes),
+		Changes:     changes,
 		Diagnostics: withoutEchoes(r.diagnostics),
 		Failed:      slices.Clone(r.failed),
 		Violations:  slices.Clone(r.violations),

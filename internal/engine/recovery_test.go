@@ -8,7 +8,10 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-const expiring = "lifecycle: {expireAfterDays: 400}, cors: [{allowedOrigins: ['*'], allowedMethods: [GET]}]"
+const (
+	cors     = "cors: [{allowedOrigins: ['*'], allowedMethods: [GET]}]"
+	expiring = "lifecycle: {expireAfterDays: 400}, " + cors
+)
 
 func network(properties string) string {
 	return "name: shop\nruntime: yaml\nresources:\n  net: {type: 'secopslog:index:Vpc', properties: {azCount: 1, " + properties + "}}\n"
@@ -153,6 +156,7 @@ func TestRetainOnDeleteKeepsOnlyWhatLeavesOrIsReplaced(t *testing.T) {
 		"a rule is removed":  {group(ssh), group(""), "it-ingress-ssh", ""},
 		"a rule is replaced": {group(ssh), group("ssh: {port: 22, securityGroupId: sg-0a1b2c3d}"), "it-ingress-ssh", ""},
 		"a NAT is removed":   {vpc("cidrBlock: 10.0.0.0/16, enableNat: true"), vpc("cidrBlock: 10.0.0.0/16"), "it-nat-a", ""},
+		"a NAT is replaced":  {vpc("cidrBlock: 10.0.0.0/16, enableNat: true"), vpc("cidrBlock: 10.1.0.0/16, enableNat: true"), "it-nat-a", ""},
 		"a setting goes":     {retained("SecureBucket', properties: {" + expiring + "}"), retained("SecureBucket'"), "it-cors", ""},
 		"the group leaves":   {group(ssh), buckets(), "", "it-ingress-ssh"},
 		"the data is replaced": {
@@ -174,6 +178,26 @@ func TestRetainOnDeleteKeepsOnlyWhatLeavesOrIsReplaced(t *testing.T) {
 				assert.NotRegexp(t, "delete", append(calls, reported...))
 				assert.Contains(t, reported, "retain "+c.kept)
 			}
+		})
+	}
+}
+
+func TestARenameThatStopsHalfwayCanBeRepeatedOrUndone(t *testing.T) {
+	before := buckets("files")
+	after := buckets("media, options: {aliases: [{name: files}]}, properties: {tags: {a: b}, receivesAccessLogs: true, " + cors + "}")
+	for _, failure := range []string{"update media-bucket", "update media-policy", "create media-cors"} {
+		t.Run(failure, func(t *testing.T) {
+			r := newRig(t)
+			r.succeed(before, guarded())
+			r.aws.refuse = failure
+			_, err := r.attempt(t.Context(), after, Up, guarded())
+			require.ErrorIs(t, err, ErrFailed)
+			failed := readFile(t, r.checkpointPath())
+
+			assert.NotRegexp(t, "delete", r.succeed(after, guarded()))
+
+			r.writeState(failed)
+			assert.NotRegexp(t, "delete|create", r.succeed(before, guarded()))
 		})
 	}
 }

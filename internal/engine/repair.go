@@ -7,6 +7,7 @@ import (
 	pkgresource "github.com/pulumi/pulumi/pkg/v3/resource"
 	"github.com/pulumi/pulumi/pkg/v3/resource/deploy"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/providers"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 )
 
@@ -20,11 +21,12 @@ type leftovers struct {
 	unfinished map[string][]string
 	// retained had retainOnDelete taken off for this run.
 	retained map[instance]bool
+	renames  []Change
 }
 
 // repair makes the state say what exists, so that running again and undoing the edit both work.
 func (s *Stack) repair(ctx context.Context, start *apitype.UntypedDeployment, left leftovers) error {
-	if len(left.lostCreates)+len(left.stranded)+len(left.unfinished)+len(left.retained) == 0 {
+	if len(left.lostCreates)+len(left.stranded)+len(left.unfinished)+len(left.retained)+len(left.renames) == 0 {
 		return nil
 	}
 	state, err := s.store.load(ctx)
@@ -39,19 +41,27 @@ func (s *Stack) repair(ctx context.Context, start *apitype.UntypedDeployment, le
 	if err != nil {
 		return err
 	}
-	restoreStranded(snapshot, before, left.stranded)
 	for _, create := range left.lostCreates {
 		snapshot.PendingOperations = append(snapshot.PendingOperations, pkgresource.NewOperation(create, pkgresource.OperationTypeCreating))
 	}
 	for _, state := range snapshot.Resources {
-		state.RetainOnDelete = state.RetainOnDelete || left.retained[instanceOf(state)]
 		markUnfinished(state, left.unfinished[string(state.URN)])
+	}
+	if len(left.renames) > 0 {
+		if snapshot, err = revertRenames(snapshot, left.renames); err != nil {
+			return err
+		}
+	}
+	restoreStranded(snapshot, before, left.stranded)
+	for _, state := range snapshot.Resources {
+		state.RetainOnDelete = state.RetainOnDelete || left.retained[instanceOf(state)]
 	}
 	return s.saveSnapshot(ctx, snapshot)
 }
 
 func instanceOf(state *pkgresource.State) instance {
-	return instance{URN: string(state.URN), ID: string(state.ID)}
+	provider, _ := providers.ParseReference(state.Provider) // a component has none
+	return instance{URN: string(state.URN), ID: string(state.ID), ProviderID: string(provider.ID())}
 }
 
 // restoreStranded puts back the settings of a bucket, say, that could not be deleted.

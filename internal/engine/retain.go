@@ -10,8 +10,8 @@ import (
 // wronglyRetained finds the resources that Pulumi would only forget, and that must be deleted.
 //
 // Children inherit retainOnDelete, so Pulumi would leave a rule that an edit removes open in AWS.
-// The option holds when the component leaves the blueprint, and for the old children of one whose
-// data is being replaced. It cannot hold for what exists only in the state.
+// The option holds when the component leaves the blueprint, and for a replaced child that holds
+// data, with its settings. It cannot hold for what exists only in the state.
 func wronglyRetained(catalog *kit.Catalog, changes []Change, edit bool) map[instance]bool {
 	if !slices.ContainsFunc(changes, Change.Retains) {
 		return nil
@@ -31,7 +31,9 @@ func wronglyRetained(catalog *kit.Catalog, changes []Change, edit bool) map[inst
 		case catalog.Lookup(change.Type) != nil && facts != nil && facts.Simulate == nil:
 		case !edit || owner.URN == change.URN || owner.Op == Delete:
 			continue
-		case (isReplaced(change) || change.Old.DeletedWith != "") && slices.ContainsFunc(tree.Children(tree.Parent(change)), replacesData):
+		case replacesData(change), slices.ContainsFunc(tree.Children(tree.Parent(change)), func(leader *Change) bool {
+			return replacesData(leader) && leader.Old.URN == change.Old.DeletedWith && (isReplaced(change) || !leader.Old.OldCopy)
+		}):
 			continue
 		}
 		found[change.Old.Instance()] = true
@@ -40,7 +42,7 @@ func wronglyRetained(catalog *kit.Catalog, changes []Change, edit bool) map[inst
 }
 
 func isReplaced(change *Change) bool {
-	return change.Op == Replace && change.Old != nil || change.Op == Delete && change.Old.OldCopy
+	return change.Removes() && (change.Op == Replace && change.New != nil || change.Old.OldCopy)
 }
 
 // showDeleted corrects a simulated run's changes to those of a real one, which starts by taking

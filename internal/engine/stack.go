@@ -78,16 +78,8 @@ func (s *Stack) UnlockSecrets() error { return s.store.warmUp() }
 // SetUpSecrets gives a stack that has no key one, as Apply would. It may ask for a passphrase.
 func (s *Stack) SetUpSecrets(ctx context.Context) error { return s.store.setUpSecrets(ctx) }
 
-// Lock keeps other runs out from before a preview until Apply or Unlock.
+// Lock keeps other runs out from before a preview until Unlock.
 func (s *Stack) Lock(ctx context.Context) error { return s.store.lock(ctx) }
 
 // Unlock releases this process's lock, if it still holds one.
 func (s *Stack) Unlock(ctx context.Context) { s.store.unlock(context.WithoutCancel(ctx)) }
-
-// BreakLock releases the stack's lock, whoever holds it.
-func (s *Stack) BreakLock(ctx context.Context) error {
-	if _, err := s.existingState(ctx); err != nil {
-		return err
-	}
-	return s.store.breakLock(ctx)
-}

@@ -109,7 +109,7 @@ func TestStringsWithSeveralReferencesDoNotRace(t *testing.T) {
 	require.NoError(t, err)
 
 	for range 2 { // on an empty stack, and on a deployed one
-		preview, err := stack.Preview(t.Context(), Up, Options{Gate: keepBucket})
+		preview, err := stack.Preview(t.Context(), Up, guarded())
 		require.NoError(t, err, "%v", preview.Diagnostics)
 		result, err := stack.Apply(t.Context(), preview, nil)
 		require.NoError(t, err, "%v", result.Diagnostics)

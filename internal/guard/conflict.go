@@ -20,13 +20,14 @@ type Conflict struct {
 
 func (t tree) conflicts() (conflicts []Conflict) {
 	type name struct{ token, id string }
-	holders := map[name]*resource.Change{}
+	holders, gone := map[name][]*resource.Change{}, map[resource.Instance]bool{}
 	for i := range t.Changes {
+		switch change := &t.Changes[i]; {
+		case change.Op == resource.Forget:
+			gone[change.Old.Instance()] = true
 		// What has an ARN and repeats its id among its inputs is known to AWS by that name.
-		if change := &t.Changes[i]; change.Old != nil && change.Op != resource.Create && change.Old.Outputs.Get("arn").IsString() {
-			if key := (name{change.Type, change.Old.ID}); holders[key] == nil || holders[key].Op != resource.Forget {
-				holders[key] = change
-			}
+		case change.Old != nil && change.Op != resource.Create && change.Op != resource.Drift && change.Old.Outputs.Get("arn").IsString():
+			holders[name{change.Type, change.Old.ID}] = append(holders[name{change.Type, change.Old.ID}], change)
 		}
 	}
 	for i := range t.Changes {
@@ -35,9 +36,10 @@ func (t tree) conflicts() (conflicts []Conflict) {
 			continue
 		}
 		for input := range change.New.Inputs.AllStable {
-			holder := holders[name{change.Type, kit.Text(change.New.Inputs, input)}]
-			if holder != nil && holder.Old.InputWith(holder.Old.ID) == input && collides(change, holder) {
-				conflicts = append(conflicts, t.conflict(change, holder))
+			for _, holder := range holders[name{change.Type, kit.Text(change.New.Inputs, input)}] {
+				if !gone[holder.Old.Instance()] && holder.Old.InputWith(holder.Old.ID) == input && collides(change, holder) {
+					conflicts = append(conflicts, t.conflict(change, holder))
+				}
 			}
 		}
 	}
@@ -46,7 +48,7 @@ func (t tree) conflicts() (conflicts []Conflict) {
 }
 
 func collides(change, holder *resource.Change) bool {
-	if holder.Op == resource.Forget || holder == change && change.DeleteFirst && !change.Retains() {
+	if holder == change && change.DeleteFirst && !change.Retains() {
 		return false
 	}
 	arn := strings.Split(kit.Text(holder.Old.Outputs, "arn"), ":")

@@ -37,11 +37,11 @@ type Resource struct {
 	Outputs      property.Map
 }
 
-// Instance tells a resource from its replacement, which has the same URN.
-type Instance struct{ URN, ID string }
+// Instance tells a resource from its replacement, which has the same URN, and in another region may have the same id.
+type Instance struct{ URN, ID, ProviderID string }
 
 // Instance identifies the resource.
-func (r *Resource) Instance() Instance { return Instance{r.URN, r.ID} }
+func (r *Resource) Instance() Instance { return Instance{r.URN, r.ID, r.ProviderID} }
 
 // RefersTo reports whether the other resource's id is one of this one's inputs.
 func (r *Resource) RefersTo(other *Resource) bool { return other != nil && r.InputWith(other.ID) != "" }
