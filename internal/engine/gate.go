@@ -184,7 +184,7 @@ func (p gatedProvider) Diff(ctx context.Context, request plugin.DiffRequest) (pl
 		return diff, err
 	}
 	change, found := p.guard.previewed(request.URN, request.ID)
-	if !found {
+	if !found || change.Op == Create { // an earlier run has deleted it
 		return diff, nil
 	}
 	replacement := *cmp.Or(change.New, change.Old)
