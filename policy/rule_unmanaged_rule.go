@@ -62,8 +62,8 @@ func checkRulesAreManaged(s *Subject) {
 		if t.Egress {
 			direction = "egress"
 		}
-		s.fail(s.revokeCommand(t, direction, ruleIDs), "the security group of %s has an %s rule that the stack does not manage: %s",
-			s.Owner.label(), direction, describeTraffic(t))
+		s.fail(s.revokeCommand(t, direction, ruleIDs), "the group has an %s rule that the stack does not manage: %s",
+			direction, describeTraffic(t))
 		s.findings[len(s.findings)-1].Input = direction
 	}
 }

@@ -21,7 +21,10 @@ const (
 // Exposed returns the positions of the ingress rules that, alone or together, let the internet in beyond
 // the web ports: more public addresses than an IPv4 /8 or an IPv6 /16 hold.
 func Exposed(openings []kit.Traffic) []int {
-	if !isInternet(openings, func(kit.Traffic) bool { return true }) {
+	beyondWeb := func(t kit.Traffic) bool {
+		return !HasPorts(t.Protocol) || t.FromPort != t.ToPort || t.FromPort != 80 && t.FromPort != 443
+	}
+	if !slices.ContainsFunc(openings, beyondWeb) || !isInternet(openings, beyondWeb) {
 		return nil
 	}
 	var exposed []int

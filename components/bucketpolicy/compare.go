@@ -33,6 +33,9 @@ func Closest(document, bucketArn string) string {
 // Compare returns the Sids of the statements that were added to the written policy or changed in it,
 // and of those that were removed. It ignores what S3 rewrites: order, and brackets around one value.
 func Compare(written, actual string) (foreign, removed []string) {
+	if written == actual {
+		return nil, nil
+	}
 	expected := parse(written)
 	for _, s := range parse(actual) {
 		if i := slices.IndexFunc(expected, s.equals); i >= 0 {
