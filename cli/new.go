@@ -16,31 +16,44 @@ import (
 
 func newNewCommand() *cobra.Command {
 	var blueprint starter.Starter
+	var catalog bool
+	var module string
 	cmd := &cobra.Command{
 		Use:   "new [DIR]",
-		Short: "Write a starter blueprint with dev and prod stacks",
+		Short: "Write a starter blueprint, or a catalog of your own",
 		Long: `Write a commented blueprint, its dev and prod stack files, and the schema for
-your editor unless the repository has one. Nothing is overwritten.`,
+your editor unless the repository has one. With --catalog, write a Go module
+that adds components and policies of your own. Nothing is overwritten.`,
 		Example: `  blueprint new shop
-  blueprint new --name shop --region eu-west-1`,
+  blueprint new --name shop --region eu-west-1
+  blueprint new acme --catalog --module github.com/acme/catalog`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			blueprint.Dir = filepath.Clean(append(args, ".")[0])
+			blueprint.Dir, blueprint.Catalog = filepath.Clean(append(args, ".")[0]), platformOf(cmd).catalog
 			if blueprint.Settings, err = settings.For(blueprint.Dir, ""); err != nil {
 				return err
 			}
-			written, err := blueprint.Write()
+			write, steps := blueprint.Write, blueprintSteps(blueprint)
+			if catalog {
+				team := starter.CatalogModule{Starter: blueprint, Module: module, Dependency: starter.OwnDependency()}
+				write, steps = team.Write, catalogSteps(team)
+			} else if module != "" {
+				return errors.New("--module is for a catalog; add --catalog")
+			}
+			written, err := write()
 			if errors.Is(err, starter.ErrOccupied) {
 				return refuse("%w, so nothing was written\nname a new folder: blueprint new DIR", err)
 			} else if err != nil {
 				return err
 			}
-			_, err = fmt.Fprint(cmd.OutOrStdout(), nextSteps(blueprint, written))
+			_, err = fmt.Fprint(cmd.OutOrStdout(), summary(blueprint, written), steps)
 			return err
 		},
 	}
-	cmd.Flags().StringVar(&blueprint.Name, "name", "", "the project's `name` (default: the folder's)")
+	cmd.Flags().StringVar(&blueprint.Name, "name", "", "the project's or package's `name` (default: the folder's)")
+	cmd.Flags().BoolVar(&catalog, "catalog", false, "write a catalog's Go module")
+	cmd.Flags().StringVar(&module, "module", "", "the catalog's import `path` (default: example.com/NAME)")
 	cmd.Flags().StringVar(&blueprint.Region, "region", "", "the AWS `region` (default: first allowed, or us-east-1)")
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("region", func(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
 		return region.Names(), cobra.ShellCompDirectiveNoFileComp
@@ -48,7 +61,7 @@ your editor unless the repository has one. Nothing is overwritten.`,
 	return cmd
 }
 
-func nextSteps(blueprint starter.Starter, written []string) string {
+func summary(blueprint starter.Starter, written []string) string {
 	var text strings.Builder
 	for _, name := range written {
 		fmt.Fprintf(&text, "Wrote %s\n", report.Escape(filepath.Join(blueprint.Dir, name)))
@@ -56,14 +69,29 @@ func nextSteps(blueprint starter.Starter, written []string) string {
 	if len(blueprint.Settings.RequiredTags) > 0 {
 		text.WriteString("\nThe repository requires tags: replace each change-me in Pulumi.yaml.\n")
 	}
-	text.WriteString("\nTry it")
-	if blueprint.Dir != "." {
-		text.WriteString(" in " + report.Escape(blueprint.Dir))
-	}
-	text.WriteString(`, with no AWS account:
-  blueprint validate
-  blueprint plan --stack dev
-  blueprint up --stack dev --sandbox
-`)
 	return text.String()
+}
+
+func blueprintSteps(blueprint starter.Starter) string {
+	return tryIt(blueprint.Dir, "blueprint validate", "blueprint plan --stack dev", "blueprint up --stack dev --sandbox")
+}
+
+func catalogSteps(team starter.CatalogModule) string {
+	note := ""
+	if team.Dependency.Version == "" {
+		note = "\nThis blueprint is not a release, so go.mod must point at a checkout of it.\n"
+	}
+	if checkout := team.Dependency.Checkout; checkout != "" {
+		note = "\nThis blueprint is not a release, so go.mod points at " + report.Escape(checkout) + ".\n"
+	}
+	return note + tryIt(team.Dir, append(team.Dependency.Prepare(),
+		"go build -o bin/ ./cmd/...", "make generate", "go test ./...", "bin/blueprint up --sandbox")...)
+}
+
+func tryIt(dir string, commands ...string) string {
+	place := ""
+	if dir != "." {
+		place = " in " + report.Escape(dir)
+	}
+	return "\nTry it" + place + ", with no AWS account:\n  " + strings.Join(commands, "\n  ") + "\n"
 }

@@ -139,3 +139,11 @@ func TestANestedComponentMustBeListedAndGetTheTags(t *testing.T) {
 		assert.Equal(t, want == "", found == "", found)
 	}
 }
+
+func TestAnExampleMustValidate(t *testing.T) {
+	entry := *securebucket.Entry
+	entry.Example = "data: {type: secopslog:index:SecureBucket, properties: {bucketName: UPPER}}"
+	var found faults
+	found.exampleValidates(t, components.Catalog(), &entry)
+	assert.Contains(t, strings.Join(found, "\n"), "its Example does not validate: bucketName")
+}

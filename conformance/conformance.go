@@ -28,10 +28,12 @@ func Run(t *testing.T, catalog *kit.Catalog, packageName string, policies []*pol
 	for _, entry := range pkg.Entries {
 		t.Run(entry.Name(), func(t *testing.T) {
 			found := faultsOf(t, serve, entry, cases[entry.Token])
+			offering := catalog.With(entry) // One that blueprints may not use is tested all the same.
+			found.exampleValidates(t, offering, entry)
 			for _, c := range cases[entry.Token] {
 				engine := construct(t, serve, entry, c.inputs, &pulumirpc.ConstructRequest{})
 				checkSnapshot(t, catalog, c.path+".golden.json", snapshotOf(engine))
-				found.compliant(engine, policy.Options{Catalog: catalog, Rules: policies})
+				found.compliant(engine, policy.Options{Catalog: offering, Rules: policies})
 			}
 			for _, fault := range found {
 				t.Error(fault)

@@ -3,15 +3,22 @@ package conformance
 import (
 	"cmp"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
+	"testing"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"github.com/stretchr/testify/require"
 
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/components/kit/kittest"
 	"github.com/secopslog/blueprint/internal/finding"
+	"github.com/secopslog/blueprint/internal/load"
+	"github.com/secopslog/blueprint/internal/settings"
+	"github.com/secopslog/blueprint/internal/validate"
 	"github.com/secopslog/blueprint/policy"
 )
 
@@ -28,6 +35,16 @@ func (f *faults) declared(entry *kit.Entry) {
 	f.unless(entry.Summary != "" && entry.Example != "", "the entry needs a Summary and an Example")
 	f.described("input ", entry.Inputs())
 	f.described("output ", entry.Outputs())
+}
+
+func (f *faults) exampleValidates(t *testing.T, catalog *kit.Catalog, entry *kit.Entry) {
+	dir, text := t.TempDir(), "name: conformance-example\nruntime: yaml\nresources:\n  "+strings.ReplaceAll(entry.Example, "\n", "\n  ")
+	require.NoError(t, os.WriteFile(filepath.Join(dir, load.ProjectFile), []byte(text), 0o600))
+	blueprint, err := load.Dir(dir)
+	require.NoError(t, err)
+	for _, found := range validate.Stack(catalog, blueprint, kittest.Stack, settings.Settings{}).Findings {
+		f.unless(found.Severity != finding.Error, "its Example does not validate: %s", found.Message)
+	}
 }
 
 func (f *faults) described(path string, shape *kit.Shape) {

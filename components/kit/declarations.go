@@ -12,11 +12,11 @@ import (
 // checkDeclaration says why no catalog can hold the entry.
 func (e *Entry) checkDeclaration() error {
 	pkg, name, _ := strings.Cut(e.Token, ":index:")
-	_, strayInPackage := Stray(pkg, "")
+	_, strayInPackage := Stray(pkg, "-")
 	_, strayInName := Stray(name, "")
 	switch {
 	case pkg == "" || strayInPackage || pkg != strings.ToLower(pkg) || pkg[0] < 'a' || name == "" || strayInName || name[0] < 'A' || name[0] > 'Z':
-		return fmt.Errorf("the token %q is not like acme:index:Topic: a package of lowercase letters and digits, index, and a capitalized name", e.Token)
+		return fmt.Errorf("the token %q is not like acme:index:Topic: a package of lowercase letters, digits and hyphens, index, and a capitalized name", e.Token)
 	case pkg == "aws" || pkg == "pulumi":
 		return fmt.Errorf("%s is in the package %s, which is Pulumi's; choose another", e.Token, pkg)
 	case pkg == PackageName && e.version() != Version:

@@ -1,4 +1,4 @@
-// Package starter writes a first blueprint.
+// Package starter writes a first blueprint, or a first catalog.
 package starter
 
 import (
@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -21,17 +22,21 @@ import (
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/components/region"
 	"github.com/secopslog/blueprint/internal/load"
+	"github.com/secopslog/blueprint/internal/schema"
 	"github.com/secopslog/blueprint/internal/settings"
-	"github.com/secopslog/blueprint/schemas"
 )
 
-//go:embed *.tmpl
+//go:embed *.tmpl all:catalog
 var templates embed.FS
 
-// ErrOccupied marks a folder that has a project or a stack file already.
+// ErrOccupied marks a folder that has a project, a stack file or one of the files to write already.
 var ErrOccupied = errors.New("exists already")
 
-const schemaFile = "blueprint.schema.json"
+const (
+	schemaFile = "blueprint.schema.json"
+	// starterType is the one that Pulumi.yaml.tmpl uses.
+	starterType = "secopslog:index:SecureBucket"
+)
 
 // Starter is a blueprint to write. Name and Region may be empty.
 type Starter struct {
@@ -40,15 +45,14 @@ type Starter struct {
 	Region string
 	// Settings decide the default region, and the tags to leave room for.
 	Settings settings.Settings
+	Catalog  *kit.Catalog
 }
 
 // Write makes the files, and returns their names. It overwrites nothing.
 func (s Starter) Write() (names []string, err error) {
-	if s.Dir, err = filepath.Abs(s.Dir); err != nil {
+	if err := s.fillDefaults(); err != nil {
 		return nil, err
 	}
-	s.Name = cmp.Or(s.Name, filepath.Base(s.Dir))
-	s.Region = cmp.Or(s.Region, cmp.Or(s.Settings.AllowedRegions...), "us-east-1")
 	if err := cmp.Or(checkVacant(s.Dir), s.checkName(), s.checkRegion()); err != nil {
 		return nil, err
 	}
@@ -56,12 +60,29 @@ func (s Starter) Write() (names []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := os.MkdirAll(s.Dir, 0o777); err != nil {
-		return nil, err
-	}
+	return writeAll(s.Dir, files)
+}
+
+func (s *Starter) fillDefaults() (err error) {
+	s.Dir, err = filepath.Abs(s.Dir)
+	s.Name = cmp.Or(s.Name, filepath.Base(s.Dir))
+	s.Region = cmp.Or(s.Region, cmp.Or(s.Settings.AllowedRegions...), "us-east-1")
+	return err
+}
+
+func (s Starter) requiredTags() []string {
+	return slices.Compact(slices.Sorted(slices.Values(s.Settings.RequiredTags)))
+}
+
+func writeAll(dir string, files map[string][]byte) (names []string, err error) {
 	names = slices.Sorted(maps.Keys(files))
 	for _, name := range names {
-		if err := create(filepath.Join(s.Dir, name), files[name]); err != nil {
+		if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
+			return nil, fmt.Errorf("%s %w", kit.Quote(name), ErrOccupied)
+		}
+	}
+	for _, name := range names {
+		if err := create(filepath.Join(dir, name), files[name]); err != nil {
 			return nil, err
 		}
 	}
@@ -83,7 +104,7 @@ func checkVacant(dir string) error {
 
 func (s Starter) checkName() error {
 	err := tokens.ValidateProjectName(s.Name)
-	if slices.Contains([]string{"aws", "pulumi", kit.PackageName}, strings.ToLower(s.Name)) {
+	if name := strings.ToLower(s.Name); name == "aws" || name == "pulumi" || s.Catalog.PackageOf(name) != nil {
 		err = errors.New("config keys that start with it belong to another")
 	}
 	if err != nil {
@@ -102,28 +123,53 @@ func (s Starter) checkRegion() error {
 	return nil
 }
 
-func (s Starter) files() (map[string][]byte, error) {
-	parsed, err := template.New("").Funcs(template.FuncMap{"yaml": scalar}).ParseFS(templates, "*.tmpl")
+func (s Starter) files() (files map[string][]byte, err error) {
+	files = map[string][]byte{}
+	schemaPath := s.nearestSchema()
+	if schemaPath == "" {
+		schemaPath, files[schemaFile] = schemaFile, schema.For(s.Catalog).JSON("blueprint")
+	}
+	add := func(name, source string, values map[string]any) {
+		text, failure := render(source, values)
+		files[name], err = text, cmp.Or(err, failure)
+	}
+	source, days := "Pulumi.yaml.tmpl", map[string]int{"dev": 7, "prod": 365}
+	if !s.Catalog.Offers(starterType) {
+		source, days = "example.yaml.tmpl", nil
+	}
+	tags := s.requiredTags()
+	add("Pulumi.yaml", source, map[string]any{
+		"Schema": schemaPath, "Name": s.Name, "Tags": tags, "TagStack": !slices.Contains(tags, "stack"), "Example": s.example(),
+	})
+	for _, stack := range []string{"dev", "prod"} {
+		add(load.StackFileName(stack), "stack.yaml.tmpl", map[string]any{"Stack": stack, "Name": s.Name, "Region": s.Region, "OldVersionDays": days[stack]})
+	}
+	return files, err
+}
+
+// example is the indented example of the last entry that uses only what the catalog offers, so a team's own come first.
+func (s Starter) example() (text string) {
+	entries := s.Catalog.Entries()
+	for _, entry := range slices.Backward(entries) {
+		withheld := func(e *kit.Entry) bool { return !s.Catalog.Offers(e.Token) && strings.Contains(entry.Example, e.Token) }
+		if entry.Example != "" && !slices.ContainsFunc(entries, withheld) {
+			for line := range strings.Lines(entry.Example) {
+				text += "  " + line
+			}
+			break
+		}
+	}
+	return text
+}
+
+func render(source string, values map[string]any) ([]byte, error) {
+	parsed, err := template.New(path.Base(source)).Funcs(template.FuncMap{"yaml": scalar}).ParseFS(templates, source)
 	if err != nil {
 		return nil, err
 	}
-	files := map[string][]byte{}
-	schema := s.nearestSchema()
-	if schema == "" {
-		schema = schemaFile
-		files[schemaFile], err = schemas.JSON.ReadFile(schemaFile)
-	}
-	render := func(name, source string, values map[string]any) {
-		var text bytes.Buffer
-		err = cmp.Or(err, parsed.ExecuteTemplate(&text, source, values))
-		files[name] = text.Bytes()
-	}
-	tags := slices.Compact(slices.Sorted(slices.Values(s.Settings.RequiredTags)))
-	render("Pulumi.yaml", "Pulumi.yaml.tmpl", map[string]any{"Schema": schema, "Name": s.Name, "Tags": tags, "TagStack": !slices.Contains(tags, "stack")})
-	for stack, days := range map[string]int{"dev": 7, "prod": 365} {
-		render(load.StackFileName(stack), "stack.yaml.tmpl", map[string]any{"Stack": stack, "Name": s.Name, "Region": s.Region, "OldVersionDays": days})
-	}
-	return files, err
+	var text bytes.Buffer
+	err = parsed.Execute(&text, values)
+	return text.Bytes(), err
 }
 
 // nearestSchema finds a schema file in the folder or above it in the repository, so that blueprints share one.
@@ -147,8 +193,11 @@ func scalar(text string) (string, error) {
 	return strings.TrimSuffix(string(encoded), "\n"), err
 }
 
-func create(path string, content []byte) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+func create(name string, content []byte) error {
+	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return err
 	}

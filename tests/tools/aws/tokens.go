@@ -13,7 +13,7 @@ import (
 // version is the pulumi-aws release that wraps terraform-provider-aws 5.100.0.
 const version = "6.83.4"
 
-// resourceTokens needs a line for each AWS type that the catalog uses.
+// resourceTokens needs a line for each AWS type that the catalog, or the sample of `new --catalog`, uses.
 var resourceTokens = map[string]tokens.Type{
 	"aws_cloudwatch_log_group":                           "aws:cloudwatch/logGroup:LogGroup",
 	"aws_default_security_group":                         "aws:ec2/defaultSecurityGroup:DefaultSecurityGroup",
@@ -40,6 +40,7 @@ var resourceTokens = map[string]tokens.Type{
 	"aws_s3_bucket_server_side_encryption_configuration": "aws:s3/bucketServerSideEncryptionConfigurationV2:BucketServerSideEncryptionConfigurationV2",
 	"aws_s3_bucket_versioning":                           "aws:s3/bucketVersioningV2:BucketVersioningV2",
 	"aws_security_group":                                 "aws:ec2/securityGroup:SecurityGroup",
+	"aws_sns_topic":                                      "aws:sns/topic:Topic",
 	"aws_subnet":                                         "aws:ec2/subnet:Subnet",
 	"aws_vpc":                                            "aws:ec2/vpc:Vpc",
 	"aws_vpc_endpoint":                                   "aws:ec2/vpcEndpoint:VpcEndpoint",
