@@ -9,6 +9,7 @@ package model
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"slices"
@@ -67,9 +68,10 @@ func TestModel(t *testing.T) {
 	for _, seed := range seeds {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			ran++
-			w := newWorld(t, seed, &generator{Rand: rand.New(rand.NewPCG(seed, 0))}, exercised)
+			w := newWorld(t, seed, &generator{Rand: rand.New(rand.NewPCG(seed, 0))})
 			w.play()
-			t.Log(strings.Join(w.history, "\n"))
+			maps.Copy(exercised, w.exercised)
+			t.Logf("%s\n\nexercised: %s", strings.Join(w.history, "\n"), strings.Join(slices.Sorted(maps.Keys(w.exercised)), "; "))
 		})
 	}
 	if os.Getenv(seedsVariable) == "" && ran == len(seeds) && !t.Failed() {

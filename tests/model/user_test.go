@@ -24,6 +24,8 @@ type manner struct {
 	refresh bool
 	// drifted says that the account was changed by hand, which no plan can know.
 	drifted bool
+	// unprotecting says that this follows the advice on protect, which must not come again.
+	unprotecting bool
 	// fault is "", failure or interrupt. After it, or after AWS refuses, the user runs again or undoes the edit.
 	fault string
 	undo  bool
@@ -241,10 +243,10 @@ func (d *deployment) attempt() (over bool) {
 		d.failf("a call failed, but the command succeeded")
 	case struck || result.refusals != nil:
 		d.recover(result, struck)
-	case d.says("protect: false") && !result.changed && d.deployed.protects():
+	case d.says("(set|with) protect: false") && !result.changed && d.deployed.protects() && !d.unprotecting:
 		d.exercised[protectAdvice]++
 		d.tried = nil
-		d.deploy(d.deployed.unprotected(), manner{refresh: d.refresh, drifted: d.drifted})
+		d.deploy(d.deployed.unprotected(), manner{refresh: d.refresh, drifted: d.drifted, unprotecting: true})
 		d.deploy(d.want.unprotected(), d.manner)
 		return true
 	case d.followAlias():

@@ -32,7 +32,7 @@ type world struct {
 	draw     *generator
 	account  *account
 	provider *provider
-	// exercised counts the kinds of step, over all seeds.
+	// exercised counts the kinds of step.
 	exercised map[string]int
 
 	history []string
@@ -57,7 +57,7 @@ type snapshot struct {
 	state   apitype.DeploymentV3
 }
 
-func newWorld(t *testing.T, seed uint64, draw *generator, exercised map[string]int) *world {
+func newWorld(t *testing.T, seed uint64, draw *generator) *world {
 	home := t.TempDir()
 	for name, value := range map[string]string{
 		"HOME": home, "PULUMI_HOME": filepath.Join(home, ".pulumi"), "PULUMI_BACKEND_URL": "file://" + filepath.ToSlash(t.TempDir()),
@@ -68,7 +68,7 @@ func newWorld(t *testing.T, seed uint64, draw *generator, exercised map[string]i
 	}
 	t.Chdir(t.TempDir())
 	w := &world{
-		t: t, seed: seed, draw: draw, exercised: exercised,
+		t: t, seed: seed, draw: draw, exercised: map[string]int{},
 		account: &account{objects: inventory{}}, formerNames: map[string]string{}, released: inventory{},
 	}
 	w.provider = attachProvider(t, w.account)
