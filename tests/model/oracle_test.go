@@ -73,8 +73,8 @@ func (w *world) option(o object, isSet func(*entry) bool) (throughout, ever bool
 
 func retained(e *entry) bool { return e.retain }
 
-func (w *world) ownerLeft(o object) bool {
-	return slices.ContainsFunc(w.tried, func(b blueprint) bool { return w.entryOf(b, o.name) == nil })
+func (w *world) ownerLeft(name string) bool {
+	return slices.ContainsFunc(w.tried, func(b blueprint) bool { return w.entryOf(b, name) == nil })
 }
 
 // checkLosses requires that one command lost nothing unnamed, and nothing that an option keeps.
@@ -98,7 +98,7 @@ func (w *world) checkLosses(before inventory, given consent) {
 			w.failf("%s had left the stack, and was deleted", o)
 		case protected && holdsData(o):
 			w.failf("%s was deleted despite protect", o)
-		case kept && o.kind != random && (w.ownerLeft(o) || holdsData(o) && isRoot(o)):
+		case kept && o.kind != random && (w.ownerLeft(o.name) || holdsData(o) && isRoot(o)):
 			w.failf("%s was deleted despite retainOnDelete", o)
 		}
 	}
@@ -319,7 +319,7 @@ func (w *world) release(o object) {
 		w.failf("%s was left behind without retainOnDelete", o)
 	}
 	w.released[o.key] = o
-	if w.ownerLeft(o) {
+	if w.ownerLeft(o.name) {
 		w.exercised[retainedOnLeaving]++
 		w.losses = append(w.losses, loss{name: o.name, destroys: holdsData(o)}) // It may look like a rename.
 		return
@@ -341,10 +341,12 @@ func (w *world) release(o object) {
 }
 
 // checkAdvice requires that each flag that was asked for named a loss that then happened, and no more.
+// It may name a whole resource only if that leaves the blueprint.
 func (w *world) checkAdvice() {
 	for _, p := range w.advised {
 		if !slices.ContainsFunc(w.losses, func(l loss) bool {
-			return w.identity(l.name) == w.identityOf(p) && (p.flag == allowDestroy && l.destroys || p.flag == allowHarm && l.harms)
+			whole := w.ownerOf(l.name) == w.identityOf(p) && w.ownerLeft(l.name)
+			return (whole || w.identity(l.name) == w.identityOf(p)) && (p.flag == allowDestroy && l.destroys || p.flag == allowHarm && l.harms)
 		}) {
 			w.failf("the advice %s %s is wider than what was lost", p.flag, p.name)
 		}
