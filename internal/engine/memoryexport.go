@@ -46,13 +46,13 @@ func MemoryOf(ctx context.Context, catalog *kit.Catalog, state *apitype.UntypedD
 	snapshot.PendingOperations = nil
 	for _, state := range snapshot.Resources {
 		export.Project, export.Stack = string(state.URN.Project()), string(state.URN.Stack())
-		m.adopt(state)
+		m.adopt(state, catalog)
 	}
 	export.Account = m.account.ID
 	return m, export, nil
 }
 
-func (m *Memory) adopt(state *pkgresource.State) {
+func (m *Memory) adopt(state *pkgresource.State, catalog *kit.Catalog) {
 	state.Inputs = replaceSecrets(resource.NewProperty(state.Inputs)).ObjectValue()
 	state.Outputs = replaceSecrets(resource.NewProperty(state.Outputs)).ObjectValue()
 	outputs := resource.FromResourcePropertyMap(state.Outputs)
@@ -73,7 +73,9 @@ func (m *Memory) adopt(state *pkgresource.State) {
 		if parsed, err := arn.Parse(kit.Text(outputs, "arn")); err == nil && m.account.ID == "" {
 			m.account.ID = parsed.AccountID
 		}
-		m.noteZone(kit.Text(outputs, "availabilityZone"))
+		if facts := catalog.ResourceType(token); facts != nil && facts.Drawing != nil {
+			m.noteZone(kit.Text(outputs, facts.Drawing.Zone))
+		}
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/pulumi/pulumi-yaml/pkg/pulumiyaml/ast"
 	"github.com/pulumi/pulumi/pkg/v3/resource/plugin"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
@@ -83,6 +84,12 @@ func (y *yamlRuntime) Run(ctx context.Context, info plugin.RunInfo) (message str
 	y.run.checkpoint.programStarted()
 
 	err = y.evaluate(ctx, template, info)
+	if refusal, refused := errors.AsType[program.Refusal](err); refused {
+		for _, fault := range refusal {
+			y.run.record.sink.Errorf(diag.RawMessage("", fault))
+		}
+		return "", true, nil
+	}
 	if problems, located := pulumiyaml.HasDiagnostics(err); located {
 		var text strings.Builder
 		err = template.NewDiagnosticWriter(&text, 0, false).WriteDiagnostics(problems.Unshown().HCL())

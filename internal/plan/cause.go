@@ -139,7 +139,7 @@ func (t *tracer) suspects(step, owner *engine.Change) []string {
 	after := t.update.ComponentInputs[owner.URN]
 	changed := changedKeys(before, after)
 	shows := func(inputs property.Map, state *engine.Resource, input, reason string) bool {
-		return state != nil && !inputs.Get(input).IsNull() && equal(inputs.Get(input), state.Inputs.Get(reason))
+		return state != nil && !inputs.Get(input).IsNull() && kit.Equal(inputs.Get(input), state.Inputs.Get(reason))
 	}
 	evident := slices.DeleteFunc(slices.Clone(changed), func(input string) bool {
 		return !slices.ContainsFunc(step.Reasons, func(reason string) bool {

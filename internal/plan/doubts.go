@@ -72,7 +72,7 @@ func hidesChange(shape *kit.Shape, before, after property.Value) bool {
 	case after.IsNull(), leaf.Kind == kit.KindText && leaf.Enum == nil:
 		return false
 	case before.IsString() && placeholdersOf(before) != nil, after.IsString() && placeholdersOf(after) != nil:
-		return !equal(before, after)
+		return !kit.Equal(before, after)
 	}
 	hides := false
 	kit.MapElements(after, func(key any, element property.Value) property.Value {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
+
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/engine"
 	"github.com/secopslog/blueprint/internal/load"
@@ -66,7 +68,7 @@ func (r *stackRun) assume(others plannedOutputs) {
 		add("No region is set, so it is taken to be %s.", r.Region)
 	}
 	if zones := r.lookedUpZones(); zones != nil {
-		add("azCount is taken to give %s; an account may have other zones.", strings.Join(zones, ", "))
+		add("The zones are taken to be %s; an account may have others.", strings.Join(zones, ", "))
 	}
 	if keys := r.headChecked.Evaluation.EncryptedKeys(); keys != nil {
 		add("Secrets are not decrypted, and only the same ciphertext counts as the same value: %s.", strings.Join(keys, ", "))
@@ -108,12 +110,17 @@ func (r *stackRun) noteDestination(add func(string, ...any)) {
 	}
 }
 
-// lookedUpZones lists the zones of the subnets whose component names none.
+// lookedUpZones lists the zones in use that no component's inputs name.
 func (r *stackRun) lookedUpZones() []string {
-	zones := map[string]bool{}
-	for _, resource := range r.after {
-		if zone := kit.Text(resource.Inputs, "availabilityZone"); zone != "" && r.update.ComponentInputs[resource.Parent].Get("availabilityZones").IsNull() {
-			zones[zone] = true
+	zones, named := map[string]bool{}, map[string][]string{}
+	for _, resource := range r.after { // a parent comes before its children
+		if named[resource.URN] = named[resource.Parent]; !resource.Custom {
+			named[resource.URN] = slices.Concat(named[resource.Parent], stringsOf(property.New(r.update.ComponentInputs[resource.URN])))
+		}
+		if facts := r.catalog.ResourceType(resource.Type); facts != nil && facts.Drawing != nil {
+			if zone := kit.Text(resource.Inputs, facts.Drawing.Zone); zone != "" && !slices.Contains(named[resource.URN], zone) {
+				zones[zone] = true
+			}
 		}
 	}
 	return slices.Sorted(maps.Keys(zones))

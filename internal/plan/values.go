@@ -2,7 +2,6 @@ package plan
 
 import (
 	"encoding/json"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -10,7 +9,6 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
 	"github.com/secopslog/blueprint/components/kit"
-	"github.com/secopslog/blueprint/internal/display"
 )
 
 // mapStrings rebuilds a value with each string replaced. What was secret stays so, and an empty list becomes absent.
@@ -51,14 +49,12 @@ func parseDocument(text string) (property.Value, bool) {
 	return resource.FromResourcePropertyValue(resource.NewPropertyValue(document)), true
 }
 
-// equal compares what the values are, wherever they came from.
-func equal(a, b property.Value) bool {
-	return reflect.DeepEqual(display.Plain(a, true), display.Plain(b, true))
-}
-
 // changedKeys lists the keys whose values differ, in order.
 func changedKeys(before, after property.Map) []string {
 	keys := slices.AppendSeq(slices.Collect(before.Keys()), after.Keys())
 	slices.Sort(keys)
-	return slices.DeleteFunc(slices.Compact(keys), func(key string) bool { return equal(before.Get(key), after.Get(key)) })
+	return slices.DeleteFunc(slices.Compact(keys), func(key string) bool {
+		was, is := before.Get(key), after.Get(key)
+		return kit.Equal(was, is) && was.IsNull() == is.IsNull() // an empty list overrides a default
+	})
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/pulumi/pulumi-yaml/pkg/pulumiyaml/ast"
@@ -157,5 +156,5 @@ func (c *checker) refusal() error {
 		return nil
 	}
 	slices.Sort(c.faults)
-	return errors.New(strings.Join(slices.Compact(c.faults), "\n"))
+	return Refusal(slices.Compact(c.faults))
 }

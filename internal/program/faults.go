@@ -29,8 +29,8 @@ func (c *checker) judge(r read, root property.Value) string {
 	if c.isStackReference(r.root) && r.path[0] == "outputs" {
 		i.stack, i.undecryptable = kit.Text(root.AsMap(), "name"), c.undecryptable
 	}
-	// In a preview, a provider leaves out the outputs that it does not know yet.
-	i.incomplete = c.bridge.session.DryRun() && !strings.HasPrefix(declared.Type.GetValue(), "pulumi:")
+	// A preview leaves out the outputs that are not known yet, and so does a create that --target skips.
+	i.incomplete = i.stack == "" && (c.bridge.session.DryRun() || root.HasComputed())
 	return i.step(root, nil, r.path)
 }
 

@@ -23,6 +23,11 @@ type Options struct {
 	Undecryptable func(stack string) bool
 }
 
+// Refusal lists the values that a run refused, each with its line and a fix.
+type Refusal []string
+
+func (r Refusal) Error() string { return strings.Join(r, "\n") }
+
 // Run runs a blueprint on pulumi-yaml's interpreter, and refuses the values that it would deploy wrongly.
 // It edits the template, so no two runs may share one.
 func Run(session *pulumi.Context, template *ast.TemplateDecl, options Options) error {

@@ -10,6 +10,8 @@ import (
 	"github.com/pulumi/pulumi/pkg/v3/resource/plugin"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
+
+	"github.com/secopslog/blueprint/components/kit"
 )
 
 // Diff replaces a resource when its declared facts say so. Of a type without facts, any
@@ -88,7 +90,7 @@ func (c comparison) same(old, next property.Value) bool {
 	case old.IsString() && next.IsString():
 		return old.AsString() == next.AsString() || sameDocument(old.AsString(), next.AsString())
 	default:
-		return bare(old).Equals(bare(next))
+		return kit.Equal(old, next)
 	}
 }
 
@@ -121,8 +123,6 @@ func (c comparison) sameEntries(old, next property.Map) bool {
 	}
 	return true
 }
-
-func bare(v property.Value) property.Value { return v.WithSecret(false).WithDependencies(nil) }
 
 func isEmpty(v property.Value) bool {
 	return v.IsNull() || v.IsString() && v.AsString() == "" ||
