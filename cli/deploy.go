@@ -33,7 +33,7 @@ func (f *stackFlags) register(cmd *cobra.Command) {
 }
 
 func addSandboxFlag(cmd *cobra.Command, sandbox *bool) {
-	cmd.Flags().BoolVar(sandbox, "sandbox", false, "use a stand-in for AWS, and state in .blueprint/")
+	cmd.Flags().BoolVar(sandbox, "sandbox", false, "simulate AWS, with state in .blueprint/")
 }
 
 func addStackFlag(cmd *cobra.Command, stack *string) {

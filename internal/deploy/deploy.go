@@ -34,7 +34,7 @@ type Run struct {
 	Options   engine.Options
 	Consent   guard.Consent
 	Analyzers func(settings.Settings) []func() pulumirpc.AnalyzerServer
-	FindingOf func(*load.Blueprint, engine.Violation, []engine.Change) finding.Finding
+	FindingOf func(*load.Blueprint, engine.Violation, []resource.Change) finding.Finding
 	// SettingsFile is read in place of .blueprint.yaml, if it is set.
 	SettingsFile string
 	// Yes goes ahead without asking, and Diff shows old and new values.
@@ -95,7 +95,7 @@ func (r *Run) printf(format string, args ...any) { fmt.Fprintf(r.Out, format, ar
 // begin makes the checks that need no backend.
 func (r *Run) begin(operation engine.Operation) error {
 	r.operation, r.warned = operation, map[engine.Diagnostic]bool{}
-	r.Options.Notify, r.Open.Hush = r.Note, r.pauseProgress
+	r.Options.Notify, r.Open.PauseProgress = r.Note, r.pauseProgress
 	if !r.Open.Sandbox {
 		if err := RequireStackFile(r.Blueprint, r.Program.Stack); err != nil {
 			return err

@@ -24,7 +24,7 @@ func (s *Stack) Apply(ctx context.Context, p *Preview, progress func(Step)) (*Re
 		old.RetainOnDelete = old.RetainOnDelete && !p.notRetained[old.Instance()]
 	}
 	r, deletions := s.newRun(p), newDeletions(p.before, progress)
-	r.progress, r.checkpoint = deletions.step, newStepGuard(r, p, deletions)
+	r.progress, r.guard = deletions.step, newStepGuard(r, p, deletions)
 	r.onStart = func() error { return s.checkUnchanged(lasting, start) }
 	err = s.store.apply(ctx, r)
 
@@ -43,8 +43,8 @@ func (s *Stack) Apply(ctx context.Context, p *Preview, progress func(Step)) (*Re
 }
 
 // errStranded follows a run that deleted a resource's old copy, which Pulumi takes for the resource itself.
-var errStranded = errors.New("a child was not deleted, since an old copy of its resource had to go first\n" +
-	"The state is saved. Run the same command again to finish.")
+var errStranded = RefusedError{"a child was not deleted, since an old copy of its resource had to go first\n" +
+	"The state is saved. Run the same command again to finish."}
 
 // prepareState stores the edits that the preview assumed, and returns the state that the run must then find.
 func (s *Stack) prepareState(ctx context.Context, p *Preview) (*apitype.UntypedDeployment, error) {

@@ -45,7 +45,7 @@ func openBackend(ctx context.Context, d *definition, options OpenOptions) (*back
 			"Put its values under config instead", d.stackPath())
 	}
 	b := &backendStore{definition: d, keyring: newKeyring(d)}
-	b.hush = options.Hush
+	b.pauseProgress = options.PauseProgress
 	var err error
 	if b.backend, err = connect(ctx, d, options.OfferLocalState); err != nil {
 		return nil, err

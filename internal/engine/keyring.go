@@ -19,8 +19,8 @@ import (
 
 // keyring opens the secrets provider that a stack file names, once.
 type keyring struct {
-	definition *definition
-	hush       func() (resume func()) // may be nil
+	definition    *definition
+	pauseProgress func() (resume func()) // may be nil
 	// open returns nil if the stack file names no provider.
 	open func() (secrets.Manager, error)
 }
@@ -87,8 +87,8 @@ func (k *keyring) OfType(ctx context.Context, kind string, state json.RawMessage
 		recorded.Salt != "" && recorded.Salt == k.definition.settings.EncryptionSalt {
 		return stack.NewBatchingCachingSecretsManager(waitingManager{waitingCrypter{k}, state}), nil
 	}
-	if kind == passphrase.Type && k.hush != nil { // such as that of a referenced stack
-		defer k.hush()()
+	if kind == passphrase.Type && k.pauseProgress != nil { // such as that of a referenced stack
+		defer k.pauseProgress()()
 	}
 	return cmdbackend.SecretsProvider(cmdbackend.DefaultLoginManager).OfType(ctx, kind, state)
 }

@@ -65,10 +65,10 @@ func (h *pluginHost) LanguageRuntime(ctx *plugin.Context, name string) (plugin.L
 
 func (h *pluginHost) Provider(ctx *plugin.Context, wanted workspace.PluginDescriptor, e env.Env) (plugin.Provider, error) {
 	loaded, err := h.loadProvider(ctx, wanted, e)
-	if err != nil || h.run.checkpoint == nil {
+	if err != nil || h.run.guard == nil {
 		return loaded, err
 	}
-	return gatedProvider{loaded, h.run.checkpoint}, nil
+	return gatedProvider{loaded, h.run.guard}, nil
 }
 
 func (h *pluginHost) loadProvider(ctx *plugin.Context, wanted workspace.PluginDescriptor, e env.Env) (plugin.Provider, error) {
@@ -104,6 +104,9 @@ func (h *pluginHost) servePackage(ctx *plugin.Context, name string) (plugin.Prov
 	}
 	connection := inProcess{&pulumirpc.ResourceProvider_ServiceDesc, server}
 	catalog := plugin.NewProviderWithClient(ctx, pulumirpc.NewResourceProviderClient(connection), false)
+	if h.run.offline {
+		catalog = placeholderKeeper{catalog, h.run.definition.Catalog}
+	}
 	if h.run.wrapCatalog != nil {
 		return h.run.wrapCatalog(catalog), nil
 	}

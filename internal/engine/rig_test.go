@@ -21,7 +21,7 @@ import (
 	"github.com/secopslog/blueprint/internal/sandbox"
 )
 
-// fakeAWS is the stand-in provider on a real connection, with hooks for faults.
+// fakeAWS is the sandbox provider on a real connection, with hooks for faults.
 type fakeAWS struct {
 	plugin.Provider
 	server *grpc.Server

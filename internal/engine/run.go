@@ -27,13 +27,13 @@ import (
 type run struct {
 	kind          apitype.UpdateKind
 	dryRun        bool
-	offline       bool // stand-ins replace everything that would call out
+	offline       bool // everything that would call out is simulated
 	account       sandbox.Account
 	definition    *definition
 	options       Options
 	targets       deploy.UrnTargets
 	ignoreProtect bool                                  // for plans, which report protection themselves
-	checkpoint    *stepGuard                            // nil in a preview
+	guard         *stepGuard                            // nil in a preview
 	wrapCatalog   func(plugin.Provider) plugin.Provider // for plans, which watch what components are given
 	whole         []Change                              // of a preview with targets, those of one without
 	progress      func(Step)
@@ -123,8 +123,8 @@ func (r *run) finish(ctx context.Context, err error) error {
 		_ = r.host.Close() // the outcome is settled, and Close kills what does not stop
 	}
 	switch {
-	case r.checkpoint.vetoed() != nil:
-		return r.checkpoint.vetoed()
+	case r.guard.vetoed() != nil:
+		return r.guard.vetoed()
 	case ctx.Err() != nil && (err == nil || result.IsBail(err) || errors.Is(err, context.Canceled)):
 		return ErrInterrupted // cancelled while deleting, the engine skips the rest and reports success
 	case err == nil:
@@ -141,7 +141,7 @@ func (r *run) finish(ctx context.Context, err error) error {
 
 func (r *run) result() *Result {
 	result := r.record.result()
-	if r.checkpoint == nil {
+	if r.guard == nil {
 		showDeleted(result.Changes, r.wronglyRetained())
 	}
 	return result

@@ -28,14 +28,6 @@ type yamlRuntime struct {
 }
 
 func newYAMLRuntime(r *run, engineAddress string) *yamlRuntime {
-	if wrap := r.wrapCatalog; r.offline {
-		r.wrapCatalog = func(catalog plugin.Provider) plugin.Provider {
-			if catalog = (placeholderKeeper{catalog, r.definition.Catalog}); wrap != nil {
-				return wrap(catalog)
-			}
-			return catalog
-		}
-	}
 	// Evaluation edits a template, so no two runs share one.
 	return &yamlRuntime{run: r, engineAddress: engineAddress, template: sync.OnceValues(r.definition.parseTemplate)}
 }
@@ -81,7 +73,7 @@ func (y *yamlRuntime) Run(ctx context.Context, info plugin.RunInfo) (message str
 	if err != nil {
 		return "", false, err
 	}
-	y.run.checkpoint.programStarted()
+	y.run.guard.programStarted()
 
 	err = y.evaluate(ctx, template, info)
 	if refusal, refused := errors.AsType[program.Refusal](err); refused {
@@ -99,7 +91,7 @@ func (y *yamlRuntime) Run(ctx context.Context, info plugin.RunInfo) (message str
 		return err.Error(), false, nil //nolint:nilerr // the program failed, not the runtime
 	}
 	// The engine deletes what the program left out only once it has succeeded.
-	return "", y.run.checkpoint.beforeDeletes() != nil, nil
+	return "", y.run.guard.beforeDeletes() != nil, nil
 }
 
 func (y *yamlRuntime) evaluate(ctx context.Context, template *ast.TemplateDecl, info plugin.RunInfo) error {

@@ -50,8 +50,8 @@ type OpenOptions struct {
 	Sandbox bool
 	// OfferLocalState is asked when no backend is set. Nil refuses.
 	OfferLocalState func() (accepted bool)
-	// Hush clears the terminal's live lines while a passphrase may be asked for in mid-run.
-	Hush func() (resume func())
+	// PauseProgress clears the terminal's live lines while a passphrase may be asked for in mid-run.
+	PauseProgress func() (resume func())
 }
 
 // Open finds the stack's backend by Pulumi's rules. The stack need not exist.

@@ -83,7 +83,7 @@ func (v Verdict) Flag(loss Loss) string {
 	if loss.inPlace() {
 		flag = HarmFlag
 	}
-	return shellquote.Join("--"+flag, v.Qualifier+loss.subject)
+	return shellquote.Join("--"+flag, v.Qualifier+loss.Subject)
 }
 
 // Flags are the consent for exactly the refused losses.
@@ -91,7 +91,7 @@ func (v Verdict) Flags() []string { return v.forRefused(v.Flag) }
 
 // Needed lists the names with which --allow-destroy would allow every refused loss.
 func (v Verdict) Needed() []string {
-	return v.forRefused(func(loss Loss) string { return v.Qualifier + loss.subject })
+	return v.forRefused(func(loss Loss) string { return v.Qualifier + loss.Subject })
 }
 
 func (v Verdict) forRefused(word func(Loss) string) []string {

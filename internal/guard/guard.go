@@ -24,8 +24,8 @@ type Loss struct {
 	Reasons []string `json:"reasons,omitempty"`
 	Allowed bool     `json:"allowed"`
 
-	// subject is the narrowest name that consent can be given for.
-	subject string
+	// Subject is the narrowest name that consent can be given for.
+	Subject string `json:"-"`
 }
 
 // Verdict is the guard's view of one run.
@@ -41,8 +41,8 @@ type Verdict struct {
 	tree *resource.Tree
 }
 
-// Doubt is a loss that the steps do not show, but that cannot be ruled out.
-type Doubt struct {
+// PossibleLoss is a loss that the steps do not show, but that cannot be ruled out.
+type PossibleLoss struct {
 	Rule    kit.Rule
 	Op      resource.Op
 	Why     string
@@ -53,8 +53,8 @@ type Doubt struct {
 type Guard struct {
 	Catalog *kit.Catalog
 	Consent Consent
-	// Doubts need consent too. They are keyed by the URN of a change.
-	Doubts map[string]Doubt
+	// PossibleLosses need consent too. They are keyed by the URN of a change.
+	PossibleLosses map[string]PossibleLoss
 	// Whole is what a run with targets would do without them.
 	Whole []resource.Change
 	// Destroying says that the person has agreed to lose all that the run deletes.
@@ -80,17 +80,17 @@ func (g Guard) Review(changes []resource.Change) Verdict {
 			Rule: rule.Name, URN: change.URN, Type: change.Type, Name: change.Name, Owner: owner.Name,
 			Op: change.Op, Why: why, Reasons: change.Reasons,
 		}
-		if doubt, doubted := g.Doubts[change.URN]; why == "" && doubted {
-			loss.Rule, loss.Op, loss.Why, loss.Reasons = doubt.Rule.Name, doubt.Op, doubt.Why, doubt.Reasons
+		if possible, listed := g.PossibleLosses[change.URN]; why == "" && listed {
+			loss.Rule, loss.Op, loss.Why, loss.Reasons = possible.Rule.Name, possible.Op, possible.Why, possible.Reasons
 		}
 		if loss.Why == "" {
 			continue
 		}
-		loss.subject = t.NameFor(change)
+		loss.Subject = t.NameFor(change)
 		if losses[owner] = append(losses[owner], len(verdict.Losses)); len(losses[owner]) > 1 && owner.Op == resource.Delete {
 			// All of it goes, so its own name allows nothing more than those of its children.
-			loss.subject = t.NameFor(owner)
-			verdict.Losses[losses[owner][0]].subject = loss.subject
+			loss.Subject = t.NameFor(owner)
+			verdict.Losses[losses[owner][0]].Subject = loss.Subject
 		}
 		loss.Allowed = t.covers(destroy, change) || loss.inPlace() && t.covers(harm, change) || g.Destroying && loss.Rule == RuleLosesData.Name
 		verdict.Losses = append(verdict.Losses, loss)

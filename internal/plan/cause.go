@@ -7,9 +7,9 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
 	"github.com/secopslog/blueprint/components/kit"
-	"github.com/secopslog/blueprint/internal/engine"
 	"github.com/secopslog/blueprint/internal/eval"
 	"github.com/secopslog/blueprint/internal/guard"
+	"github.com/secopslog/blueprint/internal/resource"
 )
 
 const awsProviderType = "pulumi:providers:aws"
@@ -17,22 +17,22 @@ const awsProviderType = "pulumi:providers:aws"
 // tracer follows a step back to the edits that cause it.
 type tracer struct {
 	*stackRun
-	owners map[*engine.Change]*engine.Change
-	byURN  map[string]*engine.Change
+	owners map[*resource.Change]*resource.Change
+	byURN  map[string]*resource.Change
 	// replaced finds a replaced resource by its old id or ARN.
-	replaced map[string][]*engine.Change
-	traced   map[*engine.Change][]Cause
+	replaced map[string][]*resource.Change
+	traced   map[*resource.Change][]Cause
 }
 
 func newTracer(r *stackRun) *tracer {
 	t := &tracer{
-		stackRun: r, owners: map[*engine.Change]*engine.Change{},
-		byURN: map[string]*engine.Change{}, replaced: map[string][]*engine.Change{}, traced: map[*engine.Change][]Cause{},
+		stackRun: r, owners: map[*resource.Change]*resource.Change{},
+		byURN: map[string]*resource.Change{}, replaced: map[string][]*resource.Change{}, traced: map[*resource.Change][]Cause{},
 	}
 	for i, owner := range guard.Owners(r.catalog, r.Steps) {
 		step := &r.Steps[i]
 		t.owners[step], t.byURN[step.URN] = owner, step
-		if step.Op != engine.Replace {
+		if step.Op != resource.Replace {
 			continue
 		}
 		for _, handle := range []string{step.Old.ID, kit.Text(step.Old.Outputs, "arn")} {
@@ -45,7 +45,7 @@ func newTracer(r *stackRun) *tracer {
 }
 
 // causes explains any step but the creation of a whole resource, which explains itself.
-func (t *tracer) causes(step *engine.Change) []Cause {
+func (t *tracer) causes(step *resource.Change) []Cause {
 	if _, done := t.traced[step]; !done {
 		t.traced[step] = nil // a bucket's settings have its id, so they may lead back here
 		t.traced[step] = t.trace(step, t.owners[step])
@@ -53,13 +53,13 @@ func (t *tracer) causes(step *engine.Change) []Cause {
 	return t.traced[step]
 }
 
-func (t *tracer) trace(step, owner *engine.Change) []Cause {
+func (t *tracer) trace(step, owner *resource.Change) []Cause {
 	switch {
-	case owner.Op == engine.Create && step.Op == engine.Create:
+	case owner.Op == resource.Create && step.Op == resource.Create:
 		return nil
 	case t.abandonedBy != "":
 		return []Cause{{Input: t.abandonedBy, Place: t.locateKey(t.abandonedBy)}}
-	case owner.Op == engine.Delete:
+	case owner.Op == resource.Delete:
 		return []Cause{{Removed: true, Place: t.locateRemoved(owner.Name)}}
 	case slices.Contains(step.Reasons, "provider"):
 		return []Cause{t.regionCause(step, owner)}
@@ -77,7 +77,7 @@ func (t *tracer) trace(step, owner *engine.Change) []Cause {
 	return causes
 }
 
-func (t *tracer) cause(owner *engine.Change, input string) Cause {
+func (t *tracer) cause(owner *resource.Change, input string) Cause {
 	cause := Cause{Input: input, Place: t.locate(owner.Name, input)}
 	for _, source := range t.changedSources(owner.Name, input) {
 		cause.Sources = append(cause.Sources, source.Place())
@@ -91,11 +91,11 @@ func (r *stackRun) changedSources(resource, input string) []eval.Source {
 }
 
 // regionCause explains a resource whose provider was replaced, which only a region does.
-func (t *tracer) regionCause(step, owner *engine.Change) Cause {
+func (t *tracer) regionCause(step, owner *resource.Change) Cause {
 	if step.New != nil {
 		// Default providers have no steps.
 		was, is := t.byURN[step.Old.Provider], t.byURN[step.New.Provider]
-		if is != nil && is.Op == engine.Replace {
+		if is != nil && is.Op == resource.Replace {
 			return t.cause(is, "region")
 		}
 		if region, set := t.headChecked.Evaluation.Source("aws:region"); set && was == nil && is == nil {
@@ -106,12 +106,12 @@ func (t *tracer) regionCause(step, owner *engine.Change) Cause {
 }
 
 // inherited gives the causes of a replaced sibling that the step only follows.
-func (t *tracer) inherited(step, owner *engine.Change) []Cause {
+func (t *tracer) inherited(step, owner *resource.Change) []Cause {
 	if step.Old == nil {
 		return nil
 	}
-	var followed []*engine.Change
-	if leader := t.byURN[step.Old.DeletedWith]; step.Op == engine.Replace && leader != nil && leader.Op == engine.Replace {
+	var followed []*resource.Change
+	if leader := t.byURN[step.Old.DeletedWith]; step.Op == resource.Replace && leader != nil && leader.Op == resource.Replace {
 		followed = append(followed, leader)
 	}
 	for _, reason := range step.Reasons {
@@ -131,14 +131,14 @@ func (t *tracer) inherited(step, owner *engine.Change) []Cause {
 
 // suspects are the owner's inputs that may lie behind a step: those whose name or value shows in
 // it, or else all that changed.
-func (t *tracer) suspects(step, owner *engine.Change) []string {
+func (t *tracer) suspects(step, owner *resource.Change) []string {
 	if step == owner {
 		return step.Reasons
 	}
 	before, known := t.inputsInBase(owner)
 	after := t.update.ComponentInputs[owner.URN]
 	changed := changedKeys(before, after)
-	shows := func(inputs property.Map, state *engine.Resource, input, reason string) bool {
+	shows := func(inputs property.Map, state *resource.Resource, input, reason string) bool {
 		return state != nil && !inputs.Get(input).IsNull() && kit.Equal(inputs.Get(input), state.Inputs.Get(reason))
 	}
 	evident := slices.DeleteFunc(slices.Clone(changed), func(input string) bool {
@@ -156,7 +156,7 @@ func (t *tracer) suspects(step, owner *engine.Change) []string {
 func isTags(input string) bool { return strings.HasSuffix(strings.ToLower(input), "tags") }
 
 // inputsInBase gives the inputs that the base had for a resource. An export has none.
-func (t *tracer) inputsInBase(owner *engine.Change) (inputs property.Map, known bool) {
+func (t *tracer) inputsInBase(owner *resource.Change) (inputs property.Map, known bool) {
 	if owner.Old != nil {
 		inputs, known = t.inputsBefore[owner.Old.URN]
 	}
@@ -165,7 +165,7 @@ func (t *tracer) inputsInBase(owner *engine.Change) (inputs property.Map, known 
 
 // unknowable lists the inputs of an unchanged resource that may have changed all the same. A placeholder
 // for a number, a boolean or an object does not carry a change down to the children.
-func (t *tracer) unknowable(step *engine.Change) (inputs []string) {
+func (t *tracer) unknowable(step *resource.Change) (inputs []string) {
 	before, known := t.inputsInBase(step)
 	for input, value := range t.update.ComponentInputs[step.URN].AllStable {
 		was, is := placeholdersOf(before.Get(input)), placeholdersOf(value)

@@ -66,7 +66,7 @@ func unqualify(name string, qualifiers []string) (string, bool) {
 }
 
 func (r *stackRun) review(consent guard.Consent, qualifier string) {
-	r.Verdict = guard.Guard{Catalog: r.catalog, Consent: consent, Doubts: r.doubts}.Review(r.stepsToReview())
+	r.Verdict = guard.Guard{Catalog: r.catalog, Consent: consent, PossibleLosses: r.possibleLosses}.Review(r.stepsToReview())
 	r.Verdict.Qualifier = qualifier
 	for _, conflict := range r.Verdict.Conflicts {
 		rule := guard.RuleNameInUse

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/secopslog/blueprint/components/kit"
-	"github.com/secopslog/blueprint/internal/engine"
+	"github.com/secopslog/blueprint/internal/resource"
 )
 
 // CostBasis must stand beside every cost.
@@ -27,7 +27,7 @@ type CostItem struct {
 	MonthlyUSD float64 `json:"monthlyUsd"`
 }
 
-func costOf(catalog *kit.Catalog, before, after []*engine.Resource, steps []engine.Change) Cost {
+func costOf(catalog *kit.Catalog, before, after []*resource.Resource, steps []resource.Change) Cost {
 	_, was := price(catalog, before)
 	for _, step := range steps {
 		if step.Retains() { // it leaves the stack, but not the bill
@@ -38,7 +38,7 @@ func costOf(catalog *kit.Catalog, before, after []*engine.Resource, steps []engi
 	return Cost{MonthlyUSD: total, DifferenceUSD: cents(total - was), Items: items}
 }
 
-func price(catalog *kit.Catalog, resources []*engine.Resource) (items []CostItem, total float64) {
+func price(catalog *kit.Catalog, resources []*resource.Resource) (items []CostItem, total float64) {
 	byType := map[string]CostItem{}
 	for _, resource := range resources {
 		facts := catalog.ResourceType(resource.Type)

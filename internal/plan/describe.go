@@ -10,43 +10,43 @@ import (
 
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/display"
-	"github.com/secopslog/blueprint/internal/engine"
+	"github.com/secopslog/blueprint/internal/resource"
 	"github.com/secopslog/blueprint/internal/sandbox"
 )
 
 // describe lists the resources and the changes, in an order that does not depend on the engine's timing.
 func (r *stackRun) describe() {
 	r.Steps = mergeImports(r.Steps)
-	slices.SortStableFunc(r.Steps, func(a, b engine.Change) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.URN, b.URN)) })
+	slices.SortStableFunc(r.Steps, func(a, b resource.Change) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.URN, b.URN)) })
 	for i := range r.Steps {
 		r.completeReasons(&r.Steps[i])
 	}
 	labels, tracer := r.labels(), newTracer(r)
 	for i := range r.Steps {
 		step := &r.Steps[i]
-		if step.Type == engine.StackType {
+		if step.Type == resource.StackType {
 			continue
 		}
 		if step.New != nil {
 			r.Resources = append(r.Resources, r.resource(step, tracer.owners[step], labels))
 		}
 		uncertain := false
-		if step.Op == engine.Same {
+		if step.Op == resource.Same {
 			if step.Reasons = tracer.unknowable(step); step.Reasons == nil {
-				step.Reasons = r.doubts[step.URN].Reasons
+				step.Reasons = r.possibleLosses[step.URN].Reasons
 			}
 			if step.Reasons == nil {
 				continue
 			}
-			step.Op, uncertain = engine.Update, true
+			step.Op, uncertain = resource.Update, true
 		}
 		change := Change{
 			URN: step.URN, Type: step.Type, Name: step.Name, Op: step.Op, Reasons: append([]string{}, step.Reasons...),
 			Location: r.Location, Owner: tracer.owners[step].Name, Causes: tracer.causes(step),
 			Uncertain: uncertain || restsOnPlaceholder(step),
 		}
-		if step.Op == engine.Import {
-			change.Op = engine.Create
+		if step.Op == resource.Import {
+			change.Op = resource.Create
 		}
 		if step.Old != nil && step.New != nil {
 			before, after := step.Old.Inputs, step.New.Inputs
@@ -61,19 +61,19 @@ func (r *stackRun) describe() {
 
 // mergeImports leaves one step for each imported resource: its import, or the replacement of the one
 // that it displaces. The others only show that the sandbox knows nothing of what it reads.
-func mergeImports(steps []engine.Change) []engine.Change {
-	imports := map[string]engine.Change{}
+func mergeImports(steps []resource.Change) []resource.Change {
+	imports := map[string]resource.Change{}
 	for _, step := range steps {
-		if step.Old == nil && (step.Op == engine.Import || step.Op == engine.Replace) {
-			step.Op = engine.Import
+		if step.Old == nil && (step.Op == resource.Import || step.Op == resource.Replace) {
+			step.Op = resource.Import
 			imports[step.URN] = step
 		}
 	}
-	var merged []engine.Change
+	var merged []resource.Change
 	for _, step := range steps {
 		if _, imported := imports[step.URN]; !imported {
 			merged = append(merged, step)
-		} else if step.Op == engine.Replace && step.Old != nil {
+		} else if step.Op == resource.Replace && step.Old != nil {
 			step.Reasons = []string{"import"}
 			imports[step.URN] = step
 		}
@@ -83,9 +83,9 @@ func mergeImports(steps []engine.Change) []engine.Change {
 
 // completeReasons names the inputs of a resource that is replaced along with the one it is deleted
 // with, for which the engine asks no provider.
-func (r *stackRun) completeReasons(step *engine.Change) {
+func (r *stackRun) completeReasons(step *resource.Change) {
 	facts := r.catalog.ResourceType(step.Type)
-	if step.Op != engine.Replace || step.New == nil || facts == nil || len(step.Reasons) > 0 && step.Reasons[0] != "deletedWith" {
+	if step.Op != resource.Replace || step.New == nil || facts == nil || len(step.Reasons) > 0 && step.Reasons[0] != "deletedWith" {
 		return
 	}
 	step.Reasons = slices.DeleteFunc(changedKeys(step.Old.Inputs, step.New.Inputs), func(key string) bool { return !slices.Contains(facts.ReplacedBy, key) })
@@ -94,13 +94,13 @@ func (r *stackRun) completeReasons(step *engine.Change) {
 	}
 }
 
-func (r *stackRun) resource(step, owner *engine.Change, labels map[string]string) Resource {
+func (r *stackRun) resource(step, owner *resource.Change, labels map[string]string) Resource {
 	inputs, declared := r.update.ComponentInputs[step.URN]
 	if !declared {
 		inputs = step.New.Inputs.Delete("__defaults", "__internal")
 	}
 	masked, _ := display.Plain(property.New(inputs), false).(map[string]any)
-	resource := Resource{
+	described := Resource{
 		URN: step.URN, Type: step.Type, Name: step.Name, Parent: step.Parent, Inputs: masked, Location: r.Location, Owner: owner.Name,
 	}
 	var shown []string
@@ -114,17 +114,17 @@ func (r *stackRun) resource(step, owner *engine.Change, labels map[string]string
 	}
 	for _, input := range display.Differences(property.Map{}, labelled(inputs, shown, labels)) {
 		// The last key says enough of a value deep inside one of AWS's structures.
-		resource.Shown = append(resource.Shown, input.Path[strings.LastIndex(input.Path, ".")+1:]+": "+input.New)
+		described.Shown = append(described.Shown, input.Path[strings.LastIndex(input.Path, ".")+1:]+": "+input.New)
 	}
-	return resource
+	return described
 }
 
 // labels name the ids and ARNs that the sandbox made up, which would mean nothing to a reader.
 func (r *stackRun) labels() map[string]string {
 	labels := map[string]string{}
-	add := func(resource *engine.Resource, label string) {
-		for _, handle := range []string{resource.ID, kit.Text(resource.Outputs, "arn")} {
-			if handle != "" && !isGivenName(resource, handle) {
+	add := func(state *resource.Resource, label string) {
+		for _, handle := range []string{state.ID, kit.Text(state.Outputs, "arn")} {
+			if handle != "" && !isGivenName(state, handle) {
 				labels[handle] = "<" + label + ">"
 			}
 		}
@@ -133,9 +133,9 @@ func (r *stackRun) labels() map[string]string {
 		if step.Old != nil && r.memory == nil {
 			add(step.Old, step.Name)
 		}
-		if step.Op == engine.Replace && step.New != nil {
+		if step.Op == resource.Replace && step.New != nil {
 			add(step.New, "new "+step.Name)
-		} else if step.Op == engine.Create {
+		} else if step.Op == resource.Create {
 			add(step.New, step.Name)
 		}
 	}
@@ -143,10 +143,10 @@ func (r *stackRun) labels() map[string]string {
 }
 
 // isGivenName reports an id that only repeats an input, as a bucket's settings repeat its name.
-func isGivenName(resource *engine.Resource, id string) bool {
-	generated := kit.Text(resource.Inputs, "__defaults", 0)
-	for key := range resource.Inputs.All {
-		if key != generated && kit.Text(resource.Inputs, key) == id {
+func isGivenName(state *resource.Resource, id string) bool {
+	generated := kit.Text(state.Inputs, "__defaults", 0)
+	for key := range state.Inputs.All {
+		if key != generated && kit.Text(state.Inputs, key) == id {
 			return true
 		}
 	}
@@ -168,7 +168,7 @@ func labelled(inputs property.Map, keys []string, labels map[string]string) prop
 }
 
 // restsOnPlaceholder reports a change whose new value cannot be known, or whose old one could not be read.
-func restsOnPlaceholder(step *engine.Change) bool {
+func restsOnPlaceholder(step *resource.Change) bool {
 	return step.Old != nil && step.New != nil && slices.ContainsFunc(step.Reasons, func(key string) bool {
 		return !slices.Equal(placeholdersOf(step.Old.Inputs.Get(key)), placeholdersOf(step.New.Inputs.Get(key)))
 	})

@@ -2,9 +2,9 @@ package plan
 
 import (
 	"github.com/secopslog/blueprint/components/kit"
-	"github.com/secopslog/blueprint/internal/engine"
 	"github.com/secopslog/blueprint/internal/finding"
 	"github.com/secopslog/blueprint/internal/guard"
+	"github.com/secopslog/blueprint/internal/resource"
 )
 
 var (
@@ -50,7 +50,7 @@ func (r *stackRun) checkProtection() {
 	reported := map[string]bool{}
 	for i, owner := range guard.Owners(r.catalog, r.Steps) {
 		step := r.Steps[i]
-		removed := step.Op == engine.Delete || step.Op == engine.Replace && (step.New == nil || step.New.Protect)
+		removed := step.Op == resource.Delete || step.Op == resource.Replace && (step.New == nil || step.New.Protect)
 		if removed && step.Old.Protect && !reported[owner.Name] {
 			reported[owner.Name] = true
 			r.report(ruleProtected, finding.Error, owner.Name, "the change would delete or replace "+owner.Name+" or a part of it, but it is protected")

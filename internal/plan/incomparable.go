@@ -10,11 +10,11 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 	"gopkg.in/yaml.v3"
 
-	"github.com/secopslog/blueprint/internal/engine"
 	"github.com/secopslog/blueprint/internal/eval"
 	"github.com/secopslog/blueprint/internal/finding"
 	"github.com/secopslog/blueprint/internal/guard"
 	"github.com/secopslog/blueprint/internal/load"
+	"github.com/secopslog/blueprint/internal/resource"
 	"github.com/secopslog/blueprint/internal/schema"
 )
 
@@ -32,7 +32,7 @@ func keepsBaseFromRunning(f finding.Finding) bool {
 // unless the change leaves its source alone.
 func (r *stackRun) compareSource() {
 	if r.base.Project.Broken() {
-		r.doubtRemoval("base:index:File", unreadableBase, "the base cannot be read, so any of its resources may be lost")
+		r.assumeRemoval("base:index:File", unreadableBase, "the base cannot be read, so any of its resources may be lost")
 		return
 	}
 	current, former := resourcesOf(r.head), resourcesOf(r.base)
@@ -46,10 +46,10 @@ func (r *stackRun) compareSource() {
 		}
 		successor := r.successor(current, name, token, typ != nil)
 		if successor == nil {
-			r.doubtRemoval(token, name, "whatever it holds would be lost")
+			r.assumeRemoval(token, name, "whatever it holds would be lost")
 		} else if edits := r.edits(successor.Name, former[name], current[successor.Name]); edits != nil {
-			r.doubts[successor.URN] = guard.Doubt{
-				Rule: ruleIncomparable, Op: engine.Update, Reasons: edits, Why: "the base does not run, so this edit may lose what it holds",
+			r.possibleLosses[successor.URN] = guard.PossibleLoss{
+				Rule: ruleIncomparable, Op: resource.Update, Reasons: edits, Why: "the base does not run, so this edit may lose what it holds",
 			}
 		}
 	}
@@ -66,14 +66,14 @@ func resourcesOf(s *source) map[string]*yaml.Node {
 	return resources
 }
 
-func (r *stackRun) doubtRemoval(token, name, why string) {
+func (r *stackRun) assumeRemoval(token, name, why string) {
 	id := string(urn.New(tokens.QName(r.Location.Stack), tokens.PackageName(r.base.Name()), "", tokens.Type(token), name))
-	r.Steps = append(r.Steps, deletionsOf([]*engine.Resource{{URN: id, Type: token, Name: name}})...)
-	r.doubts[id] = guard.Doubt{Rule: guard.RuleLosesData, Op: engine.Delete, Why: why}
+	r.Steps = append(r.Steps, deletionsOf([]*resource.Resource{{URN: id, Type: token, Name: name}})...)
+	r.possibleLosses[id] = guard.PossibleLoss{Rule: guard.RuleLosesData, Op: resource.Delete, Why: why}
 }
 
 // successor finds the resource that carries on one of the base's, by name or alias.
-func (r *stackRun) successor(current map[string]*yaml.Node, name, token string, knownType bool) *engine.Change {
+func (r *stackRun) successor(current map[string]*yaml.Node, name, token string, knownType bool) *resource.Change {
 	if r.abandonedBy != "" {
 		return nil
 	}
@@ -139,14 +139,14 @@ func regionsOf(s *source, e *eval.Evaluation) string {
 }
 
 // stepsToReview keeps the guard from taking a resource that the base has too for the new name of another.
-func (r *stackRun) stepsToReview() []engine.Change {
+func (r *stackRun) stepsToReview() []resource.Change {
 	if r.baseFault == "" {
 		return r.Steps
 	}
 	steps, former := slices.Clone(r.Steps), resourcesOf(r.base)
 	for i, step := range steps {
-		if step.Op == engine.Create && former[step.Name] != nil {
-			steps[i].Op = engine.Same
+		if step.Op == resource.Create && former[step.Name] != nil {
+			steps[i].Op = resource.Same
 		}
 	}
 	return steps

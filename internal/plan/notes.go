@@ -12,6 +12,7 @@ import (
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/engine"
 	"github.com/secopslog/blueprint/internal/load"
+	"github.com/secopslog/blueprint/internal/resource"
 	"github.com/secopslog/blueprint/internal/sandbox"
 )
 
@@ -36,7 +37,7 @@ func (r *stackRun) note() {
 			continue
 		}
 		if step.Old.URN != step.URN {
-			add("%s is kept from %s through an alias.", step.Name, engine.NameOf(step.Old.URN))
+			add("%s is kept from %s through an alias.", step.Name, resource.NameOf(step.Old.URN))
 		}
 		if step.Old.Protect != step.New.Protect {
 			add("%s gets protect: %t.", step.Name, step.New.Protect)
@@ -76,7 +77,7 @@ func (r *stackRun) assume(others plannedOutputs) {
 	if unset := slices.Sorted(slices.Values(r.update.Unset)); unset != nil {
 		add("The stack has no file, so these values are not known: %s.", strings.Join(unset, ", "))
 	}
-	if r.memory != nil && slices.ContainsFunc(r.before, func(old *engine.Resource) bool { return old.Inputs.HasSecrets() || old.Outputs.HasSecrets() }) {
+	if r.memory != nil && slices.ContainsFunc(r.before, func(old *resource.Resource) bool { return old.Inputs.HasSecrets() || old.Outputs.HasSecrets() }) {
 		add("The export's secrets are not read, so whatever uses one may change.")
 	}
 	for _, step := range r.Steps {
@@ -91,7 +92,7 @@ func (r *stackRun) assume(others plannedOutputs) {
 			add("The outputs of %s are taken to be those that the export last read.", shown(step.New, "name"))
 		case reads:
 			add("The outputs of %s are not read. They are taken to be valid, and to change only where this plan says so.", shown(step.New, "name"))
-		case step.Op == engine.Import:
+		case step.Op == resource.Import:
 			add("%s is imported, and taken to be as the blueprint describes it.", step.Name)
 		}
 	}

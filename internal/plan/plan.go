@@ -7,9 +7,9 @@ import (
 
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/display"
-	"github.com/secopslog/blueprint/internal/engine"
 	"github.com/secopslog/blueprint/internal/finding"
 	"github.com/secopslog/blueprint/internal/guard"
+	"github.com/secopslog/blueprint/internal/resource"
 )
 
 // Plan is the outcome for every stack that was looked at. It holds no secret but in Stack.Steps.
@@ -69,7 +69,7 @@ type Stack struct {
 	Changes   []Change      `json:"-"`
 	Verdict   guard.Verdict `json:"-"`
 	// Steps are the engine's changes, the unchanged included. Their values must not be shown.
-	Steps []engine.Change `json:"-"`
+	Steps []resource.Change `json:"-"`
 }
 
 // Resource is one resource as it would be, with secrets masked.
@@ -88,10 +88,10 @@ type Resource struct {
 
 // Change is one resource that would be created, updated, replaced or deleted.
 type Change struct {
-	URN  string    `json:"urn"`
-	Type string    `json:"type"`
-	Name string    `json:"name"`
-	Op   engine.Op `json:"op"`
+	URN  string      `json:"urn"`
+	Type string      `json:"type"`
+	Name string      `json:"name"`
+	Op   resource.Op `json:"op"`
 	// Reasons are the resource's own inputs that differ, or that force the replacement.
 	Reasons []string `json:"reasons"`
 	Location

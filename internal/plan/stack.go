@@ -14,6 +14,7 @@ import (
 	"github.com/secopslog/blueprint/internal/finding"
 	"github.com/secopslog/blueprint/internal/guard"
 	"github.com/secopslog/blueprint/internal/load"
+	"github.com/secopslog/blueprint/internal/resource"
 	"github.com/secopslog/blueprint/internal/settings"
 	"github.com/secopslog/blueprint/internal/validate"
 	"github.com/secopslog/blueprint/policy"
@@ -32,14 +33,14 @@ type stackRun struct {
 	// baseFault says why the base could not be run.
 	baseFault string
 	// before and after are the stack's resources on either side of the change.
-	before, after []*engine.Resource
+	before, after []*resource.Resource
 	// inputsBefore is nil unless the base was run.
 	inputsBefore map[string]property.Map
 	update       *engine.SimulatedUpdate
 	failure      error
 	// abandonedBy is the key of Pulumi.yaml whose change leaves the old state behind.
-	abandonedBy string
-	doubts      map[string]guard.Doubt
+	abandonedBy    string
+	possibleLosses map[string]guard.PossibleLoss
 }
 
 // newStackRun validates both sides. Nothing outside the fence may run, even from an old commit.
@@ -48,7 +49,7 @@ func newStackRun(p pair, request Request) *stackRun {
 	r := &stackRun{
 		Stack: &Stack{Location: Location{latest.Dir, latest.Name(), latest.stack}, Notes: []string{}, Assumptions: []string{}},
 		pair:  p, catalog: request.Catalog, policies: request.Policies, settings: request.Settings, update: &engine.SimulatedUpdate{Result: &engine.Result{}},
-		doubts: map[string]guard.Doubt{},
+		possibleLosses: map[string]guard.PossibleLoss{},
 	}
 	if p.head != nil {
 		r.headChecked = validate.Stack(r.catalog, p.head.Blueprint, p.head.stack, request.Settings)
@@ -108,10 +109,10 @@ func (r *stackRun) simulate(ctx context.Context, others plannedOutputs) {
 	r.Steps, r.after = append(r.Steps, r.update.Changes...), memory.Resources()
 }
 
-func deletionsOf(resources []*engine.Resource) []engine.Change {
-	changes := make([]engine.Change, len(resources))
+func deletionsOf(resources []*resource.Resource) []resource.Change {
+	changes := make([]resource.Change, len(resources))
 	for i, old := range resources {
-		changes[i] = engine.Change{URN: old.URN, Type: old.Type, Name: old.Name, Parent: old.Parent, Op: engine.Delete, Old: old}
+		changes[i] = resource.Change{URN: old.URN, Type: old.Type, Name: old.Name, Parent: old.Parent, Op: resource.Delete, Old: old}
 	}
 	return changes
 }
@@ -141,7 +142,7 @@ func (r *stackRun) explain(others plannedOutputs) {
 			"only the text of this change could be compared, since the base does not run: "+r.baseFault)
 		r.compareSource()
 	}
-	r.doubtUnknowns()
+	r.findPossibleLosses()
 	r.describe()
 	r.note()
 	r.assume(others)

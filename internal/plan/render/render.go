@@ -9,7 +9,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/secopslog/blueprint/internal/engine"
 	"github.com/secopslog/blueprint/internal/finding"
 	"github.com/secopslog/blueprint/internal/plan"
 	"github.com/secopslog/blueprint/internal/report"
@@ -23,19 +22,19 @@ var Formats = map[string]func(io.Writer, *plan.Plan) error{
 
 // tally sums up changes: "3 to create, 1 to delete".
 func tally(stacks ...*plan.Stack) string {
-	const uncertain engine.Op = "may change"
-	counts := map[engine.Op]int{}
+	const uncertain resource.Op = "may change"
+	counts := map[resource.Op]int{}
 	for _, stack := range stacks {
 		retained := retainedIn(stack)
 		for _, change := range stack.Changes {
-			if change.Op = shownOp(change, retained); change.Uncertain && change.Op == engine.Update {
+			if change.Op = shownOp(change, retained); change.Uncertain && change.Op == resource.Update {
 				change.Op = uncertain
 			}
 			counts[change.Op]++
 		}
 	}
 	var parts []string
-	for _, op := range []engine.Op{engine.Create, engine.Update, engine.Replace, engine.Delete, resource.Retain} {
+	for _, op := range []resource.Op{resource.Create, resource.Update, resource.Replace, resource.Delete, resource.Retain} {
 		if counts[op] > 0 {
 			parts = append(parts, fmt.Sprintf("%d to %s", counts[op], op))
 		}
@@ -49,7 +48,7 @@ func tally(stacks ...*plan.Stack) string {
 func retainedIn(stack *plan.Stack) map[string]bool {
 	retained := map[string]bool{}
 	for _, step := range stack.Steps {
-		if step.Op == engine.Delete && step.Retains() {
+		if step.Op == resource.Delete && step.Retains() {
 			retained[step.URN] = true
 		}
 	}
@@ -57,8 +56,8 @@ func retainedIn(stack *plan.Stack) map[string]bool {
 }
 
 // shownOp does not call a resource deleted that only leaves the state.
-func shownOp(change plan.Change, retained map[string]bool) engine.Op {
-	if change.Op == engine.Delete && retained[change.URN] {
+func shownOp(change plan.Change, retained map[string]bool) resource.Op {
+	if change.Op == resource.Delete && retained[change.URN] {
 		return resource.Retain
 	}
 	return change.Op
@@ -158,7 +157,7 @@ func causes(list []plan.Cause, quote func(string) string) string {
 }
 
 func isDestructive(change plan.Change) bool {
-	return change.Op == engine.Replace || change.Op == engine.Delete
+	return change.Op == resource.Replace || change.Op == resource.Delete
 }
 
 var subnetHeadings = []string{"zone", "tier", "range", "usable", "default route"}

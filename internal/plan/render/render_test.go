@@ -8,11 +8,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/secopslog/blueprint/internal/engine"
 	"github.com/secopslog/blueprint/internal/finding"
 	"github.com/secopslog/blueprint/internal/guard"
 	"github.com/secopslog/blueprint/internal/plan"
 	"github.com/secopslog/blueprint/internal/plan/render"
+	"github.com/secopslog/blueprint/internal/resource"
 )
 
 func rendered(t *testing.T, format string, p *plan.Plan) string {
@@ -27,11 +27,11 @@ func TestMarkdownIsCutToFitAndKeepsTheLosses(t *testing.T) {
 	for i := range 40 {
 		stack := &plan.Stack{Location: plan.Location{Dir: ".", Project: fmt.Sprint("app", i), Stack: "prod"}, Status: plan.Changed}
 		for j := range 500 {
-			stack.Changes = append(stack.Changes, plan.Change{Name: fmt.Sprint("bucket-", j), Op: engine.Create})
+			stack.Changes = append(stack.Changes, plan.Change{Name: fmt.Sprint("bucket-", j), Op: resource.Create})
 		}
 		p.Stacks = append(p.Stacks, stack)
 	}
-	p.Stacks[39].Verdict.Losses = []guard.Loss{{Name: "ledger-bucket", Owner: "ledger", Op: engine.Delete}}
+	p.Stacks[39].Verdict.Losses = []guard.Loss{{Name: "ledger-bucket", Owner: "ledger", Subject: "ledger-bucket", Op: resource.Delete}}
 
 	text := rendered(t, "markdown", p)
 	assert.Less(t, len(text), 65_536)
@@ -47,7 +47,7 @@ func TestBlueprintTextStaysText(t *testing.T) {
 		Location: plan.Location{Dir: hostile, Project: hostile, Stack: hostile}, Status: plan.Changed,
 		Notes: []string{hostile}, Assumptions: []string{hostile},
 		Networks: []plan.Network{{Name: hostile, Range: hostile}},
-		Changes:  []plan.Change{{Name: hostile, Op: engine.Replace, Causes: []plan.Cause{{Input: hostile, Place: place}}}},
+		Changes:  []plan.Change{{Name: hostile, Op: resource.Replace, Causes: []plan.Cause{{Input: hostile, Place: place}}}},
 		Verdict: guard.Verdict{
 			Losses:  []guard.Loss{{URN: "other", Name: hostile, Owner: hostile, Why: hostile}},
 			Renames: []guard.Rename{{From: hostile, To: hostile, Aliases: "name: <img src=a></details>"}},

@@ -8,7 +8,6 @@ import (
 	"text/tabwriter"
 
 	"github.com/secopslog/blueprint/internal/display"
-	"github.com/secopslog/blueprint/internal/engine"
 	"github.com/secopslog/blueprint/internal/plan"
 	"github.com/secopslog/blueprint/internal/report"
 )
@@ -71,7 +70,7 @@ func (out textWriter) stack(stack *plan.Stack) {
 }
 
 // details gives the lines under each resource of the tree.
-func details(stack *plan.Stack) func(engine.Change) []string {
+func details(stack *plan.Stack) func(resource.Change) []string {
 	type key struct {
 		urn     string
 		deleted bool
@@ -81,11 +80,11 @@ func details(stack *plan.Stack) func(engine.Change) []string {
 		shown[resource.URN] = resource.Shown
 	}
 	for _, change := range stack.Changes {
-		changes[key{change.URN, change.Op == engine.Delete}] = change
+		changes[key{change.URN, change.Op == resource.Delete}] = change
 	}
-	return func(step engine.Change) (lines []string) {
-		change := changes[key{step.URN, step.Op == engine.Delete}]
-		if step.Op == engine.Create && shown[step.URN] != nil {
+	return func(step resource.Change) (lines []string) {
+		change := changes[key{step.URN, step.Op == resource.Delete}]
+		if step.Op == resource.Create && shown[step.URN] != nil {
 			lines = wrap(shown[step.URN], ", ", textWidth-len("  │  │  "))
 		}
 		lines = append(lines, differences(change, func(escaped string) string { return escaped })...)

@@ -6,21 +6,21 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
 	"github.com/secopslog/blueprint/components/kit"
-	"github.com/secopslog/blueprint/internal/engine"
 	"github.com/secopslog/blueprint/internal/guard"
+	"github.com/secopslog/blueprint/internal/resource"
 	"github.com/secopslog/blueprint/internal/schema"
 )
 
-// doubtUnknowns finds the losses that the engine's steps cannot show.
-func (r *stackRun) doubtUnknowns() {
+// findPossibleLosses finds the losses that the engine's steps cannot show.
+func (r *stackRun) findPossibleLosses() {
 	for _, step := range r.Steps {
 		typ := schema.For(r.catalog).Lookup(step.Type)
 		if typ == nil || step.Old == nil || step.New == nil || !declares(typ, holdsData) {
 			continue
 		}
 		if r.losesRegion(step) {
-			r.doubts[step.URN] = guard.Doubt{
-				Rule: guard.RuleLosesData, Op: engine.Replace, Reasons: []string{"aws:region"},
+			r.possibleLosses[step.URN] = guard.PossibleLoss{
+				Rule: guard.RuleLosesData, Op: resource.Replace, Reasons: []string{"aws:region"},
 				Why: "its region is now left to the shell, and any other would replace it",
 			}
 			continue
@@ -35,13 +35,13 @@ func (r *stackRun) doubtUnknowns() {
 		switch {
 		case inputs == nil:
 		case declares(typ, func(t kit.ResourceType) bool { return t.Harm != nil }):
-			r.doubts[step.URN] = guard.Doubt{
-				Rule: guard.RuleHarmsData, Op: engine.Update, Reasons: inputs,
+			r.possibleLosses[step.URN] = guard.PossibleLoss{
+				Rule: guard.RuleHarmsData, Op: resource.Update, Reasons: inputs,
 				Why: "data may be deleted or locked, by a value that is not known offline",
 			}
 		case typ.IsComponent(): // the replacement of a custom resource shows in its step
-			r.doubts[step.URN] = guard.Doubt{
-				Rule: guard.RuleLosesData, Op: engine.Update, Reasons: inputs,
+			r.possibleLosses[step.URN] = guard.PossibleLoss{
+				Rule: guard.RuleLosesData, Op: resource.Update, Reasons: inputs,
 				Why: "a part that holds data may be replaced, by a value that is not known offline",
 			}
 		}
@@ -56,7 +56,7 @@ func declares(typ *schema.Type, match func(kit.ResourceType) bool) bool {
 }
 
 // losesRegion reports a resource whose region the base named and the change does not.
-func (r *stackRun) losesRegion(step engine.Change) bool {
+func (r *stackRun) losesRegion(step resource.Change) bool {
 	return r.base != nil && slices.Contains(r.headChecked.NeedsRegion, step.Name) &&
 		!slices.Contains(r.baseChecked.NeedsRegion, step.Old.Name)
 }
