@@ -6,6 +6,7 @@ import (
 	"github.com/pulumi/pulumi-go-provider/infer"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi/internals"
 )
 
 // VersionOutput is the output under which every component records its package's version in state.
@@ -73,6 +74,11 @@ func (c *Component[A, R]) construct(ctx *pulumi.Context, name string, args A, op
 	}
 	if err := ctx.RegisterComponentResource(c.Token, name, self, pulumi.Composite(opts...), pulumi.Aliases(former)); err != nil {
 		return none, err
+	}
+	if checker.hosted { // The engine finds an invoke's inherited provider only once the component is registered.
+		if _, err := internals.UnsafeAwaitOutput(ctx.Context(), self.URN()); err != nil {
+			return none, err
+		}
 	}
 	options, err := pulumi.NewResourceOptions(opts...)
 	if err != nil {
