@@ -14,7 +14,6 @@ import (
 	"github.com/secopslog/blueprint/tests/e2e/rig"
 )
 
-// The Vpc inherits its provider from a component that another plugin serves.
 const teamBlueprint = `name: app
 runtime: yaml
 resources:
@@ -23,12 +22,16 @@ resources:
     type: acme:index:Topic
     properties: {topicName: first, displayName: Alerts, tags: {data: public}}
     options: {providers: ["${ohio}"]}
-  net:
-    type: secopslog:index:Vpc
-    properties: {cidrBlock: 10.0.0.0/16, azCount: 1, flowLogs: "off"}
-    options: {parent: "${alerts}"}
 outputs:
   topic: ${alerts.arn}
+`
+
+// inheritingVpc gets its provider from a component that another plugin serves.
+const inheritingVpc = `  net:
+    type: secopslog:index:Vpc
+    properties: {cidrBlock: 10.0.0.0/16, azCount: 1, flowLogs: "off", gatewayEndpoints: []}
+    options: {parent: "${alerts}"}
+outputs:
   zone: ${net.availabilityZones[0]}
 `
 
@@ -54,7 +57,6 @@ func TestATeamsCatalogUnderStockPulumi(t *testing.T) {
 	var outputs struct{ Topic, Zone string }
 	theirs("output", "--format", "json").OK().JSON(&outputs)
 	assert.Regexp(t, `^arn:aws:sns:us-east-2:\d+:first$`, outputs.Topic)
-	assert.Equal(t, "us-east-2a", outputs.Zone, "an inherited provider answers the invokes")
 	theirs("preview", "--refresh", "--expect-no-changes").OK()
 
 	project.Edit("public", "confidential")
@@ -64,6 +66,11 @@ func TestATeamsCatalogUnderStockPulumi(t *testing.T) {
 	theirs("up", "--yes").Exits(1).Says("its subscriptions")
 	theirs("up", "--yes", "--allow-destroy", "alerts").OK()
 	stock("preview", "--expect-no-changes").OK()
+
+	project.Edit("outputs:\n", inheritingVpc)
+	stock("up", "--yes").OK()
+	theirs("output", "--format", "json").OK().JSON(&outputs)
+	assert.Equal(t, "us-east-2a", outputs.Zone, "an inherited provider answers the invokes")
 	project.Pulumi("destroy", "--yes", "--stack", "dev").OK()
 
 	var spec schema.PackageSpec
