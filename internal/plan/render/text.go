@@ -10,6 +10,7 @@ import (
 	"github.com/secopslog/blueprint/internal/display"
 	"github.com/secopslog/blueprint/internal/plan"
 	"github.com/secopslog/blueprint/internal/report"
+	"github.com/secopslog/blueprint/internal/resource"
 )
 
 // textWidth is where prose wraps.
