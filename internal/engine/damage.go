@@ -172,7 +172,7 @@ func (b *stateBucket) damaged(ctx context.Context, key string, damage error) err
 func (b *stateBucket) newestIntactCopy(ctx context.Context, key string) *blob.ListObject {
 	projectAndStack := strings.TrimPrefix(strings.TrimSuffix(uncompressedName(key), ".json"), ".pulumi/stacks/")
 	history := slices.DeleteFunc(b.list(ctx, path.Join(".pulumi/history", projectAndStack)+"/"), func(object *blob.ListObject) bool {
-		return !strings.HasSuffix(uncompressedName(object.Key), ".guard.json")
+		return !strings.HasSuffix(uncompressedName(object.Key), ".checkpoint.json")
 	})
 	copies := slices.Concat(b.list(ctx, key+".bak"), history)
 	// Of copies with the same time, the one that is listed last is the newest.

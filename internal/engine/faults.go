@@ -16,7 +16,7 @@ type fault struct {
 var (
 	protected = fault{
 		[]string{"because it is protected", "currently marked for protection"},
-		"If that is meant, set protect: false on it and run `blueprint up` first.",
+		"If that is meant, first deploy it as it was with protect: false, and then make this change.",
 	}
 	providerDied = fault{
 		[]string{"error reading from server", "Plugin did not respond", "transport is closing", "exited prematurely"},

@@ -26,6 +26,8 @@ type Preview struct {
 	targets   deploy.UrnTargets
 	state     *apitype.UntypedDeployment
 	before    []*Resource
+	// wholeNotRetained is notRetained of the run without its targets, which alone shows what leaves the blueprint.
+	wholeNotRetained map[instance]bool
 
 	// The preview assumes these edits of the state, which Apply makes first.
 	settlesPending bool
@@ -83,7 +85,7 @@ func (s *Stack) preview(ctx context.Context, p *Preview) error {
 	p.Pending, p.before = pendingIn(snapshot), resourcesIn(snapshot)
 
 	r := s.newRun(p)
-	r.dryRun, r.whole = true, p.Whole
+	r.dryRun, r.notRetained = true, p.wholeNotRetained
 	err = s.store.preview(ctx, r, snapshot)
 	p.Result, p.notRetained = r.result(), map[instance]bool{}
 	wrong := r.wronglyRetained()

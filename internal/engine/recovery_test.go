@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -163,22 +164,26 @@ func TestRetainOnDeleteKeepsOnlyWhatLeavesOrIsReplaced(t *testing.T) {
 			retained("SecureBucket', properties: {bucketName: shop-a}"), retained("SecureBucket', properties: {bucketName: shop-b}"), "", "it-policy",
 		},
 	} {
-		t.Run(name, func(t *testing.T) {
-			r := newRig(t)
-			r.succeed(c.before, guarded())
+		for _, targets := range [][]string{nil, {"it"}} {
+			t.Run(fmt.Sprint(name, targets), func(t *testing.T) {
+				r := newRig(t)
+				r.succeed(c.before, guarded())
 
-			reported, err := r.attempt(t.Context(), c.after, Up, guarded("it"))
+				options := guarded("it")
+				options.Targets = targets
+				reported, err := r.attempt(t.Context(), c.after, Up, options)
 
-			require.NoError(t, err)
-			r.requireSettled(c.after)
-			if calls := r.aws.takeCalls(); c.deleted != "" {
-				assert.Contains(t, calls, "delete "+c.deleted)
-				assert.Contains(t, reported, "delete "+c.deleted)
-			} else {
-				assert.NotRegexp(t, "delete", append(calls, reported...))
-				assert.Contains(t, reported, "retain "+c.kept)
-			}
-		})
+				require.NoError(t, err)
+				r.requireSettled(c.after)
+				if calls := r.aws.takeCalls(); c.deleted != "" {
+					assert.Contains(t, calls, "delete "+c.deleted)
+					assert.Contains(t, reported, "delete "+c.deleted)
+				} else {
+					assert.NotRegexp(t, "delete", append(calls, reported...))
+					assert.Contains(t, reported, "retain "+c.kept)
+				}
+			})
+		}
 	}
 }
 

@@ -35,7 +35,7 @@ type run struct {
 	ignoreProtect bool                                  // for plans, which report protection themselves
 	guard         *stepGuard                            // nil in a preview
 	wrapCatalog   func(plugin.Provider) plugin.Provider // for plans, which watch what components are given
-	whole         []Change                              // of a preview with targets, those of one without
+	notRetained   map[instance]bool                     // for a preview with targets, wronglyRetained of one without
 	progress      func(Step)
 	onStart       func() error // called once the state is locked and loaded
 
@@ -148,11 +148,10 @@ func (r *run) result() *Result {
 }
 
 func (r *run) wronglyRetained() map[instance]bool {
-	changes := r.whole
-	if changes == nil {
-		changes = r.record.result().Changes
+	if r.notRetained != nil {
+		return r.notRetained
 	}
-	return wronglyRetained(r.definition.Catalog, changes, r.kind == apitype.UpdateUpdate)
+	return wronglyRetained(r.definition.Catalog, r.record.result().Changes, r.kind == apitype.UpdateUpdate)
 }
 
 // interruption cancels the engine in two stages. After the first, steps under

@@ -27,7 +27,7 @@ func (s *Stack) resolveTargets(ctx context.Context, p *Preview) error {
 		return err
 	}
 	if err == nil {
-		p.Whole = whole.Changes
+		p.Whole, p.wholeNotRetained = whole.Changes, whole.notRetained
 	}
 	tree := s.treeOf(whole.before, whole.Changes)
 
