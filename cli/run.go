@@ -9,12 +9,10 @@ import (
 	"strings"
 	"syscall"
 
-	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"github.com/spf13/cobra"
 
 	"github.com/secopslog/blueprint/internal/deploy"
 	"github.com/secopslog/blueprint/internal/guard"
-	"github.com/secopslog/blueprint/internal/settings"
 )
 
 // runFlags are those of a preview, up, refresh or destroy.
@@ -37,10 +35,7 @@ func (f *runFlags) bind(cmd *cobra.Command, workflow func(context.Context) error
 			return err
 		}
 		f.Blueprint, f.Program, f.Open = chosen.blueprint, chosen.program, chosen.options
-		f.Out, f.Err, f.FindingOf = cmd.OutOrStdout(), cmd.ErrOrStderr(), findingOf
-		f.Analyzers = func(rules settings.Settings) []func() pulumirpc.AnalyzerServer {
-			return analyzers(platformOf(cmd), rules)
-		}
+		f.Out, f.Err, f.Policies = cmd.OutOrStdout(), cmd.ErrOrStderr(), platformOf(cmd).policies
 		if isInteractive(cmd) {
 			f.Ask = func(prompt string) string { return ask(cmd, prompt) }
 		}

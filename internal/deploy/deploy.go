@@ -13,17 +13,16 @@ import (
 	"sync/atomic"
 	"time"
 
-	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
-
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/display"
+	"github.com/secopslog/blueprint/internal/enforce"
 	"github.com/secopslog/blueprint/internal/engine"
-	"github.com/secopslog/blueprint/internal/finding"
 	"github.com/secopslog/blueprint/internal/guard"
 	"github.com/secopslog/blueprint/internal/load"
 	"github.com/secopslog/blueprint/internal/report"
 	"github.com/secopslog/blueprint/internal/resource"
 	"github.com/secopslog/blueprint/internal/settings"
+	"github.com/secopslog/blueprint/policy"
 )
 
 // Run is one command on one stack. It is used once.
@@ -33,8 +32,7 @@ type Run struct {
 	Open      engine.OpenOptions
 	Options   engine.Options
 	Consent   guard.Consent
-	Analyzers func(settings.Settings) []func() pulumirpc.AnalyzerServer
-	FindingOf func(*load.Blueprint, engine.Violation, []resource.Change) finding.Finding
+	Policies  []*policy.Rule
 	// SettingsFile is read in place of .blueprint.yaml, if it is set.
 	SettingsFile string
 	// Yes goes ahead without asking, and Diff shows old and new values.
@@ -46,6 +44,8 @@ type Run struct {
 
 	operation engine.Operation
 	stack     *engine.Stack
+	policies  *enforce.Policies
+	drift     enforce.Drift
 	progress  atomic.Pointer[display.Progress]
 	warned    map[engine.Diagnostic]bool
 }
@@ -101,10 +101,15 @@ func (r *Run) begin(operation engine.Operation) error {
 			return err
 		}
 	}
-	if operation == engine.Up {
-		return r.validate()
+	rules, err := settings.For(r.Program.Dir, r.SettingsFile)
+	r.policies = &enforce.Policies{Blueprint: r.Blueprint, Options: policy.Options{Catalog: r.Program.Catalog, Rules: r.Policies, Settings: rules}}
+	if operation != engine.Up {
+		return nil // A refresh takes only waivers from the settings, and can do without them.
 	}
-	return nil
+	if err != nil {
+		return err
+	}
+	return r.validate(rules)
 }
 
 func (r *Run) open(ctx context.Context) (err error) {
@@ -159,6 +164,9 @@ func (r *Run) preview(ctx context.Context) (*engine.Preview, error) {
 	}
 	stop := r.follow("Previewing")
 	preview, err := r.stack.Preview(ctx, r.operation, r.Options)
+	if err == nil {
+		r.drift, err = r.policies.FindDrift(ctx, r.stack, r.operation, r.Options, preview)
+	}
 	stop()
 	if problemErr := r.showProblems(preview.Result); problemErr != nil {
 		return nil, problemErr
@@ -183,6 +191,9 @@ func (r *Run) preview(ctx context.Context) (*engine.Preview, error) {
 		heading = "Preview"
 	}
 	r.printf("%s: %s\n", heading, display.Planned(preview.Changes))
+	if len(r.drift) > 0 && r.operation == engine.Up {
+		return nil, refuse("%s", r.drift)
+	}
 	return preview, nil
 }
 
@@ -258,6 +269,11 @@ func (r *Run) apply(ctx context.Context, preview *engine.Preview) error {
 	}
 	if err != nil {
 		return r.explainStop(ctx, result, err, finished)
+	}
+	if r.operation == engine.Refresh {
+		result.Changes = r.drift.Mark(result.Changes, r.operation)
+	} else if err := r.policies.RefreshStaleGroups(ctx, r.stack, result, r.Options.Abandon); err != nil {
+		fmt.Fprintf(r.Err, "warning: the state still lists a removed security group rule; refresh before an audit: %s\n", report.Escape(err.Error()))
 	}
 	if _, outputs := result.Outputs(); outputs.Len() > 0 && r.operation == engine.Up {
 		r.printf("Outputs:\n")

@@ -14,11 +14,7 @@ import (
 )
 
 // validate checks the bytes that will run, and sets the policies that they run under.
-func (r *Run) validate() error {
-	rules, err := settings.For(r.Program.Dir, r.SettingsFile)
-	if err != nil {
-		return err
-	}
+func (r *Run) validate(rules settings.Settings) error {
 	outcome := validate.Stack(r.Program.Catalog, r.Blueprint, r.Program.Stack, rules)
 	if err := r.showFindings(outcome.Findings); err != nil {
 		return err
@@ -35,7 +31,7 @@ func (r *Run) validate() error {
 			"Set it on the provider, or for the whole stack:\n  blueprint config set aws:region REGION %s",
 			report.Escape(strings.Join(outcome.NeedsRegion, ", ")), r.Program.Arguments())
 	}
-	r.Options.Analyzers = r.Analyzers(rules)
+	r.Options.Analyzers = append(r.Options.Analyzers, r.policies.Analyzer)
 	return nil
 }
 
@@ -49,12 +45,9 @@ func (r *Run) showFindings(findings []finding.Finding) error {
 
 // showProblems prints a run's policy violations and messages, each once in a command.
 func (r *Run) showProblems(result *engine.Result) error {
-	var findings []finding.Finding
-	for _, violation := range result.Violations {
-		if r.isNews(engine.Diagnostic{URN: violation.URN, Error: violation.Mandatory, Message: violation.Message}) {
-			findings = append(findings, r.FindingOf(r.Blueprint, violation, result.Changes))
-		}
-	}
+	findings := slices.DeleteFunc(r.policies.Violations(result), func(f finding.Finding) bool {
+		return !r.isNews(engine.Diagnostic{URN: f.URN, Error: f.Severity == finding.Error, Message: f.Message})
+	})
 	diagnostics := slices.DeleteFunc(slices.Clone(result.Diagnostics), func(m engine.Diagnostic) bool { return !r.isNews(m) })
 	display.New(r.Err).Diagnostics(diagnostics)
 	return r.showFindings(finding.Tidy(findings))
