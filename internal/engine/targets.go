@@ -39,17 +39,37 @@ func (s *Stack) resolveTargets(ctx context.Context, p *Preview) error {
 		}
 		chosen[match] = true
 	}
-	var urns []urn.URN
+	var urns []string
 	for i := range tree.Changes {
 		change := &tree.Changes[i]
 		for ancestor := range resource.Lineage(tree.Find(change.URN), tree.Parent) {
 			if chosen[ancestor.URN] {
-				urns = append(urns, urn.URN(change.URN))
+				urns = append(urns, change.URN)
 			}
 		}
 	}
-	p.targets = deploy.NewUrnTargetsFromUrns(slices.Compact(slices.Sorted(slices.Values(urns))))
+	p.targets = targetsOf(slices.Compact(slices.Sorted(slices.Values(urns))), whole.before, p.options.Refresh)
 	return nil
+}
+
+// targetsOf works around the refresh before an update, which refuses a target that is not yet in
+// the state unless it is a pattern. The pattern urn*:REST matches only urn:REST.
+func targetsOf(urns []string, before []*Resource, refresh bool) deploy.UrnTargets {
+	if !refresh || slices.ContainsFunc(urns, func(text string) bool { return strings.Contains(text, "*") }) {
+		literals := make([]urn.URN, len(urns))
+		for i, text := range urns {
+			literals[i] = urn.URN(text)
+		}
+		return deploy.NewUrnTargetsFromUrns(literals)
+	}
+	for i, text := range urns {
+		if !slices.ContainsFunc(before, func(old *Resource) bool { return old.URN == text }) {
+			urns[i] = strings.Replace(text, ":", "*:", 1)
+		}
+	}
+	targets := deploy.NewUrnTargets(urns)
+	targets.Contains("") // compiles the patterns, which is not safe once goroutines share them
+	return targets
 }
 
 // treeOf holds every resource of the state, under its name there, and every one that a preview reached.
