@@ -29,7 +29,7 @@ outputs:
 // inheritingVpc gets its provider from a component that another plugin serves.
 const inheritingVpc = `  net:
     type: secopslog:index:Vpc
-    properties: {cidrBlock: 10.0.0.0/16, azCount: 1, flowLogs: "off", gatewayEndpoints: []}
+    properties: {cidrBlock: 10.0.0.0/16, azCount: 1, flowLogs: "off"}
     options: {parent: "${alerts}"}
 outputs:
   zone: ${net.availabilityZones[0]}
