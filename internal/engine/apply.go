@@ -28,18 +28,20 @@ func (s *Stack) Apply(ctx context.Context, p *Preview, progress func(Step)) (*Re
 	r.onStart = func() error { return s.checkUnchanged(lasting, start) }
 	err = s.store.apply(ctx, r)
 
-	left := leftovers{stranded: deletions.stranded()}
+	result := r.result()
+	// After a failed write the stored state is the last good one, which the error's advice relies on.
+	if r.host == nil || errors.As(err, new(UnsavedError)) {
+		return result, err
+	}
+	left := leftovers{stranded: deletions.stranded(), outputs: keepKnownOutputs(result.Changes)}
 	if err == nil && len(left.stranded) > 0 {
 		err = errStranded
 	}
-	result := r.result()
-	// After a failed write the stored state is the last good one, which the error's advice relies on.
-	if err != nil && r.host != nil && !errors.As(err, new(UnsavedError)) {
+	if err != nil {
 		left.renames = slices.DeleteFunc(slices.Clone(result.Changes), func(change Change) bool { return !change.Renames() })
 		left.lostCreates, left.unfinished, left.retained = r.record.lostCreates(), r.record.unfinished(s.definition.Catalog), p.notRetained
-		err = cmp.Or(s.repair(lasting, start, left), err)
 	}
-	return result, err
+	return result, cmp.Or(s.repair(lasting, start, left), err)
 }
 
 // errStranded follows a run that deleted a resource's old copy, which Pulumi takes for the resource itself.

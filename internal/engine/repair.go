@@ -9,9 +9,10 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/providers"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
 )
 
-// leftovers is what a run that stopped early knows, and Pulumi's state does not.
+// leftovers is what a run knows, and Pulumi's state does not.
 type leftovers struct {
 	// lostCreates got no answer. Pulumi takes them for failures, though the resources may exist.
 	lostCreates []*pkgresource.State
@@ -22,11 +23,13 @@ type leftovers struct {
 	// retained had retainOnDelete taken off for this run.
 	retained map[instance]bool
 	renames  []Change
+	// outputs replace those of the resources with these URNs.
+	outputs map[string]property.Map
 }
 
 // repair makes the state say what exists, so that running again and undoing the edit both work.
 func (s *Stack) repair(ctx context.Context, start *apitype.UntypedDeployment, left leftovers) error {
-	if len(left.lostCreates)+len(left.stranded)+len(left.unfinished)+len(left.retained)+len(left.renames) == 0 {
+	if len(left.lostCreates)+len(left.stranded)+len(left.unfinished)+len(left.retained)+len(left.renames)+len(left.outputs) == 0 {
 		return nil
 	}
 	state, err := s.store.load(ctx)
@@ -45,6 +48,9 @@ func (s *Stack) repair(ctx context.Context, start *apitype.UntypedDeployment, le
 		snapshot.PendingOperations = append(snapshot.PendingOperations, pkgresource.NewOperation(create, pkgresource.OperationTypeCreating))
 	}
 	for _, state := range snapshot.Resources {
+		if outputs, listed := left.outputs[string(state.URN)]; listed {
+			state.Outputs = resource.ToResourcePropertyMap(outputs)
+		}
 		markUnfinished(state, left.unfinished[string(state.URN)])
 	}
 	if len(left.renames) > 0 {
@@ -101,4 +107,26 @@ func markUnfinished(component *pkgresource.State, ids []string) {
 	}
 	component.Outputs = component.Outputs.Copy()
 	component.Outputs[unfinishedOutput] = resource.NewProperty(listed)
+}
+
+// keepKnownOutputs corrects the outputs of the stack and of components that wait for a resource which
+// --target left out. Pulumi records them as unknown; here they keep their former values.
+func keepKnownOutputs(changes []Change) map[string]property.Map {
+	corrected := map[string]property.Map{}
+	for _, change := range changes {
+		if change.New == nil || change.New.Custom || !change.New.Outputs.HasComputed() {
+			continue
+		}
+		for name, value := range change.New.Outputs.All {
+			if !value.HasComputed() {
+				continue
+			}
+			change.New.Outputs = change.New.Outputs.Delete(name)
+			if change.Old != nil && !change.Old.Outputs.Get(name).IsNull() {
+				change.New.Outputs = change.New.Outputs.Set(name, change.Old.Outputs.Get(name))
+			}
+		}
+		corrected[change.URN] = change.New.Outputs
+	}
+	return corrected
 }

@@ -66,7 +66,7 @@ func (g Guard) Review(changes []resource.Change) Verdict {
 	t := tree{resource.NewTree(g.Catalog, changes)}
 	renames := t.renames()
 	if g.Whole != nil {
-		t, renames = g.withSplitRenames(t)
+		t, renames = g.withConsequences(t)
 	}
 	verdict := Verdict{Conflicts: t.conflicts(), tree: t.Tree}
 	destroy, harm := resolve(t, g.Consent.Destroy), resolve(t, g.Consent.Harm)

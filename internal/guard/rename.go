@@ -64,23 +64,6 @@ func (t tree) renames() map[string]Rename {
 	return renames
 }
 
-// withSplitRenames judges renames by the run without its targets. A retained resource needs consent
-// only if it looks renamed, so creating its successor in a run of its own would let it go unasked.
-func (g Guard) withSplitRenames(targeted tree) (tree, map[string]Rename) {
-	whole := tree{resource.NewTree(g.Catalog, g.Whole)}
-	renames, changes := whole.renames(), slices.Clone(targeted.Changes)
-	for i, change := range changes {
-		later := whole.Find(change.URN)
-		if later == nil || !later.Retains() {
-			continue
-		}
-		if successor := targeted.Find(renames[whole.Owner(later).URN].toURN); successor != nil && successor.Op == resource.Create {
-			changes[i] = *later
-		}
-	}
-	return tree{resource.NewTree(g.Catalog, changes)}, renames
-}
-
 type candidate struct {
 	from, to               *resource.Change
 	differences, respelled int

@@ -108,7 +108,8 @@ func hasChosenName(facts *kit.ResourceType, r *resource.Resource) bool {
 	if facts.AutoName == nil {
 		return r.InputWith(r.ID) != ""
 	}
-	return !strings.HasPrefix(kit.Text(r.Inputs, facts.AutoName.Property), facts.AutoName.Name(r.Name, ""))
+	digits, generated := strings.CutPrefix(kit.Text(r.Inputs, facts.AutoName.Property), facts.AutoName.Name(r.Name, ""))
+	return !generated || len(digits) != 7 || strings.Trim(digits, "0123456789abcdef") != ""
 }
 
 // harm judges an edit of something that exists. What is new has no data to harm.

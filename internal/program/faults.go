@@ -59,6 +59,8 @@ func (i inspection) step(v property.Value, done, rest []any) string {
 	}
 	i.secret = i.secret || v.Secret()
 	switch {
+	case i.stack != "" && (v.IsComputed() || len(rest) == 0 && v.HasComputed()):
+		return i.fault(done, "was left unknown by a deployment with --target", "Deploy that stack without --target first.")
 	case v.IsComputed() || isPlaceholder(v) || v.IsNull() && i.incomplete:
 		return ""
 	case v.IsNull():
