@@ -138,5 +138,5 @@ func (p *Program) refuseAsProperties(key *yaml.Node) {
 	p.Fail(key, RuleExpression, "put the function under variables and write properties: ${name}", "Pulumi takes %s here for the name of an input", key.Value)
 }
 
-// Interpolates reports whether a node is a string with a reference or an escape in it.
-func (p *Program) Interpolates(node *yaml.Node) bool { return p.interpolations[node] != nil }
+// Interpolation returns the parts of a string with a reference or an escape in it, and nil for any other node.
+func (p *Program) Interpolation(node *yaml.Node) []ast.Interpolation { return p.interpolations[node] }

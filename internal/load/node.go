@@ -3,6 +3,7 @@ package load
 import (
 	"iter"
 	"slices"
+	"strconv"
 
 	"gopkg.in/yaml.v3"
 )
@@ -59,6 +60,9 @@ func Scalar(node *yaml.Node) any {
 	case "!!bool":
 		return node.Value[0] == 't' || node.Value[0] == 'T'
 	case "!!int", "!!float":
+		if number, err := strconv.Atoi(node.Value); err == nil && strconv.Itoa(number) == node.Value {
+			return float64(number) // spares the decoder, which only octal and the like need
+		}
 		var number float64
 		if node.Decode(&number) == nil {
 			return number

@@ -138,8 +138,8 @@ func (f *File) inspect(node *yaml.Node, depth int) bool {
 func markRefused(node *yaml.Node) { node.Kind, node.Content = yaml.AliasNode, nil }
 
 func (f *File) inspectKeys(mapping *yaml.Node) {
-	seen := make(map[string]*yaml.Node, len(mapping.Content)/2)
-	kept := make([]*yaml.Node, 0, len(mapping.Content))
+	seen := map[string]*yaml.Node{}
+	kept := mapping.Content[:0]
 	merges := false
 	for key, value := range Pairs(mapping) {
 		_, isText := Scalar(key).(string)

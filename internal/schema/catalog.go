@@ -11,6 +11,9 @@ import (
 
 // Catalog is what blueprints may hold, given a catalog of components. It is safe for concurrent use.
 type Catalog struct {
+	// Blueprint and Stack return the schemas of Pulumi.yaml and of a stack file.
+	Blueprint, Stack func() Document
+
 	all        []*Type
 	offered    []*Type
 	providers  []*Type
@@ -53,6 +56,7 @@ func describe(catalog *kit.Catalog) *Catalog {
 			c.offered = append(c.offered, t)
 		}
 	}
+	c.Blueprint, c.Stack = lazyDocument(c.blueprintSchema), lazyDocument(c.stackSchema)
 	c.configShapes = sync.OnceValue(c.collectConfigShapes)
 	return c
 }

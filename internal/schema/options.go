@@ -34,25 +34,29 @@ var Options = sync.OnceValue(func() []Option {
 	duration := func(operation string) *Schema {
 		return anything("How long to wait for " + operation + ", such as 5m.")
 	}
-	return []Option{
+	options := []Option{
 		{"aliases", managed, listOf(alias(), "Earlier identities of the resource, so that renaming it replaces nothing.")},
 		{"dependsOn", all, anything("Resources to wait for, as a list of ${name}.")},
 		{"parent", all, anything("The resource to nest this one under, as ${name}.")},
 		{"protect", managed, anything("Whether Pulumi refuses to delete the resource and its children.")},
-		{"version", managed, text("The version of the provider's plugin. Only the catalog's own is allowed.")},
+		{"version", managed, str("The version of the provider's plugin. Only the catalog's own is allowed.")},
 		{"provider", catalog, anything("The explicit provider to use, as ${name}.")},
 		{"providers", catalog, anything("Explicit providers to use, as a list of ${name}.")},
 		{"retainOnDelete", catalog, boolean("Whether deleting only forgets the resource and its children.")},
-		{"additionalSecretOutputs", custom, listOf(text(""), "Outputs to encrypt in the state.")},
+		{"additionalSecretOutputs", custom, listOf(str(""), "Outputs to encrypt in the state.")},
 		{"customTimeouts", custom, object("Time limits.", keys{
 			"create": duration("creation"), "update": duration("an update"), "delete": duration("deletion"),
 		})},
 		{"deleteBeforeReplace", custom, boolean("Whether a replacement deletes the old resource first.")},
-		{"ignoreChanges", custom, listOf(text(""), "Inputs whose changes are ignored.")},
-		{"import", custom, text("The id of an existing resource to adopt.")},
-		{"replaceOnChanges", custom, listOf(text(""), "Inputs whose changes replace the resource.")},
+		{"ignoreChanges", custom, listOf(str(""), "Inputs whose changes are ignored.")},
+		{"import", custom, str("The id of an existing resource to adopt.")},
+		{"replaceOnChanges", custom, listOf(str(""), "Inputs whose changes replace the resource.")},
 		{"replacementTrigger", custom, anything("A value whose change replaces the resource.")},
 	}
+	for _, option := range options {
+		option.schema.DoNotSuggest = true // each type suggests those that work on it
+	}
+	return options
 })
 
 // FindOption returns the option of that name, or nil.

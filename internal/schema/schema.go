@@ -1,10 +1,12 @@
-// Package schema says what the YAML files may hold. The JSON Schemas for editors
-// are generated from it, and validation checks each file's outline against it.
+// Package schema says what the YAML files may hold, given a catalog. It makes the JSON Schemas
+// that editors use, and checks files against the same schemas.
 package schema
 
 import (
-	"bytes"
 	"encoding/json"
+	"sync"
+
+	"github.com/santhosh-tekuri/jsonschema/v5"
 )
 
 // Schema is the part of JSON Schema draft 7 that these files need.
@@ -15,18 +17,21 @@ type Schema struct {
 	Description string   `json:"description,omitempty"`
 	Type        jsonType `json:"type,omitempty"`
 	Enum        []string `json:"enum,omitempty"`
-	Default     any      `json:"default,omitempty"`
-	Minimum     *int     `json:"minimum,omitempty"`
-	Maximum     *int     `json:"maximum,omitempty"`
-	MinLength   *int     `json:"minLength,omitempty"`
-	MaxLength   *int     `json:"maxLength,omitempty"`
-	MinItems    *int     `json:"minItems,omitempty"`
-	MaxItems    *int     `json:"maxItems,omitempty"`
-	Pattern     string   `json:"pattern,omitempty"`
+	// EnumDescriptions and DoNotSuggest are for editors that use yaml-language-server.
+	EnumDescriptions []string `json:"enumDescriptions,omitempty"`
+	DoNotSuggest     bool     `json:"doNotSuggest,omitempty"`
+	Default          any      `json:"default,omitempty"`
+	Minimum          *int     `json:"minimum,omitempty"`
+	Maximum          *int     `json:"maximum,omitempty"`
+	MinLength        *int     `json:"minLength,omitempty"`
+	MaxLength        *int     `json:"maxLength,omitempty"`
+	MinItems         *int     `json:"minItems,omitempty"`
+	MaxItems         *int     `json:"maxItems,omitempty"`
+	Pattern          string   `json:"pattern,omitempty"`
 	// PatternHint says in words what Pattern wants; editors show it too.
-	PatternHint string             `json:"patternErrorMessage,omitempty"`
-	Required    []string           `json:"required,omitempty"`
-	Properties  map[string]*Schema `json:"properties,omitempty"`
+	PatternHint string   `json:"patternErrorMessage,omitempty"`
+	Required    []string `json:"required,omitempty"`
+	Properties  keys     `json:"properties,omitempty"`
 	// Others is the *Schema of keys outside Properties, or false if there are none.
 	Others      any                `json:"additionalProperties,omitempty"`
 	Keys        *Schema            `json:"propertyNames,omitempty"`
@@ -35,12 +40,18 @@ type Schema struct {
 	Items       *Schema            `json:"items,omitempty"`
 	AnyOf       []*Schema          `json:"anyOf,omitempty"`
 	AllOf       []*Schema          `json:"allOf,omitempty"`
+	Not         *Schema            `json:"not,omitempty"`
 	If          *Schema            `json:"if,omitempty"`
 	Then        *Schema            `json:"then,omitempty"`
 	Definitions map[string]*Schema `json:"definitions,omitempty"`
 
 	// advice is the fix for a wrong type or value, where the usual one would mislead.
 	advice string
+	// byType gives the Then of AllOf for the value of the key type. Each is made when it is first needed.
+	byType map[string]func() *Schema
+
+	compileOnce sync.Once
+	compiled    *jsonschema.Schema
 }
 
 const draft7 = "http://json-schema.org/draft-07/schema#"
@@ -59,7 +70,7 @@ type keys = map[string]*Schema
 
 func anything(description string) *Schema { return &Schema{Description: description} }
 
-func text(description string) *Schema {
+func str(description string) *Schema {
 	return &Schema{Type: jsonType{"string"}, Description: description}
 }
 
@@ -98,11 +109,6 @@ func (s *Schema) advise(advice string) *Schema {
 	return s
 }
 
-func (s *Schema) document(title string) *Schema {
-	s.Draft, s.Title = draft7, title
-	return s
-}
-
 // child returns the schema of a key's value, or nil if nothing is known of it.
 func (s *Schema) child(key string) *Schema {
 	if property, known := s.Properties[key]; known {
@@ -111,28 +117,3 @@ func (s *Schema) child(key string) *Schema {
 	others, _ := s.Others.(*Schema)
 	return others
 }
-
-func (s *Schema) marshal() []byte {
-	var document bytes.Buffer
-	encoder := json.NewEncoder(&document)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	if err := encoder.Encode(s); err != nil {
-		panic(err) // a catalog default that is not JSON, which the tests would show
-	}
-	return document.Bytes()
-}
-
-// JSON returns the JSON Schema of a kind of file: blueprint, stack or settings.
-func (c *Catalog) JSON(kind string) []byte {
-	switch kind {
-	case "blueprint":
-		return c.blueprintForEditors().marshal()
-	case "stack":
-		return c.stackForEditors().marshal()
-	}
-	return settingsOutline().marshal()
-}
-
-// Kinds lists the kinds of file that have a JSON Schema.
-func Kinds() []string { return []string{"blueprint", "stack", "settings"} }

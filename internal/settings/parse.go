@@ -26,7 +26,8 @@ type parser struct {
 // Parse reads the settings in a file, leaving out those with a mistake.
 func Parse(file *load.File) Settings {
 	p := parser{file: file}
-	p.Findings = slices.Concat(file.Findings, schema.Settings.Check(file, nil))
+	findings, mismatches := schema.Settings().Check(file, nil)
+	p.Findings = slices.Concat(file.Findings, findings, mismatches)
 	if version := load.Get(file.Root, "requiredVersion"); isText(version) {
 		p.requireVersion(version)
 	}

@@ -41,6 +41,15 @@ func teamCatalog() *kit.Catalog {
 func TestATeamsCatalog(t *testing.T) {
 	catalog := teamCatalog()
 	for name, body := range map[string]string{
+		"both packages": `resources:
+  p: {type: pulumi:providers:acme, defaultProvider: true, properties: {tier: gold}, options: {version: 2.3.0}}
+  q: {type: pulumi:providers:secopslog, defaultProvider: true}
+  a: {type: acme:index:TeamBucket, properties: {share: 0.25, rate: 3}}
+  b: {type: acme:TeamBucket, properties: {share: "${share}", rate: "${a.rate}"}}
+  net: {type: secopslog:index:Vpc, properties: {cidrBlock: 10.0.0.0/16, tags: {rate: "at ${a.rate}"}}}
+-- Pulumi.dev.yaml --
+config: {acme:tier: silver, share: 0.5, pulumi:disable-default-providers: [acme, secopslog]}
+`,
 		"types that are not offered": `resources:
   a: {type: secopslog:index:SecureBucket} #! fence-type does not offer secopslog:index:SecureBucket to blueprints; use acme:index:TeamBucket instead, which wraps SecureBucket
   b: {type: secopslog:securebucket} #! fence-type does not offer

@@ -36,7 +36,9 @@ func survive(t require.TestingT, files fstest.MapFS) {
 	findings := checkTree(t, files)
 	for _, f := range findings {
 		assertWellFormed(t, components.Catalog(), f)
+		require.NotContains(t, f.Message, "does not match the JSON Schema", "either the schema is too strict, or a check lacks words for this")
 	}
+	assertSchemasAgree(t, files)
 	require.NoError(t, report.Write(io.Discard, report.Text, report.Report{Findings: findings}))
 	b, err := load.Tree{FS: files}.Load(".")
 	if err != nil || b.Foreign() || finding.HasErrors(findings) {

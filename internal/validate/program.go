@@ -8,6 +8,7 @@ import (
 
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/eval"
+	"github.com/secopslog/blueprint/internal/finding"
 	"github.com/secopslog/blueprint/internal/load"
 	"github.com/secopslog/blueprint/internal/schema"
 )
@@ -15,14 +16,17 @@ import (
 // programCheck applies the rules that do not depend on the stack.
 type programCheck struct {
 	*eval.Program
-	children map[*yaml.Node]map[string]*yaml.Node
+	// mismatches are the values that the JSON Schemas refuse, in any of the files.
+	mismatches []finding.Finding
+	children   map[*yaml.Node]map[string]*yaml.Node
 }
 
 func checkProgram(catalog *schema.Catalog, b *load.Blueprint) *programCheck {
 	p := &programCheck{Program: eval.NewProgram(catalog, b), children: map[*yaml.Node]map[string]*yaml.Node{}}
 	p.fenceFiles()
 	if !p.Abandoned {
-		p.Findings = append(p.Findings, schema.Blueprint.Check(p.File, p.explainKey)...)
+		findings, mismatches := catalog.Blueprint().Check(p.File, p.explainKey)
+		p.Findings, p.mismatches = append(p.Findings, findings...), mismatches
 	}
 	if p.Parse(); p.Abandoned {
 		return p

@@ -1,8 +1,10 @@
 package validate
 
 import (
-	"strings"
+	"path"
+	"sync"
 	"testing"
+	"testing/fstest"
 
 	"github.com/santhosh-tekuri/jsonschema/v5"
 	"github.com/stretchr/testify/assert"
@@ -11,25 +13,57 @@ import (
 	"github.com/secopslog/blueprint/components"
 	"github.com/secopslog/blueprint/internal/load"
 	"github.com/secopslog/blueprint/internal/schema"
+	"github.com/secopslog/blueprint/internal/settings"
 )
 
-func TestEditorsAcceptTheValidCases(t *testing.T) {
+var published = sync.OnceValue(func() map[string]*jsonschema.Schema {
+	compiled := map[string]*jsonschema.Schema{}
+	for _, kind := range schema.Kinds() {
+		compiled[kind] = jsonschema.MustCompileString(kind+":", string(schema.For(components.Catalog()).JSON(kind)))
+	}
+	return compiled
+})
+
+// assertSchemasAgree holds the schemas that validate runs piece by piece to the published ones, run whole.
+func assertSchemasAgree(t assert.TestingT, files fstest.MapFS) {
 	catalog := schema.For(components.Catalog())
-	project := jsonschema.MustCompileString("blueprint:", string(catalog.JSON("blueprint")))
-	stack := jsonschema.MustCompileString("stack:", string(catalog.JSON("stack")))
-	for _, c := range readCases(t) {
-		// An editor does mark an input without a value, which is most often still being typed.
-		if len(c.wants) > 0 || strings.Contains(c.name, "empty values") {
-			continue
+	for name, saved := range files {
+		kind, document := "blueprint", catalog.Blueprint()
+		if _, isStack := load.StackOf(path.Base(name)); isStack {
+			kind, document = "stack", catalog.Stack()
+		} else if name == settings.FileName {
+			kind, document = "settings", schema.Settings()
 		}
-		for name, file := range c.files {
-			schema := stack
-			if name == load.ProjectFile {
-				schema = project
-			}
-			assert.NoError(t, schema.Validate(asJSON(load.Parse(name, file.Data).Root)), "%s: %s", c.name, name)
+		if file := load.Parse(name, saved.Data); file.Root != nil && file.Findings == nil {
+			findings, mismatches := document.Check(file, nil)
+			err := published()[kind].Validate(asJSON(file.Root))
+			assert.Equal(t, err == nil, len(findings)+len(mismatches) == 0, "%s: %v, %v, %v", name, err, findings, mismatches)
 		}
 	}
+}
+
+func TestValidateRunsThePublishedSchemas(t *testing.T) {
+	for _, c := range readCases(t) {
+		t.Run(c.name, func(t *testing.T) { assertSchemasAgree(t, c.files) })
+	}
+}
+
+// The kit's checks find whatever a schema does, so here they are loosened after the schemas are made.
+func TestASchemaAloneRefusesAnInput(t *testing.T) {
+	catalog := teamCatalog()
+	c := parseCase("", `resources:
+  a:
+    type: acme:index:TeamBucket
+    properties:
+      share: 2 #! bad-value resources.a.properties.share does not match the JSON Schema
+-- Pulumi.dev.yaml --
+config:
+  acme:tier: bronze #! bad-value config.acme:tier does not match
+`)
+	assert.Len(t, checkWith(t, catalog, c.files), 2)
+	entry := catalog.Lookup("acme:index:TeamBucket")
+	entry.Inputs().Field("share").Max, entry.Settings().Field("tier").Enum = nil, nil
+	c.assertFindings(t, catalog)
 }
 
 func asJSON(node *yaml.Node) any {

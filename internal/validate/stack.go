@@ -53,7 +53,9 @@ func (e *stackCheck) checkStackFile() {
 			"%s cannot be a stack's name", kit.Quote(e.Stack))
 	}
 	e.checkSecretsProvider()
-	for _, f := range slices.Concat(e.StackFile.Findings, schema.Stack.Check(e.StackFile, e.explainStackKey)) {
+	findings, mismatches := e.Program.Catalog.Stack().Check(e.StackFile, e.explainStackKey)
+	e.program.mismatches = append(e.program.mismatches, mismatches...)
+	for _, f := range slices.Concat(e.StackFile.Findings, findings) {
 		e.Add(f)
 	}
 }

@@ -46,7 +46,7 @@ func (c *inputCheck) failInput(at eval.Origin, path kit.Path, rule, hint, messag
 	c.Input = report.Clip(path.String())
 	c.Fail(at, rule, hint, "%s", message)
 	c.Input = ""
-	if use := c.use(path); len(path) > 0 && use.Node != nil && use.Node.Kind == yaml.ScalarNode && use.Node != at.Node && c.Program.Interpolates(use.Node) {
+	if use := c.use(path); len(path) > 0 && use.Node != nil && use.Node.Kind == yaml.ScalarNode && use.Node != at.Node && c.Program.Interpolation(use.Node) != nil {
 		c.Relate(use, "used here")
 	}
 }

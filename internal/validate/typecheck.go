@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/pulumi/pulumi-yaml/pkg/pulumiyaml"
@@ -18,17 +17,6 @@ import (
 	"github.com/secopslog/blueprint/internal/program"
 	"github.com/secopslog/blueprint/internal/report"
 )
-
-// loaders holds the pulumiyaml.PackageLoader of each *kit.Catalog, so that each package is bound once.
-var loaders sync.Map
-
-func loaderFor(catalog *kit.Catalog) pulumiyaml.PackageLoader {
-	loader, found := loaders.Load(catalog)
-	if !found {
-		loader, _ = loaders.LoadOrStore(catalog, program.Packages(catalog))
-	}
-	return loader.(pulumiyaml.PackageLoader)
-}
 
 const typeCheckerCrashed = "Pulumi's type checker cannot read this blueprint"
 
@@ -43,7 +31,7 @@ func (p *programCheck) typeCheck(catalog *kit.Catalog) {
 	template, problems := p.parseTemplate()
 	if !problems.HasErrors() {
 		p.prepare(template)
-		_, problems, _ = pulumiyaml.PrepareTemplate(template, nil, loaderFor(catalog))
+		_, problems, _ = pulumiyaml.PrepareTemplate(template, nil, program.Packages(catalog))
 	}
 	for _, problem := range problems {
 		if problem.Severity == hcl.DiagError {
@@ -58,7 +46,8 @@ func (p *programCheck) parseTemplate() (*ast.TemplateDecl, syntax.Diagnostics) {
 	var simple []ast.ResourcesMapEntry
 	var problems syntax.Diagnostics
 	others := &yaml.Node{Kind: yaml.MappingNode}
-	for key, node := range load.Pairs(p.Section("resources")) {
+	for _, r := range p.Resources {
+		key, node := r.Key, r.Node
 		properties := load.Get(node, "properties")
 		if len(node.Content) != 4 || properties == nil || properties.Kind != yaml.MappingNode {
 			others.Content = append(others.Content, key, node)
@@ -66,6 +55,9 @@ func (p *programCheck) parseTemplate() (*ast.TemplateDecl, syntax.Diagnostics) {
 		}
 		inputs := &ast.PropertyMapDecl{Entries: make([]ast.PropertyMapEntry, 0, len(properties.Content)/2)}
 		for name, value := range load.Pairs(properties) {
+			if field := r.Type.Inputs().Field(name.Value); field != nil && !field.Required && !p.needsTyping(value) {
+				continue
+			}
 			expr, more := ast.ParseExpr(toSyntax(value))
 			problems.Extend(more...)
 			inputs.Entries = append(inputs.Entries, ast.PropertyMapEntry{Key: ast.StringSyntax(toText(name)), Value: expr})
@@ -86,6 +78,22 @@ func (p *programCheck) parseTemplate() (*ast.TemplateDecl, syntax.Diagnostics) {
 	template, more := ast.ParseTemplate(p.File.Text, toSyntax(root))
 	template.Resources.Entries = append(template.Resources.Entries, simple...)
 	return template, append(problems, more...)
+}
+
+// needsTyping reports whether the type checker could refuse a value that the schema and the evaluator
+// accept. It cannot for one that is written out or taken from config, and it is slow.
+func (p *programCheck) needsTyping(node *yaml.Node) bool {
+	for _, part := range p.Interpolation(node) {
+		if part.Value != nil && (p.Symbols[part.Value.RootName()] != nil || strings.Contains(node.Value, "[")) {
+			return true
+		}
+	}
+	for key := range load.Pairs(node) {
+		if strings.ContainsAny(key.Value, "$:") { // a computed key or a function
+			return true
+		}
+	}
+	return node.Tag == "!!null" || slices.ContainsFunc(node.Content, p.needsTyping)
 }
 
 func (p *programCheck) prepare(template *ast.TemplateDecl) {

@@ -56,8 +56,14 @@ func check(catalog *kit.Catalog, b *load.Blueprint, stacks []string, rules setti
 		p.Abandoned = p.Abandoned || len(r.findings) > finding.Most
 		r.facts.merge(e.facts)
 	}
-	binding := func(f finding.Finding) bool { return f.Binding }
-	if !slices.ContainsFunc(p.Findings, binding) && !slices.ContainsFunc(r.findings, binding) {
+	found := func(is func(finding.Finding) bool) bool {
+		return slices.ContainsFunc(p.Findings, is) || slices.ContainsFunc(r.findings, is)
+	}
+	// The checks above word what the schemas refuse with the values at hand, so that would be said twice.
+	if !found(func(f finding.Finding) bool { return f.Binding || f.Rule == eval.RuleLetterCase }) {
+		p.Findings = append(p.Findings, p.mismatches...)
+	}
+	if !found(func(f finding.Finding) bool { return f.Binding }) {
 		p.typeCheck(catalog)
 	}
 	for _, f := range p.Findings {

@@ -47,6 +47,8 @@ func TestCompletion(t *testing.T) {
 		{bucket + "    properties:\n      lifecycle:\n        ‸\n", "oldVersionDays", "bucketName"},
 		{vpc + "    properties:\n      cidrBlock: 10.0.0.0/16\n      flowLogs: ‸\n", "reject", "GLACIER"},
 		{bucket + "    options:\n      ‸\n", "protect", "ignoreChanges"},
+		{bucket + "    options:\n      retainOnDelete: ‸\n", "true", "null"},
+		{vpc + "    properties:\n      enableNat: ‸\n", "true", "null"},
 	} {
 		var completion struct{ Items []struct{ Label string } }
 		c.call("textDocument/completion", c.open(want.resource), &completion)
@@ -70,16 +72,18 @@ func TestHover(t *testing.T) {
 }
 
 func TestDiagnostics(t *testing.T) {
-	c := startServer(t)
-	c.open(vpc + "    properties:\n      cidrBlock: ${range}\n      azCount: ${zones}\n      enabelNat: true\n")
-	var published struct{ Diagnostics []struct{ Message string } }
-	for len(published.Diagnostics) == 0 {
-		if m := c.receive(); m.Method == "textDocument/publishDiagnostics" {
-			must(t, json.Unmarshal(m.Params, &published))
+	for input, want := range map[string]string{"enabelNat: true": "enabelNat", "haNat: 5": "boolean", "flowLogs: some": "reject"} {
+		c := startServer(t)
+		c.open(vpc + "    properties:\n      cidrBlock: ${range}\n      azCount: ${zones}\n      tags:\n      " + input + "\n")
+		var published struct{ Diagnostics []struct{ Message string } }
+		for len(published.Diagnostics) == 0 {
+			if m := c.receive(); m.Method == "textDocument/publishDiagnostics" {
+				must(t, json.Unmarshal(m.Params, &published))
+			}
 		}
-	}
-	if len(published.Diagnostics) != 1 || !strings.Contains(published.Diagnostics[0].Message, "enabelNat") {
-		t.Errorf("want only the misspelt input, got %q", published.Diagnostics)
+		if len(published.Diagnostics) != 1 || !strings.Contains(published.Diagnostics[0].Message, want) {
+			t.Errorf("for %s want one message with %s, got %q", input, want, published.Diagnostics)
+		}
 	}
 }
 

@@ -1,7 +1,6 @@
 package schema
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -16,51 +15,39 @@ func Functions() []string {
 	}
 }
 
-func definition(name string) *Schema { return &Schema{Ref: "#/definitions/" + name} }
+const definitionsPrefix = "#/definitions/"
 
-// blueprintForEditors is the outline with every type's inputs and options filled in.
-func (c *Catalog) blueprintForEditors() *Schema {
-	schema := blueprintOutline()
-	schema.Definitions = keys{
-		"reference": matching(`\$\{`, "Write a value of the right type, or a reference: ${name}.", ""),
+func definition(name string) *Schema { return &Schema{Ref: definitionsPrefix + name} }
+
+func expressionDefinitions() keys {
+	const reference = `\$[{$]` // or an escape, which also keeps a string from being what it seems
+	return keys{
+		"reference": matching(reference, "Write a value of the right type, or a reference: ${name}.", ""),
 		// A pattern, because an editor would offer an enum's names in place of the inputs.
 		"function": {Type: jsonType{"object"}, MinKeys: new(1), MaxKeys: new(1), Keys: matching(
 			"^("+strings.Join(Functions(), "|")+")$", "Use one of "+strings.Join(Functions(), ", ")+".", "")},
+		"computedKeys": {Type: jsonType{"object"}, Not: &Schema{Keys: &Schema{Not: &Schema{Pattern: reference}}}},
+		"empty":        empty(),
 	}
-	runtime := schema.Properties["runtime"]
-	schema.Properties["runtime"] = &Schema{Description: runtime.Description, AnyOf: []*Schema{
-		oneOf("", "yaml"), object("", keys{"name": oneOf(runtime.Description, "yaml")}, "name"),
-	}}
-	resource := schema.Properties["resources"].child("")
-	token := &Schema{Description: resource.Properties["type"].Description}
-	resource.Properties["type"] = token
-	for _, t := range c.offered {
-		token.AnyOf = append(token.AnyOf, oneOf(t.Summary, t.Token))
-		for _, short := range t.Spellings()[1:] { // accepted, but not offered
-			token.AnyOf = append(token.AnyOf, matching("^"+regexp.QuoteMeta(short)+"$", "Use a type from the catalog.", ""))
-		}
-		resource.AllOf = append(resource.AllOf, &Schema{
-			If:   &Schema{Required: []string{"type"}, Properties: keys{"type": oneOf("", t.Spellings()...)}},
-			Then: resourceOf(t),
-		})
-	}
-	// Offered by type below, so that an editor lists only those that work.
-	resource.Properties["options"].Properties, resource.Properties["options"].Others = nil, nil
-	return schema
 }
 
+// empty is an optional value that is left blank. With the type null, an editor would suggest writing that.
+func empty() *Schema {
+	return &Schema{Not: &Schema{Type: jsonType{"string", "number", "boolean", "array", "object"}}}
+}
+
+// resourceOf is what holds for a resource because of its type.
 func resourceOf(t *Type) *Schema {
 	options := keys{}
 	for _, option := range Options() {
 		if option.WorksOn(t) {
-			options[option.Name] = option.schema
+			options[option.Name] = anything(option.schema.Description)
 		}
 	}
-	resource := &Schema{Properties: keys{
-		"properties": {Description: t.Summary, AnyOf: []*Schema{literal(t.Inputs(), orExpression), definition("reference")}},
-		"options":    object("How Pulumi treats the resource.", options),
-	}}
-	if slices.ContainsFunc(t.Inputs().Fields, func(field kit.Field) bool { return field.Required }) {
+	inputs := literal(t.Inputs(), orExpression).or("string")
+	inputs.Description, inputs.Pattern, inputs.PatternHint = t.Summary, `\$\{`, "Write the inputs, or a reference: ${name}."
+	resource := &Schema{Properties: keys{"properties": inputs, "options": object("", options)}}
+	if inputs.Required != nil {
 		resource.Required = []string{"properties"}
 	}
 	return resource
@@ -69,7 +56,10 @@ func resourceOf(t *Type) *Schema {
 func orExpression(shape *kit.Shape) *Schema {
 	choices := []*Schema{literal(shape, orExpression), definition("reference"), definition("function")}
 	if shape.Kind == kit.KindText && shape.Enum == nil && shape.Min == nil && shape.Max == nil {
-		choices = slices.Delete(choices, 1, 2) // any text will do
+		choices = slices.Delete(choices, 1, 2) // any string will do
+	}
+	if JSONType(shape.Kind) == "object" {
+		choices = append(choices, definition("computedKeys"))
 	}
 	return &Schema{AnyOf: choices}
 }
@@ -113,31 +103,30 @@ func literal(shape *kit.Shape, part func(*kit.Shape) *Schema) *Schema {
 			schema.Properties[field.Name] = property
 			if field.Required {
 				schema.Required = append(schema.Required, field.Name)
+			} else {
+				property.AnyOf = append(property.AnyOf, definition("empty"))
 			}
 		}
 	}
 	return schema
 }
 
-// stackForEditors is the stack file's outline with the providers' settings filled in.
-func (c *Catalog) stackForEditors() *Schema {
-	schema := stackOutline()
-	schema.Definitions = keys{"encrypted": object("", keys{"secure": text("Written by config set --secret.")}, "secure")}
-	config := schema.Properties["config"]
-	config.Properties = keys{}
+// providerSettings describes the config keys of the providers.
+func (c *Catalog) providerSettings() keys {
+	settings := keys{}
 	for _, t := range c.providers {
 		for _, field := range t.Inputs().Fields {
 			setting := orEncrypted(field.Shape)
 			if field.Secret {
 				setting.AnyOf = []*Schema{definition("encrypted")}
 			} else if field.Kind != kit.KindText {
-				setting.AnyOf = append(setting.AnyOf, text("")) // config set writes any value as text
+				setting.AnyOf = append(setting.AnyOf, str("")) // config set writes any value as a string
 			}
-			setting.Description = field.Description
-			config.Properties[t.Package+":"+field.Name] = setting
+			setting.Description, setting.AnyOf = field.Description, append(setting.AnyOf, definition("empty"))
+			settings[t.Package+":"+field.Name] = setting
 		}
 	}
-	return schema
+	return settings
 }
 
 func orEncrypted(shape *kit.Shape) *Schema {
