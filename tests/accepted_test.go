@@ -69,10 +69,17 @@ func TestValidCasesDeploy(t *testing.T) {
 	}
 }
 
-func accepted(t *testing.T, blueprint, stack string) bool {
+func validated(t *testing.T, blueprint, stack string) validate.Outcome {
 	b, err := load.Tree{FS: fstest.MapFS{"Pulumi.yaml": {Data: []byte(blueprint)}, "Pulumi.dev.yaml": {Data: []byte(stack)}}}.Load(".")
 	require.NoError(t, err)
-	outcome := validate.Stack(components.Catalog(), b, "dev", settings.Settings{})
+	return validate.Stack(components.Catalog(), b, "dev", settings.Settings{})
+}
+
+func accepted(t *testing.T, blueprint, stack string) bool {
+	outcome := validated(t, blueprint, stack)
+	for _, f := range outcome.Findings {
+		require.NotContains(t, f.Message, "does not match the JSON Schema", "%s\n%s", blueprint, stack)
+	}
 	return !finding.HasErrors(outcome.Findings) && outcome.NeedsRegion == nil
 }
 
@@ -187,6 +194,8 @@ func (a *author) value(name string, shape *kit.Shape) any {
 		return a.text()
 	case kit.KindInteger:
 		return pick(a, 0, 1, 2, 3, 30, 90, 443, 1_048_576)
+	case kit.KindNumber:
+		return pick(a, 0, 0.25, 1, 2.5)
 	case kit.KindBoolean:
 		return a.IntN(2) == 0
 	case kit.KindList:

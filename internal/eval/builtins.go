@@ -34,6 +34,9 @@ func (e *Evaluation) apply(name string, argument *Value, at Origin) *Value {
 	pair, _ := argument.Data.([]*Value)
 	switch name {
 	case "fn::secret":
+		if argument.Data == nil { // Pulumi makes an output of it, but no secret
+			return argument.inside(&Value{Late: true})
+		}
 		return argument.asSecret()
 	case "fn::join":
 		return e.join(pair[0], pair[1], at)

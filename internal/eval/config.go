@@ -20,8 +20,8 @@ type ConfigValue struct {
 	Key Origin
 	// Written is the value as its file has it, which is what a provider gets.
 	Written *Value
-	// read is the value as a reference gets it. It is made on first use.
-	read *Value
+	// Read is the value as a reference gets it. It is nil until one does.
+	Read *Value
 }
 
 // ReadConfig gives each config key its value in the stack.
@@ -178,22 +178,22 @@ func (e *Evaluation) lookupConfig(reference string, at Origin) *Value {
 		e.Config[name] = s
 	}
 	d := e.Program.declared[name]
-	if _, isText := s.Written.Data.(string); isText && name != reference && d != nil && d.verbatim {
+	if _, isString := s.Written.Data.(string); isString && name != reference && d != nil && d.verbatim {
 		return s.Written
 	}
-	if s.read == nil {
+	if s.Read == nil {
 		var shape *kit.Shape
 		if d != nil {
 			shape = declaredShape(d.node)
 		}
-		s.read = e.guessed(name, s.Written, cmp.Or(shape, e.Program.Catalog.ProviderKeyShape(name)), at)
+		s.Read = e.guessed(name, s.Written, cmp.Or(shape, e.Program.Catalog.ProviderKeyShape(name)), at)
 	}
 	if name != reference && d != nil && d.exactInteger {
-		integer := *s.read
+		integer := *s.Read
 		integer.exactInteger = true
 		return &integer
 	}
-	return s.read
+	return s.Read
 }
 
 // someStackSets reports whether any stack file sets a key, which makes it config without a declaration.

@@ -24,7 +24,7 @@ func (e *Evaluation) readConfigValue(at Origin, mayBeEncrypted bool) *Value {
 	case load.Refused(node):
 		return NewValue(Invalid{}, at)
 	case mayBeEncrypted && len(node.Content) == 2 && load.Get(node, "secure") != nil:
-		if _, isText := load.Scalar(node.Content[1]).(string); !isText {
+		if _, isString := load.Scalar(node.Content[1]).(string); !isString {
 			return e.Fail(at, schema.RuleWrongType, "set it with blueprint config set --secret", "secure must hold encrypted text")
 		}
 		if e.encryptsLocally() && !strings.HasPrefix(node.Content[1].Value, "v1:") {
@@ -102,7 +102,7 @@ func protectHint(text string) string {
 // guessed returns a config value as a reference gets it. Pulumi keeps a scalar
 // as text, and its YAML host guesses the type from that, whatever was declared.
 func (e *Evaluation) guessed(name string, v *Value, declared *kit.Shape, use Origin) *Value {
-	text, isText := v.Data.(string)
+	text, isString := v.Data.(string)
 	switch {
 	case v.Unresolved() && v.Secret && declared != nil:
 		return NewValue(Unknown{Shape: declared}, v.Origin).asSecret()
@@ -110,7 +110,7 @@ func (e *Evaluation) guessed(name string, v *Value, declared *kit.Shape, use Ori
 		return v.asSecret()
 	case v.Data == nil:
 		return NewValue("", v.Origin)
-	case !isText:
+	case !isString:
 		scalar := *v
 		scalar.Literal = false
 		return &scalar

@@ -2,6 +2,8 @@ package eval
 
 import (
 	"cmp"
+	"math"
+	"slices"
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/config"
@@ -58,13 +60,15 @@ func (p *Program) readDeclarations() {
 			p.Fail(key, schema.RuleBadValue, configKeyHint+", without periods, brackets or quotes", "%s cannot be a config key", kit.Quote(key.Value))
 		case name == "pulumi":
 			p.Fail(key, RuleDuplicateName, "choose another name", reservedName)
+		case node.Tag == "!!float" && isWhole(load.Scalar(node)): // the schema refuses the others
+			p.Fail(node, schema.RuleWrongType, "write it with digits only, or as {default: "+report.Clip(node.Value)+"}", "Pulumi cannot read %s as a declaration", report.Clip(node.Value))
 		case node.Kind == yaml.MappingNode:
 			p.readDeclaration(d, node)
 		}
 		d.broken = d.broken || len(p.Findings) > before || load.Refused(node) || d.node == nil && node.ShortTag() == "!!null"
 		uses := p.scan(d.fallback, nil)
 		if strings.Contains(key.Value, ":") && !strings.Contains(name, ":") && !d.broken {
-			p.readQualified(d, len(uses) > 0)
+			p.readQualified(d, len(uses) > 0 || holdsCall(d.fallback))
 		}
 		if len(uses) > 0 && !d.secret {
 			p.Warn(uses[0].at, RuleExpression, "compute the value under variables", "Pulumi takes a default as it is written, and resolves no reference in it")
@@ -79,17 +83,31 @@ func (p *Program) readDeclarations() {
 
 // readQualified checks a key that is declared as PROJECT:NAME. Pulumi's YAML host then
 // reads the declaration a second time, by older rules that know neither value nor array,
-// and that evaluate the default before anything it could refer to.
-func (p *Program) readQualified(d *declaration, refers bool) {
+// and that evaluate the default as an expression, before anything it could refer to.
+func (p *Program) readQualified(d *declaration, computed bool) {
 	typ, fallback := load.Text(load.Get(d.node, "type")), load.Get(d.node, "default")
-	_, isText := load.Scalar(fallback).(string)
-	d.verbatim = typ == "string" || typ == "" && isText
+	_, isString := load.Scalar(fallback).(string)
+	d.verbatim = typ == "string" || typ == "" && isString
 	d.exactInteger = typ == "integer"
 	untyped := typ == "" && (fallback == nil || fallback.Kind == yaml.SequenceNode)
-	if refers || !d.verbatim && (typ == "array" || untyped || isText || d.secret) {
+	if computed || !d.verbatim && (typ == "array" || untyped || isString || d.secret) {
 		p.Fail(d.key, schema.RuleBadValue, "declare it as "+report.Clip(d.name), "Pulumi cannot read this declaration under the project's namespace")
 		d.broken = true
 	}
+}
+
+func isWhole(scalar any) bool {
+	number, isNumber := scalar.(float64)
+	return isNumber && number == math.Trunc(number)
+}
+
+func holdsCall(node *yaml.Node) bool {
+	for key := range load.Pairs(node) {
+		if isFunctionName(key.Value) {
+			return true
+		}
+	}
+	return node != nil && slices.ContainsFunc(node.Content, holdsCall)
 }
 
 func (p *Program) readDeclaration(d *declaration, node *yaml.Node) {

@@ -74,7 +74,7 @@ func startsWithSubscript(part ast.Interpolation) bool {
 
 // Literal returns text from a place where Pulumi allows no reference.
 func (p *Program) Literal(node *yaml.Node) string {
-	if _, isText := load.Scalar(node).(string); !isText {
+	if _, isString := load.Scalar(node).(string); !isString {
 		return ""
 	}
 	switch parts := p.parseText(node); {

@@ -39,7 +39,7 @@ func (e *Evaluation) evalInputs(sym *Symbol) *Value {
 		e.Input = ""
 		return NewValue(fields, e.At(node))
 	}
-	if _, isText := load.Scalar(node).(string); !isText { // the schema reports it
+	if _, isString := load.Scalar(node).(string); !isString { // the schema reports it
 		return NewValue(Invalid{}, e.At(node))
 	}
 	inputs := e.Want(e.Eval(node), schema.Map, "properties", e.At(node))

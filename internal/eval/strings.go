@@ -14,7 +14,7 @@ import (
 
 // AsWritten returns a number or boolean as its author typed it, or as a person would.
 func (v *Value) AsWritten() string {
-	if _, isText := load.Scalar(v.Node).(string); (v.Literal || v.FromConfig) && !isText && load.Text(v.Node) != "" {
+	if _, isString := load.Scalar(v.Node).(string); (v.Literal || v.FromConfig) && !isString && load.Text(v.Node) != "" {
 		return report.Clip(v.Node.Value)
 	}
 	return Decimal(v.Data)
@@ -44,6 +44,9 @@ func (e *Evaluation) interpolated(v *Value, access *ast.PropertyAccess, at Origi
 	case string:
 		return v
 	case bool, float64:
+		if printed := fmt.Sprint(data); v.FromConfig && printed != Decimal(data) && strings.EqualFold(printed, v.AsWritten()) && !v.Secret {
+			return e.Fail(at, RuleNumberAsText, "pass it through fn::toJSON, or "+protectHint(printed), "${%s} is a number with an exponent, which cannot be part of text", access)
+		}
 		return e.Stringify(v, fmt.Sprint(data), at)
 	case Unknown:
 		if data.Shape == nil || IsScalar(data.Shape.Kind) {

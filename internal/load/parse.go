@@ -142,7 +142,7 @@ func (f *File) inspectKeys(mapping *yaml.Node) {
 	kept := mapping.Content[:0]
 	merges := false
 	for key, value := range Pairs(mapping) {
-		_, isText := Scalar(key).(string)
+		_, isString := Scalar(key).(string)
 		switch first := seen[key.Value]; {
 		case key.Tag == "!!merge":
 			f.refuse(key, RuleAlias, "write the keys out, or put the whole value under variables and write ${name}",
@@ -155,7 +155,7 @@ func (f *File) inspectKeys(mapping *yaml.Node) {
 			duplicate.Related = []finding.Related{{Place: f.At(first), Note: "first written here"}}
 			f.Findings = finding.Append(f.Findings, duplicate)
 		default:
-			if !isText {
+			if !isString {
 				f.refuse(key, RuleSyntax, fmt.Sprintf("write %q", key.Value), "the key %s is not text", strings.TrimSpace(key.Value))
 				key.Tag = "!!str"
 			}

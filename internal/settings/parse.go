@@ -28,26 +28,26 @@ func Parse(file *load.File) Settings {
 	p := parser{file: file}
 	findings, mismatches := schema.Settings().Check(file, nil)
 	p.Findings = slices.Concat(file.Findings, findings, mismatches)
-	if version := load.Get(file.Root, "requiredVersion"); isText(version) {
+	if version := load.Get(file.Root, "requiredVersion"); isString(version) {
 		p.requireVersion(version)
 	}
-	p.eachText("requiredTags", func(tag *yaml.Node) { p.RequiredTags = append(p.RequiredTags, tag.Value) })
-	p.eachText("allowedRegions", p.addRegion)
-	p.eachText("addressPools", p.addPool)
+	p.eachString("requiredTags", func(tag *yaml.Node) { p.RequiredTags = append(p.RequiredTags, tag.Value) })
+	p.eachString("allowedRegions", p.addRegion)
+	p.eachString("addressPools", p.addPool)
 	for _, waiver := range load.Items(load.Get(file.Root, "waivers")) {
 		p.addWaiver(waiver)
 	}
 	return p.Settings
 }
 
-func isText(node *yaml.Node) bool {
-	_, isText := load.Scalar(node).(string)
-	return isText
+func isString(node *yaml.Node) bool {
+	_, isString := load.Scalar(node).(string)
+	return isString
 }
 
-func (p *parser) eachText(key string, add func(*yaml.Node)) {
+func (p *parser) eachString(key string, add func(*yaml.Node)) {
 	for _, item := range load.Items(load.Get(p.file.Root, key)) {
-		if isText(item) {
+		if isString(item) {
 			add(item)
 		}
 	}

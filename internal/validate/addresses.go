@@ -13,8 +13,8 @@ import (
 // checkBackend checks the form of the address where state is kept.
 func (p *programCheck) checkBackend() {
 	node := load.Get(p.Section("backend"), "url")
-	address, isText := load.Scalar(node).(string)
-	if !isText {
+	address, isString := load.Scalar(node).(string)
+	if !isString {
 		return
 	}
 	if !hasScheme(address, "file", "s3", "gs", "azblob", "postgres", "https", "http") {

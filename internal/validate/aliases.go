@@ -15,7 +15,7 @@ import (
 )
 
 func (e *stackCheck) readAlias(r *resource, alias *yaml.Node) {
-	if _, isText := load.Scalar(alias).(string); isText {
+	if _, isString := load.Scalar(alias).(string); isString {
 		e.checkURN(e.evalPlain(alias, schema.String, "an alias that is not written as a mapping"))
 		return
 	}

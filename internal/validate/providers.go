@@ -40,7 +40,7 @@ func (e *stackCheck) configureProviders() {
 		}
 		s := e.Config[name]
 		v, shape := s.Written, catalog.ProviderKeyShape(name)
-		if text, isText := v.Data.(string); isText && shape != nil && shape.Kind != kit.KindText {
+		if text, isString := v.Data.(string); isString && shape != nil && shape.Kind != kit.KindText {
 			if guess := program.ConfigValue(text); !guess.IsString() {
 				v = eval.FromJSON(guess.Mappable(), v.Origin)
 			}

@@ -13,6 +13,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/secopslog/blueprint/components/kit"
+	"github.com/secopslog/blueprint/internal/eval"
 	"github.com/secopslog/blueprint/internal/load"
 	"github.com/secopslog/blueprint/internal/program"
 	"github.com/secopslog/blueprint/internal/report"
@@ -22,7 +23,7 @@ const typeCheckerCrashed = "Pulumi's type checker cannot read this blueprint"
 
 // typeCheck gives pulumi-yaml's own parser and type checker the last word. They
 // stop at the first mistake of most kinds, so they run once nothing else is wrong.
-func (p *programCheck) typeCheck(catalog *kit.Catalog) {
+func (p *programCheck) typeCheck(catalog *kit.Catalog, configTypes map[string]string) {
 	defer func() {
 		if recover() != nil {
 			p.Fail(nil, rulePulumiType, "simplify the last expression that you changed", typeCheckerCrashed)
@@ -30,7 +31,7 @@ func (p *programCheck) typeCheck(catalog *kit.Catalog) {
 	}()
 	template, problems := p.parseTemplate()
 	if !problems.HasErrors() {
-		p.prepare(template)
+		p.prepare(template, configTypes)
 		_, problems, _ = pulumiyaml.PrepareTemplate(template, nil, program.Packages(catalog))
 	}
 	for _, problem := range problems {
@@ -96,11 +97,33 @@ func (p *programCheck) needsTyping(node *yaml.Node) bool {
 	return node.Tag == "!!null" || slices.ContainsFunc(node.Content, p.needsTyping)
 }
 
-func (p *programCheck) prepare(template *ast.TemplateDecl) {
-	// Pulumi types config by each stack's values, which evaluation has checked.
+// configTypes gives the types that Pulumi's type checker takes from a stack's values. It knows only these three.
+func (e *stackCheck) configTypes() map[string]string {
+	types := map[string]string{}
+	for name, config := range e.Config {
+		if config.Read == nil || config.Read.Secret {
+			continue
+		}
+		switch config.Read.Data.(type) {
+		case string:
+			types[name] = "string"
+		case float64:
+			types[name] = "number"
+		case *eval.Object:
+			types[name] = "object"
+		}
+	}
+	return types
+}
+
+func (p *programCheck) prepare(template *ast.TemplateDecl, configTypes map[string]string) {
 	for _, name := range slices.Sorted(maps.Keys(p.Referenced)) {
 		if p.Symbols[name] == nil && name != pulumiyaml.PulumiVarName {
-			template.Config.Entries = append(template.Config.Entries, ast.ConfigMapEntry{Key: ast.String(name), Value: &ast.ConfigParamDecl{}})
+			declaration := &ast.ConfigParamDecl{}
+			if typ := configTypes[strings.TrimPrefix(name, p.Project+":")]; typ != "" {
+				declaration.Type = ast.String(typ)
+			}
+			template.Config.Entries = append(template.Config.Entries, ast.ConfigMapEntry{Key: ast.String(name), Value: declaration})
 		}
 	}
 	// pulumi-yaml's sort starts over for each symbol that nothing needs, which is
@@ -124,8 +147,8 @@ func (p *programCheck) reportTypeError(problem *syntax.Diagnostic) {
 		hint = `write .key, not ["key"], for a resource's output or a key of a mapping that is written out`
 	}
 	summary := problem.Summary
-	if strings.Contains(problem.Detail, "Union<") {
-		summary, hint = "an input is taken from a list whose items differ in type", "keep one type in each list, or use a mapping"
+	if strings.Contains(problem.Summary+problem.Detail, "Union<") {
+		summary, hint = "a value is taken from a list whose items differ in type", "keep one type in each list, or use a mapping"
 	}
 	p.Fail(at, rulePulumiType, report.Clip(hint), "Pulumi's type checker refuses this: %s", report.Clip(summary))
 }

@@ -2,6 +2,7 @@
 package validate
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -50,11 +51,15 @@ type result struct {
 func check(catalog *kit.Catalog, b *load.Blueprint, stacks []string, rules settings.Settings) (r result, e *stackCheck) {
 	p := checkProgram(schema.For(catalog), b)
 	r.project = p.Project
+	var typings []map[string]string // most stacks agree on their config's types, and so share a type check
 	for _, stack := range stacks {
 		e = p.checkStack(stack, rules)
 		r.findings = append(r.findings, e.Findings...)
 		p.Abandoned = p.Abandoned || len(r.findings) > finding.Most
 		r.facts.merge(e.facts)
+		if types := e.configTypes(); !slices.ContainsFunc(typings, func(other map[string]string) bool { return maps.Equal(other, types) }) {
+			typings = append(typings, types)
+		}
 	}
 	found := func(is func(finding.Finding) bool) bool {
 		return slices.ContainsFunc(p.Findings, is) || slices.ContainsFunc(r.findings, is)
@@ -63,8 +68,10 @@ func check(catalog *kit.Catalog, b *load.Blueprint, stacks []string, rules setti
 	if !found(func(f finding.Finding) bool { return f.Binding || f.Rule == eval.RuleLetterCase }) {
 		p.Findings = append(p.Findings, p.mismatches...)
 	}
-	if !found(func(f finding.Finding) bool { return f.Binding }) {
-		p.typeCheck(catalog)
+	for _, configTypes := range typings {
+		if !found(func(f finding.Finding) bool { return f.Binding }) {
+			p.typeCheck(catalog, configTypes)
+		}
 	}
 	for _, f := range p.Findings {
 		f.Project = p.Project
