@@ -132,7 +132,7 @@ func (t Tree) Load(dir string) (*Blueprint, error) {
 	b := &Blueprint{Dir: path.Join(t.Shown, dir)}
 	entries, err := fs.ReadDir(t.FS, dir)
 	if err != nil {
-		return nil, t.explain(err)
+		return nil, t.Explain(err)
 	}
 	for _, entry := range entries {
 		if err := t.add(b, dir, entry); err != nil {
@@ -184,7 +184,7 @@ func (t Tree) read(dir string, entry fs.DirEntry) (*File, error) {
 	}
 	file, err := t.open(name, entry)
 	if err != nil {
-		return nil, t.explain(err)
+		return nil, t.Explain(err)
 	}
 	defer file.Close()
 	return Read(path.Join(t.Shown, name), file)
@@ -201,34 +201,15 @@ func (t Tree) open(name string, entry fs.DirEntry) (fs.File, error) {
 	return t.FS.Open(name)
 }
 
-// explain gives a file system error the path that the user knows.
-func (t Tree) explain(err error) error {
+// Explain gives a file system error the path that the user knows.
+func (t Tree) Explain(err error) error {
 	if failure := new(fs.PathError); errors.As(err, &failure) {
 		return fmt.Errorf("cannot read %s: %w", path.Join(t.Shown, failure.Path), failure.Err)
 	}
 	return err
 }
 
-// Find lists the folders at or below dir that hold a Pulumi project, in any
-// language. It passes over .git, node_modules and other tools' folders.
-func (t Tree) Find(dir string) ([]string, error) {
-	var dirs []string
-	err := fs.WalkDir(t.FS, dir, func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-			return t.explain(err)
-		case entry.IsDir() && name != dir && InToolFolder(entry.Name()):
-			return fs.SkipDir
-		case !entry.IsDir() && IsProjectFile(entry.Name()):
-			dirs = append(dirs, path.Dir(name))
-		}
-		return nil
-	})
-	slices.Sort(dirs)
-	return slices.Compact(dirs), err
-}
-
-// InToolFolder reports whether a slash path leads through a folder that Find passes over.
+// InToolFolder reports whether a slash path leads through a folder that holds no blueprints, only a tool's files.
 func InToolFolder(dir string) bool {
 	return slices.ContainsFunc(strings.Split(dir, "/"), func(name string) bool {
 		return slices.Contains([]string{".git", ".blueprint", ".pulumi", ".venv", "node_modules"}, name)

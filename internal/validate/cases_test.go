@@ -81,7 +81,7 @@ func checkTree(t require.TestingT, files fstest.MapFS) []finding.Finding {
 
 func checkWith(t require.TestingT, catalog *kit.Catalog, files fstest.MapFS) []finding.Finding {
 	tree := load.Tree{FS: files}
-	dirs, err := tree.Find(".")
+	dirs, err := workspace.Find(tree)
 	require.NoError(t, err)
 	run := Run{Catalog: catalog, Selection: workspace.Selection{Whole: true}}
 	if file := files[settings.FileName]; file != nil {

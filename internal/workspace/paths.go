@@ -97,7 +97,7 @@ func (s *search) add(path string, stdin io.Reader) (dir string, searched bool, e
 
 func (s *search) addFolder(folder string) error {
 	tree, root := load.Folder(folder), canonical(folder)
-	dirs, err := tree.Find(".")
+	dirs, err := Find(tree)
 	for _, dir := range dirs {
 		s.queue(filepath.Join(root, dir), func() (*load.Blueprint, error) { return tree.Load(dir) })
 	}

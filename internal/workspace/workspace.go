@@ -4,6 +4,8 @@ package workspace
 import (
 	"cmp"
 	"errors"
+	"io/fs"
+	"path"
 	"slices"
 
 	"github.com/secopslog/blueprint/internal/load"
@@ -19,7 +21,7 @@ type Project struct {
 // Search loads the Pulumi projects at and below a folder, in any language.
 func Search(dir string) ([]*Project, error) {
 	tree := load.Folder(dir)
-	folders, err := tree.Find(".")
+	folders, err := Find(tree)
 	if err != nil {
 		return nil, err
 	}
@@ -55,4 +57,23 @@ func StackNames(b *load.Blueprint, asked string) []string {
 		return []string{cmp.Or(asked, load.DefaultStack)}
 	}
 	return slices.DeleteFunc(b.StackNames(), func(name string) bool { return asked != "" && name != asked })
+}
+
+// Find lists the folders of a tree that hold a Pulumi project, in any
+// language. It passes over .git, node_modules and other tools' folders.
+func Find(t load.Tree) ([]string, error) {
+	var dirs []string
+	err := fs.WalkDir(t.FS, ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return t.Explain(err)
+		case entry.IsDir() && load.InToolFolder(entry.Name()):
+			return fs.SkipDir
+		case !entry.IsDir() && load.IsProjectFile(entry.Name()):
+			dirs = append(dirs, path.Dir(name))
+		}
+		return nil
+	})
+	slices.Sort(dirs)
+	return slices.Compact(dirs), err
 }
