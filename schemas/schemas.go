@@ -1,11 +1,5 @@
-// Package schemas embeds the schemas that are generated from the catalog.
+// Package schemas holds the schemas that are generated from the default catalog, for editors and SDK generators.
+// The programs make their own from the catalog that they are given.
 package schemas
 
-import _ "embed"
-
 //go:generate go run ../internal/generate ..
-
-// Package is the Pulumi package schema of secopslog.
-//
-//go:embed secopslog.json
-var Package []byte
