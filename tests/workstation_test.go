@@ -64,7 +64,8 @@ func TestAWorkstationWhoseReplyIsLostIsMadeOnce(t *testing.T) {
 	up()
 	assert.Equal(t, []any{"ws-1", "ws-2"}, ids())
 	p.run("preview", "--expect-no-changes")
-	up("--refresh")
+	p.run("refresh", "--yes")
+	up()
 	assert.Contains(t, p.run("output"), "ws-1")
 
 	p.write("Pulumi.yaml", strings.Replace(desk, "one", "two", 1))
