@@ -27,7 +27,7 @@ follow_merge() {
   [[ -n ${PULL_REQUEST_BASE:-} && $INPUT_BASE == "$PULL_REQUEST_BASE" ]] || return 0
   local parents # read from the commit itself, since a shallow checkout hides them
   read -ra parents < <(git -C "$INPUT_PATH" cat-file commit HEAD | sed -n '/^$/q; s/^parent //p' | tr '\n' ' ') || true
-  if ((${#parents[@]} == 2)) && [[ $(git -C "$INPUT_PATH" rev-parse HEAD) != "$PULL_REQUEST_HEAD" ]]; then
+  if ((${#parents[@]} == 2)) && [[ ${parents[1]} == "$PULL_REQUEST_HEAD" ]]; then
     INPUT_BASE=${parents[0]}
   fi
 }

@@ -140,8 +140,6 @@ func Note(change resource.Change) string {
 		notes = append(notes, "the old one is retained")
 	case change.Retains() && change.Old.Custom:
 		notes = append(notes, "retained: it only leaves the state")
-	case change.Op != resource.Replace:
-		notes = append(notes, change.Options()...)
 	}
-	return strings.Join(notes, "; ")
+	return strings.Join(append(notes, change.Options()...), "; ")
 }

@@ -38,6 +38,7 @@ func (s *Stack) Apply(ctx context.Context, p *Preview, progress func(Step)) (*Re
 		err = errStranded
 	}
 	if err != nil {
+		left.retains = slices.ContainsFunc(result.Changes, Change.Retains)
 		left.renames = slices.DeleteFunc(slices.Clone(result.Changes), func(change Change) bool { return !change.Renames() })
 		left.lostCreates, left.unfinished, left.retained = r.record.lostCreates(), r.record.unfinished(s.definition.Catalog), p.notRetained
 	}
@@ -50,7 +51,8 @@ var errStranded = RefusedError{"a child was not deleted, since an old copy of it
 
 // prepareState stores the edits that the preview assumed, and returns the state that the run must then find.
 func (s *Stack) prepareState(ctx context.Context, p *Preview) (*apitype.UntypedDeployment, error) {
-	if !p.settlesPending && len(p.revived)+len(p.notRetained) == 0 {
+	renamesCopies := slices.ContainsFunc(p.Changes, Change.Renames) && slices.ContainsFunc(p.before, func(old *Resource) bool { return old.OldCopy })
+	if !p.settlesPending && !renamesCopies && len(p.revived)+len(p.notRetained) == 0 {
 		return p.state, nil
 	}
 	snapshot, err := decode(ctx, p.state, s.store)
@@ -61,6 +63,11 @@ func (s *Stack) prepareState(ctx context.Context, p *Preview) (*apitype.UntypedD
 	revive(snapshot, p.revived)
 	for _, state := range snapshot.Resources {
 		state.RetainOnDelete = state.RetainOnDelete && !p.notRetained[instanceOf(state)]
+	}
+	if renamesCopies {
+		if err := sortForRenames(snapshot); err != nil {
+			return nil, err
+		}
 	}
 	if err := s.checkUnchanged(ctx, p.state); err != nil {
 		return nil, err

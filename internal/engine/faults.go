@@ -39,6 +39,11 @@ var (
 			[]string{"BucketAlreadyExists", "BucketAlreadyOwnedByYou"},
 			"A bucket of that name exists outside this stack. Choose another name.",
 		},
+		{
+			[]string{"InvalidPermission.Duplicate"},
+			"The group already has an equal rule. If this renames a rule, remove it in one deployment\n" +
+				"and add it in the next. If the other was added by hand, revoke that first.",
+		},
 	}
 	notEmpty = fault{signs: []string{"BucketNotEmpty"}}
 )

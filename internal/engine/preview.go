@@ -105,8 +105,14 @@ func (s *Stack) startingPoint(ctx context.Context, p *Preview) (*deploy.Snapshot
 }
 
 func (s *Stack) newRun(p *Preview) *run {
-	return &run{
+	r := &run{
 		kind: apitype.UpdateKind(p.operation), offline: s.sandbox,
-		definition: s.definition, options: p.options, targets: p.targets.Clone(),
+		definition: s.definition, options: p.options, targets: p.targets.Clone(), existing: map[string]bool{},
 	}
+	if r.targets.IsConstrained() {
+		for _, old := range p.before {
+			r.existing[old.URN] = true
+		}
+	}
+	return r
 }

@@ -156,8 +156,7 @@ func (r *recorder) isBookkeeping(step pulumiengine.StepEventMetadata) bool {
 		r.imported[step.URN] = true
 		return step.Op == deploy.OpImportReplacement // a replace step follows, which knows the old resource
 	case deploy.OpSame:
-		skippedCreate := step.Untargeted && step.Old != nil && step.Old.Custom && step.Old.ID == ""
-		return skippedCreate || r.imported[step.URN]
+		return r.imported[step.URN]
 	}
 	return step.Op == deploy.OpRemovePendingReplace
 }

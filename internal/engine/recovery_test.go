@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -60,6 +61,8 @@ func TestAFailedEditCanBeRepeatedOrUndone(t *testing.T) {
 	named := func(name string) string {
 		return buckets("files, properties: {bucketName: " + name + ", " + expiring + "}")
 	}
+	retained := strings.NewReplacer("properties:", "options: {retainOnDelete: true}, properties:").Replace
+	renamed := strings.NewReplacer("net: {", "next: {options: {aliases: [{name: net}]}, ").Replace
 	in := func(name string) string {
 		return buckets("files, options: {providers: ['${aws}']}, properties: {"+expiring+"}") + region + name + "}}\n"
 	}
@@ -73,7 +76,12 @@ func TestAFailedEditCanBeRepeatedOrUndone(t *testing.T) {
 		"removal":       {named("shop-a"), buckets(), "files-bucket", "files-bucket", []string{"delete files-bucket"}, true},
 		"create first":  {in("eu-west-1"), in("eu-west-2"), "files-bucket", "files-bucket", []string{"create files-sse", "create files-lifecycle"}, true},
 		"old one stays": {in("eu-west-1"), in("eu-west-2"), "files-bucket", "files-bucket", []string{"delete files-bucket"}, false},
-		"network":       {network("cidrBlock: 10.0.0.0/16"), network("cidrBlock: 10.1.0.0/16"), "net-vpc", "net", []string{"delete net-vpc"}, false},
+		"retained":      {retained(named("shop-a")), retained(named("shop-b")), "files-bucket", "files-bucket", []string{"create files-bucket"}, true},
+		"renamed too": {
+			network("cidrBlock: 10.0.0.0/16"), renamed(network("cidrBlock: 10.1.0.0/16")), "net-vpc", "net",
+			[]string{"create next-private-a-routes", "create next-public-default"}, false,
+		},
+		"network": {network("cidrBlock: 10.0.0.0/16"), network("cidrBlock: 10.1.0.0/16"), "net-vpc", "net", []string{"delete net-vpc"}, false},
 	} {
 		for _, failure := range c.failures {
 			t.Run(name+"/"+failure, func(t *testing.T) {

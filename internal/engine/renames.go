@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	pkgresource "github.com/pulumi/pulumi/pkg/v3/resource"
 	"github.com/pulumi/pulumi/pkg/v3/resource/deploy"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 )
@@ -52,5 +53,22 @@ func revertRenames(snapshot *deploy.Snapshot, renames []Change) (*deploy.Snapsho
 		reverted.PendingOperations[i].Resource = reverted.Resources[recorded+i]
 	}
 	reverted.Resources = reverted.Resources[:recorded]
-	return reverted, reverted.Toposort() // a former parent may come later
+	return reverted, sortForRenames(reverted)
+}
+
+// sortForRenames puts each old copy of a resource before the current one. When a component is renamed,
+// Pulumi points the dependents of both at the old copy, and writes an invalid state if that comes later.
+func sortForRenames(snapshot *deploy.Snapshot) error {
+	first := map[resource.URN]int{}
+	for i, state := range slices.Backward(snapshot.Resources) {
+		first[state.URN] = i
+	}
+	rank := func(state *pkgresource.State) int {
+		if state.Delete {
+			return 2 * first[state.URN]
+		}
+		return 2*first[state.URN] + 1
+	}
+	slices.SortStableFunc(snapshot.Resources, func(a, b *pkgresource.State) int { return rank(a) - rank(b) })
+	return snapshot.Toposort()
 }

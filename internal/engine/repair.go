@@ -23,13 +23,15 @@ type leftovers struct {
 	// retained had retainOnDelete taken off for this run.
 	retained map[instance]bool
 	renames  []Change
+	// retains says that the run retained something.
+	retains bool
 	// outputs replace those of the resources with these URNs.
 	outputs map[string]property.Map
 }
 
 // repair makes the state say what exists, so that running again and undoing the edit both work.
 func (s *Stack) repair(ctx context.Context, start *apitype.UntypedDeployment, left leftovers) error {
-	if len(left.lostCreates)+len(left.stranded)+len(left.unfinished)+len(left.retained)+len(left.renames)+len(left.outputs) == 0 {
+	if len(left.lostCreates)+len(left.stranded)+len(left.unfinished)+len(left.retained)+len(left.renames)+len(left.outputs) == 0 && !left.retains {
 		return nil
 	}
 	state, err := s.store.load(ctx)
@@ -58,9 +60,10 @@ func (s *Stack) repair(ctx context.Context, start *apitype.UntypedDeployment, le
 			return err
 		}
 	}
+	restoreRetained(snapshot)
 	restoreStranded(snapshot, before, left.stranded)
 	for _, state := range snapshot.Resources {
-		state.RetainOnDelete = state.RetainOnDelete || left.retained[instanceOf(state)]
+		state.RetainOnDelete = state.RetainOnDelete || left.retained[instanceOf(state)] && !state.PendingReplacement
 	}
 	return s.saveSnapshot(ctx, snapshot)
 }
@@ -91,6 +94,17 @@ func restoreStranded(snapshot, before *deploy.Snapshot, stranded map[instance]in
 	}
 	if restored {
 		snapshot.Prune() // of dependencies that the run has deleted since
+	}
+}
+
+// restoreRetained takes back what was retained ahead of a replacement that was never created. The
+// settings of a bucket that did get its replacement stay behind with the old one.
+func restoreRetained(snapshot *deploy.Snapshot) {
+	restored := map[resource.URN]bool{"": true}
+	for _, state := range snapshot.Resources {
+		if state.PendingReplacement && state.RetainOnDelete && restored[state.DeletedWith] {
+			state.PendingReplacement, restored[state.URN] = false, true
+		}
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"runtime"
+	"slices"
 
 	"github.com/pulumi/pulumi/pkg/v3/backend"
 	"github.com/pulumi/pulumi/pkg/v3/cmd/pulumi/autonaming"
@@ -32,6 +33,7 @@ type run struct {
 	definition    *definition
 	options       Options
 	targets       deploy.UrnTargets
+	existing      map[string]bool                       // the URNs in the state, if there are targets
 	ignoreProtect bool                                  // for plans, which report protection themselves
 	guard         *stepGuard                            // nil in a preview
 	wrapCatalog   func(plugin.Provider) plugin.Provider // for plans, which watch what components are given
@@ -141,6 +143,9 @@ func (r *run) finish(ctx context.Context, err error) error {
 
 func (r *run) result() *Result {
 	result := r.record.result()
+	if r.targets.IsConstrained() { // Pulumi reports a create that it skips as unchanged
+		result.Changes = slices.DeleteFunc(result.Changes, func(c Change) bool { return c.Op == Same && c.Old != nil && !r.existing[c.Old.URN] })
+	}
 	if r.guard == nil {
 		showDeleted(result.Changes, r.wronglyRetained())
 	}
