@@ -82,7 +82,6 @@ func (e *Evaluation) join(delimiter, list *Value, at Origin) *Value {
 	}
 	delimiter = e.Want(delimiter, schema.String, "the delimiter of fn::join", at)
 	list = e.Want(list, schema.List, "the second argument of fn::join", at)
-	formOf(list).item(0)
 	items, _ := list.Items()
 	from := []*Value{delimiter, list}
 	var operands []*Value
@@ -104,10 +103,6 @@ func (e *Evaluation) split(delimiter, source *Value, at Origin) *Value {
 	source = e.Want(source, schema.String, "the second argument of fn::split", at)
 	separator, separatorKnown := delimiter.Data.(string)
 	text, known := source.Data.(string)
-	if form := formOf(source); form != nil && separator != "" {
-		form.Delimiter = separator
-		return NewValue(Unknown{Shape: schema.StringList, form: form}, at).derived(delimiter, source)
-	}
 	if !separatorKnown || !known {
 		return unknownFrom(schema.StringList, at, delimiter, source)
 	}
@@ -132,9 +127,6 @@ func (e *Evaluation) selectItem(index, list *Value, at Origin) *Value {
 	switch {
 	case index.exactInteger:
 		return e.Fail(at, RuleExpression, "leave the namespace out of the reference", "fn::select cannot take an integer that is read under the project's namespace")
-	case !known && formOf(list) != nil && !index.Has(HoldsInvalid):
-		formOf(list).AnyIndex = true
-		return NewValue(Unknown{form: formOf(list).item(0)}, at).derived(index, list)
 	case !known:
 		return unknownFrom(nil, at, index, list)
 	case position != math.Trunc(position) || position < 0 || position > math.MaxInt32:
@@ -152,8 +144,6 @@ func (e *Evaluation) singleOrNone(list *Value, at Origin) *Value {
 	list = e.Want(list, schema.List, "the argument of fn::singleOrNone", at)
 	items, known := list.Data.([]*Value)
 	switch {
-	case formOf(list) != nil:
-		return NewValue(Unknown{form: formOf(list).item(0)}, at).derived(list)
 	case !known:
 		return unknownFrom(nil, at, list)
 	case len(items) == 0:

@@ -25,8 +25,8 @@ func (e *Evaluation) reference(access *ast.PropertyAccess, at Origin) *Value {
 		}
 		v = e.part(v, key, &ast.PropertyAccess{Accessors: access.Accessors[:i]}, at)
 	}
-	if form := formOf(v); form != nil {
-		form.whole = true
+	if r := referenceOf(v); r != nil {
+		r.allOutputsRead = true
 	}
 	if !e.ChargeBudget(v.weight, v.depth, at) {
 		return NewValue(Invalid{}, at)
@@ -129,7 +129,8 @@ func (e *Evaluation) unknownPart(v *Value, key any, name fmt.Stringer, at Origin
 	field, isField := key.(string)
 	var shape *kit.Shape
 	switch {
-	case whole.Of != nil && whole.form != nil && isField: // the outputs of a StackReference
+	case referenceOf(v) != nil && isField:
+		whole.Of.outputsRead = append(whole.Of.outputsRead, field)
 		e.Reads = append(e.Reads, Read{Reference: whole.Of, Output: field, At: at, Resource: e.Resource, Input: e.Input})
 	case whole.Shape == nil:
 	case whole.foreseen.IsArray() && !isField && key.(int) >= whole.foreseen.AsArray().Len():
@@ -148,5 +149,5 @@ func (e *Evaluation) unknownPart(v *Value, key any, name fmt.Stringer, at Origin
 	default:
 		return nil
 	}
-	return NewValue(Unknown{Shape: shape, form: whole.form.part(key)}, at).derived(v)
+	return NewValue(Unknown{Shape: shape}, at).derived(v)
 }

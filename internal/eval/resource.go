@@ -20,7 +20,9 @@ type Resource struct {
 	// Foreseen is what the inputs say of the outputs. The function that Run calls may set it.
 	Foreseen map[string]property.Value
 
-	outputsRead Form
+	// outputsRead and allOutputsRead say what is read of a StackReference.
+	outputsRead    []string
+	allOutputsRead bool
 }
 
 func (e *Evaluation) evalInputs(sym *Symbol) *Value {
@@ -58,7 +60,7 @@ func (e *Evaluation) output(r *Resource, name string, at Origin) *Value {
 	field := r.Type.Outputs().Field(name)
 	switch {
 	case r.Type.Class == schema.Reference && name == "outputs":
-		result.Shape, result.form = schema.Map, &r.outputsRead
+		result.Shape = schema.Map
 	case field != nil:
 		result.Shape = field.Shape
 	case name == "urn", name == "id" && r.Type.Class != schema.Component:

@@ -2,6 +2,7 @@ package eval
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 	"testing/fstest"
 
@@ -50,7 +51,7 @@ resources:
 	assert.Equal(t, []string{"token"}, after.EncryptedKeys())
 }
 
-func TestTheFormOfAnotherStacksOutputs(t *testing.T) {
+func TestWhatIsReadOfOtherStacks(t *testing.T) {
 	e := evaluate(t, `variables:
   wrapped: {list: "${net.outputs.subnets}"}
 resources:
@@ -66,25 +67,9 @@ outputs:
   e: {fn::toJSON: "${other.outputs}"}
 `, "")
 	require.Empty(t, e.Findings)
-	var describe func(name string, f *Form) []string
-	describe = func(name string, f *Form) (leaves []string) {
-		for key, field := range f.Fields {
-			leaves = append(leaves, describe(name+"."+key, field)...)
-		}
-		if f.Item != nil {
-			return describe(fmt.Sprintf("%s%s[%d %t]", name, f.Delimiter, f.Length, f.AnyIndex), f.Item)
-		}
-		if leaves == nil {
-			return []string{name}
-		}
-		return leaves
-	}
 	var reads []string
 	for _, r := range e.StackReferences() {
-		reads = append(reads, describe(fmt.Sprintf("%s/%s all=%t ", r.Project, r.Stack, r.AllOutputs), &Form{Fields: r.Outputs})...)
+		reads = append(reads, fmt.Sprintf("%s/%s %v all=%t", r.Project, r.Stack, slices.Compact(slices.Sorted(slices.Values(r.Outputs))), r.AllOutputs))
 	}
-	assert.ElementsMatch(t, []string{
-		"network/dev all=false .project", "network/dev all=false .subnets[3 false].id", "network/dev all=false .csv,[2 false]",
-		"network/dev all=false .zones[1 true]", "/prod all=true ", "app/staging all=false .round", "app/staging all=false .index",
-	}, reads)
+	assert.Equal(t, []string{"network/dev [csv project subnets zones] all=false", "/prod [] all=true", "app/staging [index round] all=false"}, reads)
 }

@@ -1,7 +1,6 @@
 package eval
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -13,26 +12,10 @@ type StackReference struct {
 	*Resource
 	// Project and Stack name the other stack. Each is "" if only a deployment can tell.
 	Project, Stack string
-	// Outputs holds the outputs that are read by name.
-	Outputs map[string]*Form
+	// Outputs lists the outputs that are read by name.
+	Outputs []string
 	// AllOutputs says that the outputs are also used as a whole, so that any of them may be read.
 	AllOutputs bool
-}
-
-// Form is what a blueprint's expressions need a value from another stack to be. The zero Form is anything.
-type Form struct {
-	// Fields holds the keys that are read of a mapping.
-	Fields map[string]*Form
-	// Item is the form of a list's items, and Length the fewest that it must have.
-	Item   *Form
-	Length int
-	// AnyIndex says that an item is picked by an index that is unknown.
-	AnyIndex bool
-	// Delimiter says that the value is a string, which is split into the list that Item and Length describe.
-	Delimiter string
-
-	// whole says that a reference ends here.
-	whole bool
 }
 
 // Read is one reference to an output of another stack.
@@ -49,7 +32,7 @@ func (e *Evaluation) StackReferences() (references []StackReference) {
 	for _, r := range e.Resources {
 		if r.Type != nil && r.Type.Class == schema.Reference {
 			project, stack := e.ReferencedStack(r)
-			references = append(references, StackReference{r, project, stack, r.outputsRead.Fields, r.outputsRead.whole})
+			references = append(references, StackReference{r, project, stack, r.outputsRead, r.allOutputsRead})
 		}
 	}
 	return references
@@ -98,33 +81,10 @@ func (e *Evaluation) ReferencedStack(r *Resource) (project, stack string) {
 	return project, part(len(parts) - 1)
 }
 
-// formOf returns the form of a value from another stack, and nil for any other. Form's methods allow nil.
-func formOf(v *Value) *Form {
-	unknown, _ := v.Data.(Unknown)
-	return unknown.form
-}
-
-// part records that a key (a string) or a position (an int) is read, and returns the form of what is there.
-func (f *Form) part(key any) *Form {
-	name, isName := key.(string)
-	switch {
-	case f == nil:
-		return nil
-	case !isName:
-		return f.item(key.(int))
-	case f.Fields == nil:
-		f.Fields = map[string]*Form{}
+// referenceOf returns the StackReference whose map of outputs a value is, or nil.
+func referenceOf(v *Value) *Resource {
+	if unknown, _ := v.Data.(Unknown); unknown.Of != nil && unknown.Of.Type.Class == schema.Reference && unknown.Shape == schema.Map {
+		return unknown.Of
 	}
-	if f.Fields[name] == nil {
-		f.Fields[name] = &Form{}
-	}
-	return f.Fields[name]
-}
-
-func (f *Form) item(index int) *Form {
-	if f == nil {
-		return nil
-	}
-	f.Item, f.Length = cmp.Or(f.Item, &Form{}), max(f.Length, index+1)
-	return f.Item
+	return nil
 }

@@ -73,8 +73,6 @@ type Unknown struct {
 	partial partialString
 	// foreseen has the length or the keys that an output will have, where its resource can tell.
 	foreseen property.Value
-	// form records what the blueprint does with a value from another stack. It is nil for other values.
-	form *Form
 }
 
 // Object is a mapping, in the order in which it is written.

@@ -41,7 +41,7 @@ func (g *Graph) References(s Stack) []eval.StackReference {
 // Where part of a reference's name is unknown offline, it may.
 func (g *Graph) Reads(reader Stack, project, stack string, outputs []string) bool {
 	return slices.ContainsFunc(g.References(reader), func(r eval.StackReference) bool {
-		return r.MayRead(project, stack) && slices.ContainsFunc(outputs, func(name string) bool { return r.AllOutputs || r.Outputs[name] != nil })
+		return r.MayRead(project, stack) && slices.ContainsFunc(outputs, func(name string) bool { return r.AllOutputs || slices.Contains(r.Outputs, name) })
 	})
 }
 
