@@ -66,7 +66,7 @@ func tagKeys(tags property.Value) (keys []string, known bool) {
 			keys = append(keys, key)
 		}
 		// An offline run has a map that it cannot know as one with this single key.
-		return keys, !kit.HasStandIn(text(tags.AsMap().Get("unknown")))
+		return keys, !slices.ContainsFunc(keys, kit.HasStandIn)
 	}
 	known = true
 	for _, tag := range kit.InspectList(tags) {

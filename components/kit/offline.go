@@ -59,7 +59,7 @@ func (s *Shape) FitStandIns(v property.Value) property.Value {
 		case KindList:
 			v = property.WithGoValue(v, []property.Value{v})
 		case KindMap:
-			v = property.WithGoValue(v, map[string]property.Value{"unknown": v})
+			v = property.WithGoValue(v, map[string]property.Value{v.AsString(): v})
 		case KindObject:
 			fields := map[string]property.Value{}
 			for _, field := range s.Fields {

@@ -47,7 +47,7 @@ type Run struct {
 	policies  *enforce.Policies
 	drift     enforce.Drift
 	progress  atomic.Pointer[display.Progress]
-	warned    map[engine.Diagnostic]bool
+	warned    map[resource.Diagnostic]bool
 }
 
 // ErrRefused ends a run whose output already says why the guard refused it.
@@ -94,7 +94,7 @@ func (r *Run) printf(format string, args ...any) { fmt.Fprintf(r.Out, format, ar
 
 // begin makes the checks that need no backend.
 func (r *Run) begin(operation engine.Operation) error {
-	r.operation, r.warned = operation, map[engine.Diagnostic]bool{}
+	r.operation, r.warned = operation, map[resource.Diagnostic]bool{}
 	r.Options.Notify, r.Open.PauseProgress = r.Note, r.pauseProgress
 	if !r.Open.Sandbox {
 		if err := RequireStackFile(r.Blueprint, r.Program.Stack); err != nil {

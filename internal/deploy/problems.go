@@ -9,6 +9,7 @@ import (
 	"github.com/secopslog/blueprint/internal/finding"
 	"github.com/secopslog/blueprint/internal/load"
 	"github.com/secopslog/blueprint/internal/report"
+	"github.com/secopslog/blueprint/internal/resource"
 	"github.com/secopslog/blueprint/internal/settings"
 	"github.com/secopslog/blueprint/internal/validate"
 )
@@ -46,14 +47,14 @@ func (r *Run) showFindings(findings []finding.Finding) error {
 // showProblems prints a run's policy violations and messages, each once in a command.
 func (r *Run) showProblems(result *engine.Result) error {
 	findings := slices.DeleteFunc(r.policies.Violations(result), func(f finding.Finding) bool {
-		return !r.isNews(engine.Diagnostic{URN: f.URN, Error: f.Severity == finding.Error, Message: f.Message})
+		return !r.isNews(resource.Diagnostic{URN: f.URN, Error: f.Severity == finding.Error, Message: f.Message})
 	})
-	diagnostics := slices.DeleteFunc(slices.Clone(result.Diagnostics), func(m engine.Diagnostic) bool { return !r.isNews(m) })
+	diagnostics := slices.DeleteFunc(slices.Clone(result.Diagnostics), func(m resource.Diagnostic) bool { return !r.isNews(m) })
 	display.New(r.Err).Diagnostics(diagnostics)
 	return r.showFindings(finding.Tidy(findings))
 }
 
-func (r *Run) isNews(message engine.Diagnostic) bool {
+func (r *Run) isNews(message resource.Diagnostic) bool {
 	defer func() { r.warned[message] = true }()
 	return !r.warned[message]
 }

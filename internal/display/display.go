@@ -7,7 +7,6 @@ import (
 	"os"
 	"strings"
 
-	"github.com/secopslog/blueprint/internal/engine"
 	"github.com/secopslog/blueprint/internal/report"
 	"github.com/secopslog/blueprint/internal/resource"
 )
@@ -108,7 +107,7 @@ func tally(changes []resource.Change, word func(wording) string) string {
 }
 
 // Diagnostics prints messages from the engine and the providers.
-func (p Printer) Diagnostics(diagnostics []engine.Diagnostic) {
+func (p Printer) Diagnostics(diagnostics []resource.Diagnostic) {
 	for _, diagnostic := range diagnostics {
 		label := p.style.Paint(report.Yellow, "warning:")
 		if diagnostic.Error {

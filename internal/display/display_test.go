@@ -8,7 +8,6 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/secopslog/blueprint/internal/display"
-	"github.com/secopslog/blueprint/internal/engine"
 	"github.com/secopslog/blueprint/internal/resource"
 )
 
@@ -43,7 +42,7 @@ func TestOtherPeoplesTextCannotCommandATerminalOrARunner(t *testing.T) {
 
 	printer.Tree([]resource.Change{created, renamed}, true)
 	printer.Outputs("", values, false)
-	printer.Diagnostics([]engine.Diagnostic{{Message: hostile}})
+	printer.Diagnostics([]resource.Diagnostic{{Message: hostile}})
 
 	assert.NotContains(t, out.String(), "\x1b")
 	assert.NotRegexp(t, `(?m)^\s*::`, out.String())

@@ -7,7 +7,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/secopslog/blueprint/internal/engine"
 	"github.com/secopslog/blueprint/internal/report"
 	"github.com/secopslog/blueprint/internal/resource"
 )
@@ -34,7 +33,7 @@ type Progress struct {
 }
 
 type runningStep struct {
-	engine.Step
+	resource.Step
 	started time.Time
 }
 
@@ -63,10 +62,10 @@ func (p Printer) Follow(title string) *Progress {
 }
 
 // Step takes note of a step that starts or ends.
-func (p *Progress) Step(step engine.Step) {
+func (p *Progress) Step(step resource.Step) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	if step.Status == engine.Started {
+	if step.Status == resource.Started {
 		p.running = append(p.running, runningStep{step, time.Now()})
 		return
 	}
@@ -79,7 +78,7 @@ func (p *Progress) Step(step engine.Step) {
 		return
 	}
 	outcome := wordingOf(step.Action).done
-	if step.Status == engine.Failed {
+	if step.Status == resource.Failed {
 		outcome = "failed"
 	} else {
 		p.finished++

@@ -4,10 +4,13 @@ import "github.com/secopslog/blueprint/internal/resource"
 
 // This package's files use Pulumi's own resource package, so they name ours through these.
 type (
-	Op       = resource.Op
-	Resource = resource.Resource
-	Change   = resource.Change
-	instance = resource.Instance
+	Op         = resource.Op
+	Resource   = resource.Resource
+	Change     = resource.Change
+	Step       = resource.Step
+	Status     = resource.Status
+	Diagnostic = resource.Diagnostic
+	instance   = resource.Instance
 )
 
 // See the package resource.
@@ -22,12 +25,15 @@ const (
 	Forget  = resource.Forget
 	Read    = resource.Read
 
+	Started  = resource.Started
+	Finished = resource.Finished
+	Failed   = resource.Failed
+
 	StackType        = resource.StackType
 	unfinishedOutput = resource.UnfinishedOutput
 )
 
-// NameOf is resource.NameOf.
-func NameOf(urn string) string { return resource.NameOf(urn) }
+func nameOf(urn string) string { return resource.NameOf(urn) }
 
 func newChange(op Op, old, next *Resource) Change { return resource.NewChange(op, old, next) }
 

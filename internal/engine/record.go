@@ -135,7 +135,7 @@ func (r *recorder) addStep(step pulumiengine.StepEventMetadata, status Status) {
 	}
 	switch {
 	case status == Failed:
-		r.failed = append(r.failed, Step{change, action, status})
+		r.failed = append(r.failed, Step{Change: change, Action: action, Status: status})
 	case status != Finished || change.New == nil:
 	case !change.New.Custom:
 		r.unpublished[change.URN] = nil
@@ -145,7 +145,7 @@ func (r *recorder) addStep(step pulumiengine.StepEventMetadata, status Status) {
 		}
 	}
 	if action != Same && action != Replace {
-		r.report(Step{change, action, status})
+		r.report(Step{Change: change, Action: action, Status: status})
 	}
 }
 
@@ -178,7 +178,7 @@ func (r *recorder) addRefresh(step pulumiengine.StepEventMetadata, status Status
 			r.list.put(change)
 		}
 	}
-	r.report(Step{change, Read, status})
+	r.report(Step{Change: change, Action: Read, Status: status})
 }
 
 func (r *recorder) report(step Step) {

@@ -26,7 +26,7 @@ func revertRenames(snapshot *deploy.Snapshot, renames []Change) (*deploy.Snapsho
 	}
 	for _, state := range all.Resources {
 		parent := former[state.Parent]
-		suffix, isPart := strings.CutPrefix(state.URN.Name(), NameOf(string(state.Parent))+"-")
+		suffix, isPart := strings.CutPrefix(state.URN.Name(), nameOf(string(state.Parent))+"-")
 		if _, known := former[state.URN]; !known && parent != "" {
 			name := state.URN.Name()
 			if isPart {

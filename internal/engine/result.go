@@ -30,23 +30,6 @@ type Options struct {
 	Abandon <-chan struct{}
 }
 
-// Step reports on one call to a provider. A replacement has two: a Create and a Delete.
-type Step struct {
-	Change
-	Action Op
-	Status Status
-}
-
-// Status is how far a Step has come.
-type Status int
-
-// The values of Status.
-const (
-	Started Status = iota
-	Finished
-	Failed
-)
-
 // Result is what a run did, or would do. A failed run has one too.
 type Result struct {
 	Changes     []Change
@@ -54,13 +37,6 @@ type Result struct {
 	Violations  []Violation
 	// Failed are the steps that a provider refused or did not finish.
 	Failed []Step
-}
-
-// Diagnostic is a message from the engine, a provider or the program.
-type Diagnostic struct {
-	URN     string // empty if it is about no one resource
-	Error   bool
-	Message string
 }
 
 // Violation is a policy that a resource breaks.
@@ -102,6 +78,3 @@ var (
 type RefusedError struct{ Reason string }
 
 func (e RefusedError) Error() string { return e.Reason }
-
-// Subject names the resource that a diagnostic is about, or is empty.
-func (d Diagnostic) Subject() string { return NameOf(d.URN) }

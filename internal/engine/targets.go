@@ -108,7 +108,7 @@ func (s *Stack) explainTargets(p *Preview) error {
 		name := match[1]
 		if change := tree.Find(name); change != nil {
 			name = tree.NameFor(tree.Owner(change))
-		} else if strings.HasPrefix(NameOf(name), "default") { // a provider, which goes once its resources do
+		} else if strings.HasPrefix(nameOf(name), "default") { // a provider, which goes once its resources do
 			return true
 		}
 		flags = append(flags, shellquote.Join("--target", name))

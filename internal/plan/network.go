@@ -9,7 +9,7 @@ import (
 
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/display"
-	"github.com/secopslog/blueprint/internal/engine"
+	"github.com/secopslog/blueprint/internal/resource"
 )
 
 // reservedAddresses is how many of each subnet's addresses AWS keeps for itself.
@@ -54,7 +54,7 @@ const (
 
 // drawn is a resource whose type declares a kit.Drawing.
 type drawn struct {
-	*engine.Resource
+	*resource.Resource
 	*kit.Drawing
 }
 
@@ -64,7 +64,7 @@ type wiring struct {
 	links map[[2]string]string // where a link leads, by its start and destination
 }
 
-func networksOf(catalog *kit.Catalog, resources []*engine.Resource) []Network {
+func networksOf(catalog *kit.Catalog, resources []*resource.Resource) []Network {
 	w := wiring{byID: map[string]drawn{}, links: map[[2]string]string{}}
 	networks := map[string]*Network{}
 	var parts []drawn
@@ -75,7 +75,7 @@ func networksOf(catalog *kit.Catalog, resources []*engine.Resource) []Network {
 		}
 		switch d := (drawn{r, declared.Drawing}); d.As {
 		case kit.SymbolNetwork:
-			networks[r.ID] = &Network{URN: r.URN, Name: engine.NameOf(r.Parent), Range: shown(r, d.Range)}
+			networks[r.ID] = &Network{URN: r.URN, Name: resource.NameOf(r.Parent), Range: shown(r, d.Range)}
 		case kit.SymbolLink:
 			w.links[[2]string{kit.Text(r.Inputs, d.From), kit.FirstText(r.Inputs, d.Destination...)}] = kit.FirstText(r.Inputs, d.To...)
 		case kit.SymbolStore, kit.SymbolService:
@@ -122,7 +122,7 @@ func (w wiring) subnet(d drawn) Subnet {
 		Route: w.route(d, "0.0.0.0/0"), RouteIPv6: w.route(d, "::/0"),
 	}
 	if d.Tier != nil {
-		subnet.Tier = d.Tier(strings.TrimPrefix(d.Name, engine.NameOf(d.Parent)+"-"))
+		subnet.Tier = d.Tier(strings.TrimPrefix(d.Name, resource.NameOf(d.Parent)+"-"))
 	}
 	if prefix, err := netip.ParsePrefix(subnet.Range); err == nil {
 		subnet.Usable = 1<<(prefix.Addr().BitLen()-prefix.Bits()) - reservedAddresses
@@ -147,7 +147,7 @@ func (w wiring) gateway(d drawn) *Gateway {
 }
 
 // shown gives a string input, masked if it is secret.
-func shown(r *engine.Resource, key string) string {
+func shown(r *resource.Resource, key string) string {
 	text := fmt.Sprint(display.Plain(r.Inputs.Get(key), false))
 	if kit.HasStandIn(text) {
 		return "[not known]"

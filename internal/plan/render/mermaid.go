@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/secopslog/blueprint/components/kit"
-	"github.com/secopslog/blueprint/internal/engine"
 	"github.com/secopslog/blueprint/internal/plan"
 	"github.com/secopslog/blueprint/internal/report"
+	"github.com/secopslog/blueprint/internal/resource"
 )
 
 // Fills are light and text is dark, so that both of GitHub's themes can show them.
@@ -29,8 +29,8 @@ type picture struct {
 	catalog *kit.Catalog
 	depth   int
 	count   int
-	ids     map[string]string    // by URN
-	ops     map[string]engine.Op // by URN; empty unless the stack was compared
+	ids     map[string]string      // by URN
+	ops     map[string]resource.Op // by URN; empty unless the stack was compared
 	styles  strings.Builder
 }
 
@@ -53,9 +53,9 @@ func Mermaid(w io.Writer, p *plan.Plan) error {
 }
 
 func (pic *picture) stack(stack *plan.Stack) {
-	pic.ops = map[string]engine.Op{}
+	pic.ops = map[string]resource.Op{}
 	for _, change := range stack.Changes {
-		if stack.Status != plan.Planned && change.Op != engine.Update {
+		if stack.Status != plan.Planned && change.Op != resource.Update {
 			pic.ops[change.URN] = change.Op
 		}
 	}
@@ -65,7 +65,7 @@ func (pic *picture) stack(stack *plan.Stack) {
 	}
 	pic.standalone(stack.Resources)
 	for _, loss := range stack.Verdict.Losses {
-		if pic.ops[loss.URN] == engine.Delete {
+		if pic.ops[loss.URN] == resource.Delete {
 			pic.node(loss.URN, `["%s"]`, "isolated", loss.Name)
 		}
 	}
