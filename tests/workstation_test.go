@@ -64,8 +64,7 @@ func TestAWorkstationWhoseReplyIsLostIsMadeOnce(t *testing.T) {
 	up()
 	assert.Equal(t, []any{"ws-1", "ws-2"}, ids())
 	p.run("preview", "--expect-no-changes")
-	p.run("refresh", "--yes")
-	up()
+	up("--refresh")
 	assert.Contains(t, p.run("output"), "ws-1")
 
 	p.write("Pulumi.yaml", strings.Replace(desk, "one", "two", 1))

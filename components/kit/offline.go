@@ -52,7 +52,7 @@ func (s *Shape) FitStandIns(v property.Value) property.Value {
 	if isStandIn(v) && !s.Plain {
 		switch s.Kind {
 		case KindText:
-		case KindInteger:
+		case KindInteger, KindNumber:
 			return property.WithGoValue(v, float64(max(1, *cmp.Or(s.Min, new(int)))))
 		case KindBoolean:
 			return property.WithGoValue(v, false)

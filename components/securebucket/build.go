@@ -66,7 +66,7 @@ func build(b *kit.Builder, args Args, self *SecureBucket) error {
 // outlivedBy makes the bucket itself depend on whatever made its key or log target,
 // so that those are deleted only after the bucket is gone.
 func outlivedBy(used pulumi.StringInput) pulumi.ResourceOption {
-	sameDependencies := used.ToStringOutput().ApplyT(func(string) []pulumi.Resource { return nil })
+	sameDependencies := kit.Apply(used.ToStringOutput(), func(string) []pulumi.Resource { return nil })
 	return pulumi.DependsOnInputs(sameDependencies.(pulumi.ResourceArrayOutput))
 }
 

@@ -12,14 +12,14 @@ func identityPolicy(a bucketpolicy.Access, bucketArn pulumi.StringOutput, keyArn
 	if keyArn == nil {
 		keyArn = pulumi.String("")
 	}
-	return pulumi.All(bucketArn, keyArn).ApplyT(func(known []any) (string, error) {
+	return kit.Apply(pulumi.All(bucketArn, keyArn), func(known []any) (string, error) {
 		return kit.Policy(a.ForRole(known[0].(string), known[1].(string))...)
 	}).(pulumi.StringOutput)
 }
 
 // account is the account that may deliver access logs, or "" when the bucket receives none.
 func (s *settings) account(args Args) pulumi.StringOutput {
-	return args.ReceivesAccessLogs.ToBoolOutput().ApplyT(func(receives bool) (string, error) {
+	return kit.Apply(args.ReceivesAccessLogs.ToBoolOutput(), func(receives bool) (string, error) {
 		if !receives {
 			return "", nil
 		}
@@ -32,7 +32,7 @@ func (s *settings) account(args Args) pulumi.StringOutput {
 }
 
 func bucketPolicy(bucketArn, logAccount pulumi.StringOutput, args Args) pulumi.StringOutput {
-	return pulumi.All(bucketArn, logAccount, orNone(args.Readers), orNone(args.Writers)).ApplyT(func(known []any) (string, error) {
+	return kit.Apply(pulumi.All(bucketArn, logAccount, orNone(args.Readers), orNone(args.Writers)), func(known []any) (string, error) {
 		grants := bucketpolicy.Grants{LogAccount: known[1].(string), Readers: known[2].([]string), Writers: known[3].([]string)}
 		return kit.Policy(grants.Statements(known[0].(string))...)
 	}).(pulumi.StringOutput)

@@ -48,7 +48,7 @@ func (r Rule) awsArgs(name string, group *ec2.SecurityGroup, tags pulumi.StringM
 	protocol := r.Protocol.ToStringOutput()
 	args := vpc.SecurityGroupIngressRuleArgs{
 		SecurityGroupId:           group.ID(),
-		IpProtocol:                protocol.ApplyT(awsProtocol).(pulumi.StringOutput),
+		IpProtocol:                kit.Apply(protocol, awsProtocol).(pulumi.StringOutput),
 		FromPort:                  r.FromPort,
 		ToPort:                    r.ToPort,
 		ReferencedSecurityGroupId: r.SecurityGroupID,
@@ -56,7 +56,7 @@ func (r Rule) awsArgs(name string, group *ec2.SecurityGroup, tags pulumi.StringM
 		Tags:                      tags,
 	}
 	if r.FromPort == nil {
-		everyType := protocol.ApplyT(portsOfPortless).(pulumi.IntPtrOutput)
+		everyType := kit.Apply(protocol, portsOfPortless).(pulumi.IntPtrOutput)
 		args.FromPort, args.ToPort = everyType, everyType
 	}
 	if r.Cidr != nil {
@@ -81,7 +81,7 @@ func portsOfPortless(protocol string) *int {
 }
 
 func inFamily(cidr pulumi.StringInput, ipv6 bool) pulumi.StringPtrOutput {
-	return cidr.ToStringOutput().ApplyT(func(text string) *string {
+	return kit.Apply(cidr.ToStringOutput(), func(text string) *string {
 		if isIPv6 := strings.Contains(text, ":") && !kit.HasStandIn(text); isIPv6 != ipv6 {
 			return nil
 		}

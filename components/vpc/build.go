@@ -106,7 +106,7 @@ func (n *network) subnet(suffix string, t tier, zone string) *ec2.Subnet {
 }
 
 func carve(block pulumi.StringInput, place func(netip.Prefix, tier, int) netip.Prefix, t tier, zone string) pulumi.StringOutput {
-	return block.ToStringOutput().ApplyT(func(text string) (string, error) {
+	return kit.Apply(block.ToStringOutput(), func(text string) (string, error) {
 		if kit.HasStandIn(text) {
 			return fmt.Sprintf("%s-%s of %s", t, letter(zone), text), nil
 		}

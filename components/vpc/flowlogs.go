@@ -26,7 +26,7 @@ func (n *network) flowLogs() {
 		Tags:            n.args.Tags,
 	})
 	role := kit.Child(n.Builder, roleSuffix, iam.NewRole, &iam.RoleArgs{
-		AssumeRolePolicy: pulumi.All(n.vpc.Arn, n.vpc.OwnerId).ApplyT(func(known []any) (string, error) {
+		AssumeRolePolicy: kit.Apply(pulumi.All(n.vpc.Arn, n.vpc.OwnerId), func(known []any) (string, error) {
 			return trustPolicy(known[0].(string), known[1].(string))
 		}),
 		Tags: n.args.Tags,
@@ -34,7 +34,7 @@ func (n *network) flowLogs() {
 	policy := kit.Child(n.Builder, "flow-logs-policy", iam.NewRolePolicy, &iam.RolePolicyArgs{
 		Role:   role.ID(),
 		Name:   pulumi.String("write-flow-logs"),
-		Policy: group.Arn.ApplyT(deliveryPolicy),
+		Policy: kit.Apply(group.Arn, deliveryPolicy),
 	})
 	// AWS refuses a second flow log that equals the first.
 	kit.Child(n.Builder, "flow-logs", ec2.NewFlowLog, &ec2.FlowLogArgs{

@@ -44,7 +44,7 @@ type stepGuard struct {
 func newStepGuard(r *run, p *Preview, deletions *deletions) *stepGuard {
 	g := &stepGuard{
 		gate: r.options.Gate, catalog: r.definition.Catalog, record: &r.record, deletions: deletions,
-		targets: r.targets, before: p.before,
+		targets: r.targets, before: slices.Clone(p.before),
 	}
 	for _, change := range p.Changes {
 		g.list.put(change)
@@ -158,6 +158,18 @@ func (g *stepGuard) beforeForgetting(change Change) error {
 	return errors.New("it was there in the preview and cannot be found now, so it stays in the state")
 }
 
+// changeID follows a refresh that gives a resource another id, so that the old one is not taken for deleted.
+func (g *stepGuard) changeID(urn resource.URN, from, to resource.ID) {
+	g.mutex.Lock()
+	defer g.mutex.Unlock()
+	for i, old := range g.before {
+		if old.URN == string(urn) && old.ID == string(from) {
+			refreshed := *old
+			refreshed.ID, g.before[i] = string(to), &refreshed
+		}
+	}
+}
+
 // previewed finds what the preview knew of a resource, under its old or new URN. Where an old copy
 // has the same id, it is the current one.
 func (g *stepGuard) previewed(urn resource.URN, id resource.ID) (match Change, found bool) {
@@ -196,6 +208,9 @@ func (p gatedProvider) Diff(ctx context.Context, request plugin.DiffRequest) (pl
 
 func (p gatedProvider) Read(ctx context.Context, request plugin.ReadRequest) (plugin.ReadResponse, error) {
 	read, err := p.Provider.Read(ctx, request)
+	if err == nil && read.ID != "" && read.ID != request.ID {
+		p.guard.changeID(request.URN, request.ID, read.ID)
+	}
 	if err != nil || read.ID != "" && read.Outputs != nil {
 		return read, err
 	}

@@ -56,7 +56,8 @@ func newStackRun(p pair, request Request) *stackRun {
 		r.findings = r.headChecked.Findings
 	}
 	if p.base != nil {
-		r.baseChecked = validate.Stack(r.catalog, p.base.Blueprint, p.base.stack, settings.Settings{})
+		// The base may use a type that is no longer offered.
+		r.baseChecked = validate.Stack(r.catalog.With(r.catalog.Entries()...), p.base.Blueprint, p.base.stack, settings.Settings{})
 		if i := slices.IndexFunc(r.baseChecked.Findings, keepsBaseFromRunning); i >= 0 {
 			r.baseFault = r.baseChecked.Findings[i].Message
 		}
