@@ -15,8 +15,8 @@ import (
 )
 
 // invokeParenter sends a component's invokes to the providers that its children get. Construct is not told
-// of a provider that a YAML program gave to the component's parent. The engine finds it for whatever names
-// the component as its parent, which Pulumi's Go SDK does for resources but not for invokes.
+// of a provider that a YAML program gave to the component's parent. The engine finds it for an invoke that names
+// that parent, but Pulumi's Go SDK names none. Naming the component itself would race with its registration.
 type invokeParenter struct {
 	pulumirpc.ResourceProviderServer
 }
@@ -25,7 +25,6 @@ func (s invokeParenter) Construct(ctx context.Context, req *pulumirpc.ConstructR
 	if parent := resource.URN(req.GetParent()); !parent.IsValid() || parent.QualifiedType() == resource.RootStackType {
 		return s.ResourceProviderServer.Construct(ctx, req)
 	}
-	self := resource.CreateURN(req.GetName(), req.GetType(), resource.URN(req.GetParent()), req.GetProject(), req.GetStack())
 	monitor, err := grpc.NewClient(req.GetMonitorEndpoint(), grpc.WithTransportCredentials(insecure.NewCredentials()), rpcutil.GrpcChannelOptions())
 	if err != nil {
 		return nil, err
@@ -35,7 +34,7 @@ func (s invokeParenter) Construct(ctx context.Context, req *pulumirpc.ConstructR
 	if err != nil {
 		return nil, err
 	}
-	proxy := grpc.NewServer(grpc.UnknownServiceHandler(forwardTo(monitor, self)), grpc.MaxRecvMsgSize(math.MaxInt32))
+	proxy := grpc.NewServer(grpc.UnknownServiceHandler(forwardTo(monitor, resource.URN(req.GetParent()))), grpc.MaxRecvMsgSize(math.MaxInt32))
 	go proxy.Serve(listener) //nolint:errcheck // It ends with Stop.
 	defer proxy.Stop()
 

@@ -121,9 +121,6 @@ func (e *stackCheck) applyOptions(r *resource) {
 			r.explicit = append(r.explicit, provider.Type.Package)
 		}
 	}
-	if r.aws == nil && parent != nil && parent.aws != nil {
-		e.inheritAWS(r, parent)
-	}
 }
 
 // lostResource stands for one that a reported mistake hides. Nothing is known of its provider.
@@ -140,17 +137,9 @@ func (e *stackCheck) inherit(r, parent *resource) {
 		r.lineage = parent.lineage + "$" + parent.Type.Token
 	}
 	r.explicit = slices.Clone(parent.explicit)
-}
-
-// inheritAWS refuses a provider that a component would only half inherit: Pulumi gives
-// it to the component's children, but may send its look-ups to the default provider.
-func (e *stackCheck) inheritAWS(r, parent *resource) {
-	if r.Type == nil || r.Type.Class != schema.Component || parent.Type.Class != schema.Component {
-		return
-	}
-	if r.aws = parent.aws; !r.aws.lost {
-		e.Fail(e.At(load.Get(r.Node, "options", "parent")), eval.RuleOption, "give it the same provider as its parent, under options.providers",
-			"%s would be deployed with its parent's AWS provider, but would look up its region and zones with the default one", report.Clip(r.Name))
+	// Only components hand an AWS provider down: below a custom resource, the default one serves again.
+	if r.Type != nil && r.Type.Class == schema.Component && parent.Type.Class == schema.Component {
+		r.aws = parent.aws
 	}
 }
 
