@@ -65,7 +65,7 @@ func (f *auditFlags) run(cmd *cobra.Command, args []string) error {
 	}
 	return f.write(cmd, report.Report{
 		Findings: result.Findings, Checked: []string{file}, Summary: result.Summary(),
-		Rules: slices.Concat(policy.Rules(platformOf(cmd).policies), settings.SharedRules()),
+		Rules: reportRules(slices.Concat(policy.Rules(platformOf(cmd).policies), settings.SharedRules())),
 		Extra: map[string]any{"share": result.Share},
 	})
 }

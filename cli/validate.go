@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/report"
 	"github.com/secopslog/blueprint/internal/validate"
 	"github.com/secopslog/blueprint/internal/workspace"
@@ -47,7 +48,7 @@ its blueprint. Any other file, or - for standard input, is checked on its own.`,
 					"; a blueprint is a Pulumi.yaml with runtime: yaml, and blueprint new writes one")
 			}
 			return flags.write(cmd, report.Report{
-				Findings: summary.Findings, Checked: summary.Files, Summary: summarize(summary), Rules: validate.Rules(run.Catalog),
+				Findings: summary.Findings, Checked: summary.Files, Summary: summarize(summary), Rules: reportRules(validate.Rules(run.Catalog)),
 			})
 		},
 	}
@@ -61,4 +62,12 @@ func summarize(summary validate.Summary) string {
 		checked += " and " + report.Plural(stacks, "stack")
 	}
 	return fmt.Sprintf("Checked %s: %s.", checked, report.Tally(summary.Findings))
+}
+
+func reportRules(rules []kit.Rule) []report.Rule {
+	converted := make([]report.Rule, len(rules))
+	for i, rule := range rules {
+		converted[i] = report.Rule{Name: rule.Name, Why: rule.Why, Fix: rule.Fix}
+	}
+	return converted
 }

@@ -169,7 +169,7 @@ func (p Printer) Outputs(indent string, outputs property.Map, reveal bool) {
 
 func (p Printer) output(indent, label string, value property.Value, reveal bool) {
 	shown := reveal || !value.Secret()
-	if strings.HasPrefix(strings.TrimSpace(label), "::") { // a command to a CI runner
+	if report.StartsCommand(label) {
 		label = `"` + strings.TrimSuffix(label, ":") + `":`
 	}
 	switch {

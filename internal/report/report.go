@@ -6,7 +6,6 @@ import (
 	"io"
 	"strings"
 
-	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/finding"
 )
 
@@ -27,6 +26,9 @@ func Formats() []string {
 	return []string{string(Text), string(JSON), string(SARIF), string(GitHub), string(JUnit)}
 }
 
+// Rule documents one kind of finding.
+type Rule struct{ Name, Why, Fix string }
+
 // Report is the outcome of one run.
 type Report struct {
 	Findings []finding.Finding
@@ -37,7 +39,7 @@ type Report struct {
 	// Strict makes warnings failures in JUnit.
 	Strict bool
 	// Rules document the findings' rules in SARIF.
-	Rules []kit.Rule
+	Rules []Rule
 	// Extra holds further top-level fields for the JSON format.
 	Extra map[string]any
 }

@@ -72,10 +72,10 @@ func TestSARIFMeetsItsSchema(t *testing.T) {
 
 func TestGitHubEscapesItsSeparators(t *testing.T) {
 	out := written(t, GitHub, Report{Findings: []finding.Finding{{
-		Rule: "r", Severity: finding.Warning, Message: "100%", Hint: "mend",
+		Rule: "r", Severity: finding.Warning, Message: "100%", Hint: "fix",
 		Place: finding.Place{File: "a,b:c.yaml", Line: 1, Column: 2, EndColumn: 4},
 	}}})
-	assert.Equal(t, "::warning file=a%2Cb%3Ac.yaml,line=1,col=2,endColumn=4,title=r::100%25%0AFix: mend\n", out)
+	assert.Equal(t, "::warning file=a%2Cb%3Ac.yaml,line=1,col=2,endColumn=4,title=r::100%25%0AFix: fix\n", out)
 }
 
 func TestJUnitFailsWarningsOnlyWhenStrict(t *testing.T) {

@@ -9,7 +9,6 @@ import (
 
 	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
 
-	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/finding"
 )
 
@@ -39,12 +38,12 @@ func writeSARIF(w io.Writer, r Report) error {
 	return WriteJSON(w, sarif.NewReport().AddRun(run))
 }
 
-func sarifRule(name string, rules []kit.Rule) *sarif.ReportingDescriptor {
+func sarifRule(name string, rules []Rule) *sarif.ReportingDescriptor {
 	text := func(text string) *sarif.MultiformatMessageString {
 		return sarif.NewMultiformatMessageString().WithText(text)
 	}
 	descriptor := sarif.NewRule(name).WithShortDescription(text(name))
-	if i := slices.IndexFunc(rules, func(rule kit.Rule) bool { return rule.Name == name }); i >= 0 {
+	if i := slices.IndexFunc(rules, func(rule Rule) bool { return rule.Name == name }); i >= 0 {
 		descriptor.WithFullDescription(text(rules[i].Why)).WithHelp(text(rules[i].Fix))
 	}
 	return descriptor

@@ -86,7 +86,7 @@ const longestText = 400
 
 // code shows someone's text as it is. Inside code, GitHub makes no links and notifies nobody.
 func code(text string) string {
-	text = clip(report.Escape(text), longestText)
+	text = report.ClipTo(report.Escape(text), longestText)
 	if text == "" || strings.ContainsAny(text, "`|<>\\[") {
 		return "<code>" + entities(text) + "</code>"
 	}
@@ -109,7 +109,7 @@ func entities(text string) string {
 
 // prose is a sentence that may hold someone's text. Each word that is more than a word becomes code.
 func prose(text string) string {
-	words := strings.Fields(clip(text, 2*longestText))
+	words := strings.Fields(report.ClipTo(text, 2*longestText))
 	for i, word := range words {
 		bare := strings.TrimRight(word, ".,;:?")
 		if _, odd := kit.Stray(bare, "-'()"); odd || strings.HasPrefix(bare, "-") {

@@ -188,7 +188,7 @@ func gatewayName(gateway plan.Gateway) string {
 // differences words the values that a change alters, the first few of them.
 func differences(change plan.Change, quote func(string) string) []string {
 	const most, longest = 6, 100
-	value := func(text string) string { return quote(clip(text, longest)) }
+	value := func(text string) string { return quote(report.ClipTo(text, longest)) }
 	var lines []string
 	for _, d := range change.Differences[:min(len(change.Differences), most)] {
 		switch {
@@ -204,13 +204,6 @@ func differences(change plan.Change, quote func(string) string) []string {
 		lines = append(lines, fmt.Sprintf("and %d more", more))
 	}
 	return lines
-}
-
-func clip(text string, longest int) string {
-	if runes := []rune(text); len(runes) > longest {
-		return string(runes[:longest]) + "…"
-	}
-	return text
 }
 
 const uncertainNote = "not certain: it rests on a value that cannot be known offline"

@@ -129,7 +129,7 @@ func (out textWriter) list(heading string, items []string) {
 func wrap(pieces []string, separator string, width int) []string {
 	lines := []string{pieces[0]}
 	for _, piece := range pieces[1:] {
-		if last := &lines[len(lines)-1]; len(*last)+len(separator)+len(piece) <= width || strings.HasPrefix(piece, "::") {
+		if last := &lines[len(lines)-1]; len(*last)+len(separator)+len(piece) <= width || report.StartsCommand(piece) {
 			*last += separator + piece
 		} else {
 			lines = append(lines, piece)
