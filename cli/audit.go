@@ -10,8 +10,8 @@ import (
 
 	"github.com/secopslog/blueprint/internal/audit"
 	"github.com/secopslog/blueprint/internal/export"
+	"github.com/secopslog/blueprint/internal/repoconfig"
 	"github.com/secopslog/blueprint/internal/report"
-	"github.com/secopslog/blueprint/internal/settings"
 	"github.com/secopslog/blueprint/policy"
 )
 
@@ -49,7 +49,7 @@ func (f *auditFlags) run(cmd *cobra.Command, args []string) error {
 	if len(args) > 0 {
 		dir = args[0]
 	}
-	rules, err := settings.For(dir, f.settingsFile)
+	rules, err := repoconfig.For(dir, f.settingsFile)
 	if err != nil {
 		return err
 	}
@@ -65,7 +65,7 @@ func (f *auditFlags) run(cmd *cobra.Command, args []string) error {
 	}
 	return f.write(cmd, report.Report{
 		Findings: result.Findings, Checked: []string{file}, Summary: result.Summary(),
-		Rules: reportRules(slices.Concat(policy.Rules(platformOf(cmd).policies), settings.SharedRules())),
+		Rules: reportRules(slices.Concat(policy.Rules(platformOf(cmd).policies), repoconfig.SharedRules())),
 		Extra: map[string]any{"share": result.Share},
 	})
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/secopslog/blueprint/components/region"
+	"github.com/secopslog/blueprint/internal/repoconfig"
 	"github.com/secopslog/blueprint/internal/report"
-	"github.com/secopslog/blueprint/internal/settings"
 	"github.com/secopslog/blueprint/internal/starter"
 )
 
@@ -31,7 +31,7 @@ that adds components and policies of your own. Nothing is overwritten.`,
 		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			blueprint.Dir, blueprint.Catalog = filepath.Clean(append(args, ".")[0]), platformOf(cmd).catalog
-			if blueprint.Settings, err = settings.For(blueprint.Dir, ""); err != nil {
+			if blueprint.Settings, err = repoconfig.For(blueprint.Dir, ""); err != nil {
 				return err
 			}
 			write, steps := blueprint.Write, blueprintSteps(blueprint)

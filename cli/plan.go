@@ -12,8 +12,8 @@ import (
 	"github.com/secopslog/blueprint/internal/export"
 	"github.com/secopslog/blueprint/internal/plan"
 	"github.com/secopslog/blueprint/internal/plan/render"
+	"github.com/secopslog/blueprint/internal/repoconfig"
 	"github.com/secopslog/blueprint/internal/report"
-	"github.com/secopslog/blueprint/internal/settings"
 )
 
 func planCommands() []*cobra.Command { return []*cobra.Command{newPlanCommand()} }
@@ -97,7 +97,7 @@ func (f *planFlags) complete(cmd *cobra.Command, args []string) (err error) {
 	}
 	f.Catalog, f.Policies = platformOf(cmd).catalog, platformOf(cmd).policies
 	f.Dir = append(args, ".")[0]
-	if f.Settings, err = settings.For(f.Dir, f.settingsFile); err != nil || f.StateName == "" {
+	if f.Settings, err = repoconfig.For(f.Dir, f.settingsFile); err != nil || f.StateName == "" {
 		return err
 	}
 	f.State, err = export.LoadDeployment(f.StateName, cmd.InOrStdin())

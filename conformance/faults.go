@@ -17,7 +17,7 @@ import (
 	"github.com/secopslog/blueprint/components/kit/kittest"
 	"github.com/secopslog/blueprint/internal/finding"
 	"github.com/secopslog/blueprint/internal/load"
-	"github.com/secopslog/blueprint/internal/settings"
+	"github.com/secopslog/blueprint/internal/repoconfig"
 	"github.com/secopslog/blueprint/internal/validate"
 	"github.com/secopslog/blueprint/policy"
 )
@@ -42,7 +42,7 @@ func (f *faults) exampleValidates(t *testing.T, catalog *kit.Catalog, entry *kit
 	require.NoError(t, os.WriteFile(filepath.Join(dir, load.ProjectFile), []byte(text), 0o600))
 	blueprint, err := load.Dir(dir)
 	require.NoError(t, err)
-	for _, found := range validate.Stack(catalog, blueprint, kittest.Stack, settings.Settings{}).Findings {
+	for _, found := range validate.Stack(catalog, blueprint, kittest.Stack, repoconfig.Settings{}).Findings {
 		f.unless(found.Severity != finding.Error, "its Example does not validate: %s", found.Message)
 	}
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/urn"
 
 	"github.com/secopslog/blueprint/internal/finding"
-	"github.com/secopslog/blueprint/internal/settings"
+	"github.com/secopslog/blueprint/internal/repoconfig"
 )
 
 // Finding is one breach of a rule, with its Rule, Message, Hint, Resource and URN.
@@ -129,10 +129,10 @@ func (s *Stack) staleWaivers(findings []Finding, now time.Time) []Finding {
 		named = append(named, s.underEachOwner(f)...)
 	}
 	here := urn.URN(s.Nodes[0].URN)
-	own.Waivers = slices.DeleteFunc(slices.Clone(own.Waivers), func(w settings.Waiver) bool {
-		alone := settings.Settings{Waivers: []settings.Waiver{w}}
+	own.Waivers = slices.DeleteFunc(slices.Clone(own.Waivers), func(w repoconfig.Waiver) bool {
+		alone := repoconfig.Settings{Waivers: []repoconfig.Waiver{w}}
 		matches := len(alone.Waive(named, time.Time{})) < len(named)
 		return s.rule(w.Rule) == nil || !matches && !strings.HasPrefix(w.Resource, string(here.Project())+"/"+string(here.Stack())+"/")
 	})
-	return own.CheckWaivers(named, now, func(settings.Waiver) bool { return true })
+	return own.CheckWaivers(named, now, func(repoconfig.Waiver) bool { return true })
 }

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/secopslog/blueprint/components/kit"
-	"github.com/secopslog/blueprint/internal/settings"
+	"github.com/secopslog/blueprint/internal/repoconfig"
 )
 
 // Rule is one requirement. It needs a Name and at least one check.
@@ -52,7 +52,7 @@ func Rules(policies []*Rule) []kit.Rule {
 	var rules []kit.Rule
 	for _, rule := range policies {
 		documented := kit.Rule{Name: rule.Name, Why: rule.Why, Fix: rule.Fix}
-		if slices.Contains(settings.SharedRules(), documented) {
+		if slices.Contains(repoconfig.SharedRules(), documented) {
 			continue
 		}
 		if len(rule.Controls) > 0 {
@@ -65,7 +65,7 @@ func Rules(policies []*Rule) []kit.Rule {
 
 // sharedRule is a rule that validate checks too.
 func sharedRule(name string, check, checkStack func(*Subject)) *Rule {
-	all := settings.SharedRules()
+	all := repoconfig.SharedRules()
 	shared := all[slices.IndexFunc(all, func(rule kit.Rule) bool { return rule.Name == name })]
 	return &Rule{Name: name, Why: shared.Why, Fix: shared.Fix, Check: check, CheckStack: checkStack, perComponent: true}
 }

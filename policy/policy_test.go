@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/secopslog/blueprint/components/kit"
-	"github.com/secopslog/blueprint/internal/settings"
+	"github.com/secopslog/blueprint/internal/repoconfig"
 	"github.com/secopslog/blueprint/policy"
 )
 
@@ -25,9 +25,9 @@ func TestWaivers(t *testing.T) {
 		"expired elsewhere":    {"other", "2001-01-01", "bucket-protection versioning"},
 		"unused in this stack": {"shop/dev/net", "2999-01-01", "bucket-protection versioning, waiver "},
 	} {
-		waiver := settings.Waiver{Rule: "bucket-protection", Resource: c.resource, Expires: c.expires}
+		waiver := repoconfig.Waiver{Rule: "bucket-protection", Resource: c.resource, Expires: c.expires}
 		cases{name: {paved().edit("versioning", "Enabled", "Suspended"), c.want}}.
-			run(t, policy.Options{Recorded: true, Settings: settings.Settings{Waivers: []settings.Waiver{waiver}}})
+			run(t, policy.Options{Recorded: true, Settings: repoconfig.Settings{Waivers: []repoconfig.Waiver{waiver}}})
 	}
 }
 
@@ -49,7 +49,7 @@ func TestEveryRuleIsInTheManual(t *testing.T) {
 		row := regexp.MustCompile("(?m)^\\| `" + rule.Name + "` .*").Find(manual)
 		assert.Contains(t, string(row), map[bool]string{false: "| error", true: "| warning"}[rule.Warning], rule.Name)
 		assert.Contains(t, string(row), "| "+strings.Join(rule.Controls, ", "), rule.Name)
-		assert.True(t, slices.ContainsFunc(slices.Concat(policy.Rules(policy.Default()), settings.SharedRules()), func(documented kit.Rule) bool {
+		assert.True(t, slices.ContainsFunc(slices.Concat(policy.Rules(policy.Default()), repoconfig.SharedRules()), func(documented kit.Rule) bool {
 			return documented.Name == rule.Name && documented.Why != "" && documented.Fix != ""
 		}), rule.Name)
 	}

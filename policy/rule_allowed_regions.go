@@ -6,11 +6,11 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
 	"github.com/secopslog/blueprint/components/kit"
-	"github.com/secopslog/blueprint/internal/settings"
+	"github.com/secopslog/blueprint/internal/repoconfig"
 )
 
 func allowedRegions() *Rule {
-	return sharedRule(settings.RuleAllowedRegions, checkRegion, func(s *Subject) {
+	return sharedRule(repoconfig.RuleAllowedRegions, checkRegion, func(s *Subject) {
 		if s.hasRegionLimit() && s.region().IsNull() {
 			s.cannotJudge("the provider takes its region from the shell", "set aws:region, or the provider's region")
 		}

@@ -8,10 +8,10 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
 	"github.com/secopslog/blueprint/components/kit"
-	"github.com/secopslog/blueprint/internal/settings"
+	"github.com/secopslog/blueprint/internal/repoconfig"
 )
 
-func requiredTags() *Rule { return sharedRule(settings.RuleRequiredTags, checkTags, nil) }
+func requiredTags() *Rule { return sharedRule(repoconfig.RuleRequiredTags, checkTags, nil) }
 
 func checkTags(s *Subject) {
 	if len(s.stack.options.Settings.RequiredTags) == 0 || !s.isAWS() || !s.isTaggable() {

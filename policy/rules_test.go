@@ -14,7 +14,7 @@ import (
 	"github.com/secopslog/blueprint/components"
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/components/securebucket"
-	"github.com/secopslog/blueprint/internal/settings"
+	"github.com/secopslog/blueprint/internal/repoconfig"
 	"github.com/secopslog/blueprint/policy"
 )
 
@@ -189,7 +189,7 @@ func TestNetworks(t *testing.T) {
 }
 
 func TestSettings(t *testing.T) {
-	options := policy.Options{Recorded: true, Settings: settings.Settings{RequiredTags: []string{"team"}, AllowedRegions: []string{"eu-west-1"}}}
+	options := policy.Options{Recorded: true, Settings: repoconfig.Settings{RequiredTags: []string{"team"}, AllowedRegions: []string{"eu-west-1"}}}
 	untagged := func() stack { return paved().set("bucket", "{bucket: b}") }
 	const defaults = `{region: eu-west-1, defaultTags: '{"tags": {"team": "a"}}'}`
 	queue := func(typ, values string) stack {
@@ -238,14 +238,14 @@ func TestPlaceholderTagsAreUnknown(t *testing.T) {
 	tags := securebucket.Entry.Inputs().Field("tags").FitStandIns(property.New(kit.StandIn("tags")))
 	bucket := slices.IndexFunc(resources, func(r policy.Resource) bool { return r.Type == bucketType })
 	resources[bucket].Inputs = policy.Known(parse("{bucket: b}").Set("tags", tags))
-	assert.Empty(t, check(resources, policy.Options{Settings: settings.Settings{RequiredTags: []string{"team"}}}))
+	assert.Empty(t, check(resources, policy.Options{Settings: repoconfig.Settings{RequiredTags: []string{"team"}}}))
 }
 
 func TestSecretsStayOutOfFindings(t *testing.T) {
 	s := paved().set("aws", "{region: {secret: ap-south-2}}").
 		set("https", "{ipProtocol: tcp, fromPort: 2222, toPort: 2222, cidrIpv4: {secret: 64.0.0.0/2}}").
 		set("group", "{ingress: {secret: [{protocol: tcp, fromPort: 2222, toPort: 2222, cidrBlocks: [64.0.0.0/2]}]}}")
-	findings := check(s.resources(), policy.Options{Settings: settings.Settings{AllowedRegions: []string{"eu-west-1"}}})
+	findings := check(s.resources(), policy.Options{Settings: repoconfig.Settings{AllowedRegions: []string{"eu-west-1"}}})
 	assert.Subset(t, brief(findings), []string{"allowed-regions vpc", "open-group group", "open-group https"})
 	assert.NotRegexp(t, `ap-south-2|64\.0|2222`, fmt.Sprint(findings))
 }

@@ -4,7 +4,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
 	"github.com/secopslog/blueprint/components/kit"
-	"github.com/secopslog/blueprint/internal/settings"
+	"github.com/secopslog/blueprint/internal/repoconfig"
 )
 
 // Resource is one resource of a stack. Its values are fetched on demand, and each may be nil.
@@ -32,7 +32,7 @@ type Options struct {
 	Catalog *kit.Catalog
 	Rules   []*Rule
 	// Settings is the repository's .blueprint.yaml. The zero value requires and waives nothing.
-	Settings settings.Settings
+	Settings repoconfig.Settings
 	// Recorded marks a saved state, in which what is unknown will not become known.
 	Recorded bool
 }

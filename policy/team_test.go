@@ -13,7 +13,7 @@ import (
 	"github.com/secopslog/blueprint/components/awstypes"
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/components/securebucket"
-	"github.com/secopslog/blueprint/internal/settings"
+	"github.com/secopslog/blueprint/internal/repoconfig"
 	"github.com/secopslog/blueprint/policy"
 )
 
@@ -82,8 +82,8 @@ func TestAWaiverNamesEitherOfTwoNestedComponents(t *testing.T) {
 	weakened := wrapped().edit("versioning", "Enabled", "Suspended").resources()
 	assert.Equal(t, "team", check(weakened, policy.Options{Catalog: teamCatalog()})[0].Owner)
 	for _, name := range []string{"team", "team-data", "versioning"} {
-		waivers := []settings.Waiver{{Rule: "bucket-protection", Resource: "shop/dev/" + name, Expires: "2999-01-01"}}
-		assert.Empty(t, check(weakened, policy.Options{Catalog: teamCatalog(), Recorded: true, Settings: settings.Settings{Waivers: waivers}}), name)
+		waivers := []repoconfig.Waiver{{Rule: "bucket-protection", Resource: "shop/dev/" + name, Expires: "2999-01-01"}}
+		assert.Empty(t, check(weakened, policy.Options{Catalog: teamCatalog(), Recorded: true, Settings: repoconfig.Settings{Waivers: waivers}}), name)
 	}
 }
 
@@ -115,7 +115,7 @@ func TestDeclaringATypeGivesItRules(t *testing.T) {
 		"a second":    {topic().add("more", topicType, "news", "{tags: {team: a}}"), "component-contents more"},
 		"untagged":    {topic().set("topic", "{name: x}"), "required-tags topic"},
 		"overwritten": {topic().add("mine", topicRules, "root", "{arn: t}"), "stack-root mine, bucket-overwrite mine"},
-	}.run(t, policy.Options{Catalog: teamCatalog(), Recorded: true, Settings: settings.Settings{RequiredTags: []string{"team"}}})
+	}.run(t, policy.Options{Catalog: teamCatalog(), Recorded: true, Settings: repoconfig.Settings{RequiredTags: []string{"team"}}})
 }
 
 func TestATeamsRuleCannotLeakASecretOrCrashTheRun(t *testing.T) {

@@ -18,8 +18,8 @@ import (
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/finding"
 	"github.com/secopslog/blueprint/internal/load"
+	"github.com/secopslog/blueprint/internal/repoconfig"
 	"github.com/secopslog/blueprint/internal/schema"
-	"github.com/secopslog/blueprint/internal/settings"
 	"github.com/secopslog/blueprint/internal/validate"
 )
 
@@ -72,7 +72,7 @@ func TestValidCasesDeploy(t *testing.T) {
 func validated(t *testing.T, blueprint, stack string) validate.Outcome {
 	b, err := load.Tree{FS: fstest.MapFS{"Pulumi.yaml": {Data: []byte(blueprint)}, "Pulumi.dev.yaml": {Data: []byte(stack)}}}.Load(".")
 	require.NoError(t, err)
-	return validate.Stack(components.Catalog(), b, "dev", settings.Settings{})
+	return validate.Stack(components.Catalog(), b, "dev", repoconfig.Settings{})
 }
 
 func accepted(t *testing.T, blueprint, stack string) bool {

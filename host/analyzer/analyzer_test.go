@@ -17,7 +17,7 @@ import (
 	"github.com/secopslog/blueprint/components"
 	"github.com/secopslog/blueprint/components/awstypes"
 	"github.com/secopslog/blueprint/host/analyzer"
-	"github.com/secopslog/blueprint/internal/settings"
+	"github.com/secopslog/blueprint/internal/repoconfig"
 	"github.com/secopslog/blueprint/policy"
 )
 
@@ -39,7 +39,7 @@ type run struct {
 	lastMessage string
 }
 
-func start(t *testing.T, rules settings.Settings, preview bool) *run {
+func start(t *testing.T, rules repoconfig.Settings, preview bool) *run {
 	r := &run{t: t, pack: analyzer.New(policy.Options{Catalog: components.Catalog(), Rules: policy.Default(), Settings: rules}, func(policy.Finding) {})}
 	_, err := r.pack.ConfigureStack(t.Context(), &pulumirpc.AnalyzerStackConfigureRequest{DryRun: preview})
 	require.NoError(t, err)
@@ -93,7 +93,7 @@ func (r *run) brief(response *pulumirpc.AnalyzeResponse, err error) (lines []str
 }
 
 func TestAFindingIsReportedOnceAndEarly(t *testing.T) {
-	r := start(t, settings.Settings{}, true)
+	r := start(t, repoconfig.Settings{}, true)
 	assert.Equal(t, []string{"MANDATORY raw-resource"}, r.register(bucketType, "raw", "", nil))
 	assert.Equal(t, []string{"ADVISORY stack-root"}, r.register(roleType, "role", "", nil))
 	assert.Empty(t, r.finish(t.Context()))
@@ -101,14 +101,14 @@ func TestAFindingIsReportedOnceAndEarly(t *testing.T) {
 
 func TestAnUnknownValueIsJudgedInTheUpdate(t *testing.T) {
 	for status, want := range map[string][]string{sig.UnknownStringValue: nil, "Suspended": {"MANDATORY bucket-protection"}} {
-		r := start(t, settings.Settings{}, want == nil)
+		r := start(t, repoconfig.Settings{}, want == nil)
 		r.register(componentType, "data", "", nil)
 		assert.Equal(t, want, r.register(versioningType, "v", "data", values{"versioningConfiguration": values{"status": status}}))
 	}
 }
 
 func TestAComponentWithASettingsTypeIsNoSetting(t *testing.T) {
-	r := start(t, settings.Settings{}, true)
+	r := start(t, repoconfig.Settings{}, true)
 	r.register(componentType, "data", "", nil)
 	spoofed := r.keep(versioningType, "spoofed", "data", nil)
 	assert.Equal(t, []string{"MANDATORY component-contents"}, r.brief(r.pack.Analyze(t.Context(), &pulumirpc.AnalyzeRequest{
@@ -117,7 +117,7 @@ func TestAComponentWithASettingsTypeIsNoSetting(t *testing.T) {
 }
 
 func TestAnImpostorFailsOnlyOnceTheStackIsWhole(t *testing.T) {
-	r := start(t, settings.Settings{}, true)
+	r := start(t, repoconfig.Settings{}, true)
 	r.register(componentType, "data", "", nil)
 	assert.Empty(t, r.register(bucketType, "bare", "data", values{"bucket": "b"}))
 
@@ -128,7 +128,7 @@ func TestAnImpostorFailsOnlyOnceTheStackIsWhole(t *testing.T) {
 }
 
 func TestADestroyIsNotJudged(t *testing.T) {
-	r := start(t, settings.Settings{}, false)
+	r := start(t, repoconfig.Settings{}, false)
 	r.keep(componentType, "data", "", nil)
 	r.keep(bucketType, "bare", "data", values{"bucket": "b"})
 	r.keep(bucketType, "raw", "", values{"bucket": "c"})
@@ -136,7 +136,7 @@ func TestADestroyIsNotJudged(t *testing.T) {
 }
 
 func TestAParentThatIsOnlyReadIsNotLost(t *testing.T) {
-	r := start(t, settings.Settings{}, true)
+	r := start(t, repoconfig.Settings{}, true)
 	r.keep(roleType, "read", "", nil)
 	assert.Equal(t, []string{"ADVISORY stack-root"}, r.register("aws:iam/rolePolicy:RolePolicy", "mine", "read", nil))
 	assert.Contains(t, r.lastMessage, "is not part of a catalog component")
@@ -145,7 +145,7 @@ func TestAParentThatIsOnlyReadIsNotLost(t *testing.T) {
 func TestAnUpdateStopsEachResourceOfAComponent(t *testing.T) {
 	refused := []string{"MANDATORY required-tags"}
 	for preview, second := range map[bool][]string{true: nil, false: refused} {
-		r := start(t, settings.Settings{RequiredTags: []string{"team"}}, preview)
+		r := start(t, repoconfig.Settings{RequiredTags: []string{"team"}}, preview)
 		r.register("secopslog:index:Vpc", "net", "", nil)
 		assert.Equal(t, refused, r.register("aws:ec2/subnet:Subnet", "a", "net", values{"vpcId": "v"}))
 		assert.Equal(t, second, r.register("aws:ec2/subnet:Subnet", "b", "net", values{"vpcId": "v"}))
@@ -153,7 +153,7 @@ func TestAnUpdateStopsEachResourceOfAComponent(t *testing.T) {
 }
 
 func TestLevelsAreConfigurable(t *testing.T) {
-	r := start(t, settings.Settings{}, true)
+	r := start(t, repoconfig.Settings{}, true)
 	require.NoError(t, r.configure("stack-root", pulumirpc.EnforcementLevel_MANDATORY, nil))
 	require.NoError(t, r.configure("raw-resource", pulumirpc.EnforcementLevel_DISABLED, nil))
 	assert.Empty(t, r.register(bucketType, "raw", "", nil))
@@ -161,7 +161,7 @@ func TestLevelsAreConfigurable(t *testing.T) {
 }
 
 func TestMistakesInTheConfigAreRefused(t *testing.T) {
-	r := start(t, settings.Settings{}, true)
+	r := start(t, repoconfig.Settings{}, true)
 	require.ErrorContains(t, r.configure("stack-rot", 0, nil), "did you mean stack-root?")
 	require.ErrorContains(t, r.configure("required-tags", 0, values{"requiredTags": []any{"a"}}), `under "settings"`)
 	require.ErrorContains(t, r.configure("settings", 0, values{"requiredTag": []any{"a"}}), "did you mean requiredTags?")
@@ -179,7 +179,7 @@ waivers: [{rule: raw-resource, resource: shop/raw, reason: "a <web> site", expir
 	var config map[string]values
 	require.NoError(t, json.Unmarshal([]byte(printed.String()), &config))
 
-	r := start(t, settings.Settings{}, true)
+	r := start(t, repoconfig.Settings{}, true)
 	require.NoError(t, r.configure("settings", 0, config["settings"]))
 	assert.Equal(t, []string{"MANDATORY required-tags"}, r.register(bucketType, "raw", "", values{"bucket": "b"}))
 
@@ -219,14 +219,14 @@ func bucketSettings(id string) map[string]setting {
 
 // The engine shows a pack the inputs of a replacement before the provider has made up its new name.
 func TestAReplacementIsKnownByItsNewName(t *testing.T) {
-	r := start(t, settings.Settings{}, false)
+	r := start(t, repoconfig.Settings{}, false)
 	assert.Empty(t, r.registerBucket("data", "old", "new"))
 	assert.Empty(t, r.finish(t.Context()))
 	assert.Contains(t, r.register(awstypes.BucketPolicy.Token, "mine", "", values{"bucket": "new"}), "MANDATORY bucket-overwrite")
 }
 
 func TestAnOldCopyThatAwaitsDeletionIsNotTakenForItsReplacement(t *testing.T) {
-	r := start(t, settings.Settings{}, false)
+	r := start(t, repoconfig.Settings{}, false)
 	r.registerBucket("data", "new", "new")
 	r.keep(bucketType, "data-bucket", "data", values{"bucket": "old"})
 	assert.Empty(t, r.finish(t.Context()))
@@ -238,7 +238,7 @@ func TestWhatTheProgramDidNotRegisterIsNeverHeldAgainstIt(t *testing.T) {
 	ssh := func(cidr string) values {
 		return values{"securityGroupId": "sg-1", "ipProtocol": "tcp", "fromPort": 22, "toPort": 22, "cidrIpv4": cidr}
 	}
-	r := start(t, settings.Settings{}, true)
+	r := start(t, repoconfig.Settings{}, true)
 	r.keep(componentType, "before", "", nil)
 	r.keep(bucketType, "before-bucket", "before", values{"bucket": "b"})
 	for suffix, setting := range bucketSettings("b") {

@@ -13,8 +13,8 @@ import (
 	"google.golang.org/grpc"
 
 	"github.com/secopslog/blueprint/components/kit"
+	"github.com/secopslog/blueprint/internal/repoconfig"
 	"github.com/secopslog/blueprint/internal/report"
-	"github.com/secopslog/blueprint/internal/settings"
 	"github.com/secopslog/blueprint/policy"
 )
 
@@ -56,7 +56,7 @@ func Run(pack Pack, args []string, stdout io.Writer) error {
 }
 
 func printConfig(file string, stdout io.Writer) error {
-	rules, err := settings.For(".", file)
+	rules, err := repoconfig.For(".", file)
 	if err != nil {
 		return err
 	}

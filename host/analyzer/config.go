@@ -15,8 +15,8 @@ import (
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/finding"
 	"github.com/secopslog/blueprint/internal/load"
+	"github.com/secopslog/blueprint/internal/repoconfig"
 	"github.com/secopslog/blueprint/internal/schema"
-	"github.com/secopslog/blueprint/internal/settings"
 	"github.com/secopslog/blueprint/policy"
 )
 
@@ -98,16 +98,16 @@ func (s *server) Configure(_ context.Context, req *pulumirpc.ConfigureAnalyzerRe
 	return &emptypb.Empty{}, nil
 }
 
-func parseSettings(values map[string]any) (settings.Settings, error) {
+func parseSettings(values map[string]any) (repoconfig.Settings, error) {
 	text, err := json.Marshal(values)
 	if err != nil {
-		return settings.Settings{}, err
+		return repoconfig.Settings{}, err
 	}
-	rules := settings.Parse(load.Parse(settingsKey, text))
+	rules := repoconfig.Parse(load.Parse(settingsKey, text))
 	return rules, mistakes("the policy config's "+settingsKey, rules)
 }
 
-func mistakes(where string, rules settings.Settings) error {
+func mistakes(where string, rules repoconfig.Settings) error {
 	if !finding.HasErrors(rules.Findings) {
 		return nil
 	}

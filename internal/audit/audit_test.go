@@ -18,7 +18,7 @@ import (
 	"github.com/secopslog/blueprint/components"
 	"github.com/secopslog/blueprint/internal/audit"
 	"github.com/secopslog/blueprint/internal/export"
-	"github.com/secopslog/blueprint/internal/settings"
+	"github.com/secopslog/blueprint/internal/repoconfig"
 	"github.com/secopslog/blueprint/policy"
 )
 
@@ -26,7 +26,7 @@ import (
 const recordedStack = "testdata/stack.json"
 
 var (
-	allRules = settings.Settings{RequiredTags: []string{"team"}, AllowedRegions: []string{"us-east-1"}}
+	allRules = repoconfig.Settings{RequiredTags: []string{"team"}, AllowedRegions: []string{"us-east-1"}}
 	keepIn   = flag.String("keep", "", "save the benchmark's exports in this `folder`")
 )
 

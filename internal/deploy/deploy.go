@@ -19,9 +19,9 @@ import (
 	"github.com/secopslog/blueprint/internal/engine"
 	"github.com/secopslog/blueprint/internal/guard"
 	"github.com/secopslog/blueprint/internal/load"
+	"github.com/secopslog/blueprint/internal/repoconfig"
 	"github.com/secopslog/blueprint/internal/report"
 	"github.com/secopslog/blueprint/internal/resource"
-	"github.com/secopslog/blueprint/internal/settings"
 	"github.com/secopslog/blueprint/policy"
 )
 
@@ -101,7 +101,7 @@ func (r *Run) begin(operation engine.Operation) error {
 			return err
 		}
 	}
-	rules, err := settings.For(r.Program.Dir, r.SettingsFile)
+	rules, err := repoconfig.For(r.Program.Dir, r.SettingsFile)
 	r.policies = &enforce.Policies{Blueprint: r.Blueprint, Options: policy.Options{Catalog: r.Program.Catalog, Rules: r.Policies, Settings: rules}}
 	if operation != engine.Up {
 		return nil // A refresh takes only waivers from the settings, and can do without them.

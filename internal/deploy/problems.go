@@ -8,14 +8,14 @@ import (
 	"github.com/secopslog/blueprint/internal/engine"
 	"github.com/secopslog/blueprint/internal/finding"
 	"github.com/secopslog/blueprint/internal/load"
+	"github.com/secopslog/blueprint/internal/repoconfig"
 	"github.com/secopslog/blueprint/internal/report"
 	"github.com/secopslog/blueprint/internal/resource"
-	"github.com/secopslog/blueprint/internal/settings"
 	"github.com/secopslog/blueprint/internal/validate"
 )
 
 // validate checks the bytes that will run, and sets the policies that they run under.
-func (r *Run) validate(rules settings.Settings) error {
+func (r *Run) validate(rules repoconfig.Settings) error {
 	outcome := validate.Stack(r.Program.Catalog, r.Blueprint, r.Program.Stack, rules)
 	if err := r.showFindings(outcome.Findings); err != nil {
 		return err

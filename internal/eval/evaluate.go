@@ -111,7 +111,7 @@ func (e *Evaluation) Stamp(f finding.Finding) finding.Finding {
 // DemoteToWarning makes the last finding a warning.
 func (e *Evaluation) DemoteToWarning() {
 	last := &e.Findings[len(e.Findings)-1]
-	last.Severity, last.Binding = finding.Warning, false
+	last.Severity, last.Unwaivable = finding.Warning, false
 }
 
 // Relate adds another place to the last finding, unless that is where it already points.

@@ -251,7 +251,7 @@ func (p *Program) Fail(node *yaml.Node, rule, hint, format string, args ...any) 
 // Warn is Fail for a warning.
 func (p *Program) Warn(node *yaml.Node, rule, hint, format string, args ...any) {
 	p.Fail(node, rule, hint, format, args...)
-	p.last().Severity, p.last().Binding = finding.Warning, false
+	p.last().Severity, p.last().Unwaivable = finding.Warning, false
 }
 
 func (p *Program) last() *finding.Finding { return &p.Findings[len(p.Findings)-1] }

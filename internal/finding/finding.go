@@ -48,8 +48,8 @@ type Finding struct {
 	Related  []Related `json:"related,omitempty"`
 	// Owner names the component that Resource belongs to; its waivers apply too.
 	Owner string `json:"-"`
-	// Binding marks what no waiver lifts: the fence, and whatever cannot deploy.
-	Binding bool `json:"-"`
+	// Unwaivable marks what no waiver lifts: the fence, and whatever cannot deploy.
+	Unwaivable bool `json:"-"`
 }
 
 // Most is how many findings one blueprint gets before its check stops.

@@ -54,7 +54,7 @@ func (f *File) Error(node *yaml.Node, rule, hint, format string, args ...any) fi
 }
 
 func errorAt(place finding.Place, rule, hint, message string) finding.Finding {
-	return finding.Finding{Rule: rule, Severity: finding.Error, Message: message, Hint: hint, Place: place, Binding: true}
+	return finding.Finding{Rule: rule, Severity: finding.Error, Message: message, Hint: hint, Place: place, Unwaivable: true}
 }
 
 func writtenLength(node *yaml.Node) int {

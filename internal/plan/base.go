@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"github.com/secopslog/blueprint/internal/load"
-	"github.com/secopslog/blueprint/internal/settings"
+	"github.com/secopslog/blueprint/internal/repoconfig"
 	"github.com/secopslog/blueprint/internal/workspace"
 )
 
@@ -73,7 +73,7 @@ func (m *matcher) open(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if m.root = settings.GitRoot(dir); m.root == "" {
+	if m.root = repoconfig.GitRoot(dir); m.root == "" {
 		return fmt.Errorf("--base needs a git repository, and %s is in none", m.request.Dir)
 	}
 	scope, err := filepath.Rel(m.root, dir)

@@ -10,7 +10,7 @@ import (
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/finding"
 	"github.com/secopslog/blueprint/internal/guard"
-	"github.com/secopslog/blueprint/internal/settings"
+	"github.com/secopslog/blueprint/internal/repoconfig"
 	"github.com/secopslog/blueprint/policy"
 )
 
@@ -32,7 +32,7 @@ type Request struct {
 	StateName string
 
 	Consent  guard.Consent
-	Settings settings.Settings
+	Settings repoconfig.Settings
 }
 
 // Run makes the plan. Mistakes in blueprints are findings; an error means that it could not run.

@@ -14,8 +14,8 @@ import (
 	"github.com/secopslog/blueprint/internal/finding"
 	"github.com/secopslog/blueprint/internal/guard"
 	"github.com/secopslog/blueprint/internal/load"
+	"github.com/secopslog/blueprint/internal/repoconfig"
 	"github.com/secopslog/blueprint/internal/resource"
-	"github.com/secopslog/blueprint/internal/settings"
 	"github.com/secopslog/blueprint/internal/validate"
 	"github.com/secopslog/blueprint/policy"
 )
@@ -26,7 +26,7 @@ type stackRun struct {
 	pair
 	catalog  *kit.Catalog
 	policies []*policy.Rule
-	settings settings.Settings
+	settings repoconfig.Settings
 	findings []finding.Finding
 
 	headChecked, baseChecked validate.Outcome
@@ -57,7 +57,7 @@ func newStackRun(p pair, request Request) *stackRun {
 	}
 	if p.base != nil {
 		// The base may use a type that is no longer offered.
-		r.baseChecked = validate.Stack(r.catalog.With(r.catalog.Entries()...), p.base.Blueprint, p.base.stack, settings.Settings{})
+		r.baseChecked = validate.Stack(r.catalog.With(r.catalog.Entries()...), p.base.Blueprint, p.base.stack, repoconfig.Settings{})
 		if i := slices.IndexFunc(r.baseChecked.Findings, keepsBaseFromRunning); i >= 0 {
 			r.baseFault = r.baseChecked.Findings[i].Message
 		}
@@ -73,7 +73,7 @@ func newStackRun(p pair, request Request) *stackRun {
 	return r
 }
 
-func keepsFromRunning(f finding.Finding) bool { return f.Binding && f.Severity == finding.Error }
+func keepsFromRunning(f finding.Finding) bool { return f.Unwaivable && f.Severity == finding.Error }
 
 // simulate deploys the base in memory, and then the change over it.
 func (r *stackRun) simulate(ctx context.Context, others plannedOutputs) {

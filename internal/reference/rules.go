@@ -6,7 +6,7 @@ import (
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/guard"
 	"github.com/secopslog/blueprint/internal/plan"
-	"github.com/secopslog/blueprint/internal/settings"
+	"github.com/secopslog/blueprint/internal/repoconfig"
 	"github.com/secopslog/blueprint/internal/validate"
 	"github.com/secopslog/blueprint/policy"
 )
@@ -21,7 +21,7 @@ type stage struct {
 func (m Manual) stages() []stage {
 	return []stage{
 		{"Validation", "Checked by validate, and before plan, preview and up.", validate.Rules(m.Catalog)},
-		{"Policy", "Checked on the resources by plan, preview, up, audit and the policy pack.", slices.Concat(policy.Rules(m.Policies), settings.SharedRules())},
+		{"Policy", "Checked on the resources by plan, preview, up, audit and the policy pack.", slices.Concat(policy.Rules(m.Policies), repoconfig.SharedRules())},
 		{"Guard", "Checked on the changes that plan, preview, up and refresh find.", guard.Rules()},
 		{"Plan", "Checked by plan.", plan.Rules()},
 	}

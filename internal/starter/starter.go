@@ -22,8 +22,8 @@ import (
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/components/region"
 	"github.com/secopslog/blueprint/internal/load"
+	"github.com/secopslog/blueprint/internal/repoconfig"
 	"github.com/secopslog/blueprint/internal/schema"
-	"github.com/secopslog/blueprint/internal/settings"
 )
 
 //go:embed *.tmpl all:catalog
@@ -44,7 +44,7 @@ type Starter struct {
 	Name   string
 	Region string
 	// Settings decide the default region, and the tags to leave room for.
-	Settings settings.Settings
+	Settings repoconfig.Settings
 	Catalog  *kit.Catalog
 }
 
@@ -174,7 +174,7 @@ func render(source string, values map[string]any) ([]byte, error) {
 
 // nearestSchema finds a schema file in the folder or above it in the repository, so that blueprints share one.
 func (s Starter) nearestSchema() (relative string) {
-	top := cmp.Or(settings.GitRoot(s.Dir), s.Dir)
+	top := cmp.Or(repoconfig.GitRoot(s.Dir), s.Dir)
 	for dir, up := s.Dir, ""; ; dir, up = filepath.Dir(dir), up+"../" {
 		for _, name := range []string{schemaFile, "schemas/" + schemaFile} {
 			if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {

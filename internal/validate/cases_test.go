@@ -17,7 +17,7 @@ import (
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/finding"
 	"github.com/secopslog/blueprint/internal/load"
-	"github.com/secopslog/blueprint/internal/settings"
+	"github.com/secopslog/blueprint/internal/repoconfig"
 	"github.com/secopslog/blueprint/internal/workspace"
 )
 
@@ -84,8 +84,8 @@ func checkWith(t require.TestingT, catalog *kit.Catalog, files fstest.MapFS) []f
 	dirs, err := workspace.Find(tree)
 	require.NoError(t, err)
 	run := Run{Catalog: catalog, Selection: workspace.Selection{Whole: true}}
-	if file := files[settings.FileName]; file != nil {
-		run.Settings = settings.Parse(load.Parse(settings.FileName, file.Data))
+	if file := files[repoconfig.FileName]; file != nil {
+		run.Settings = repoconfig.Parse(load.Parse(repoconfig.FileName, file.Data))
 	}
 	for _, dir := range dirs {
 		run.Blueprints = append(run.Blueprints, func() (*load.Blueprint, error) { return tree.Load(dir) })
@@ -142,7 +142,7 @@ func TestEveryRuleHasACase(t *testing.T) {
 			covered[w.rule] = true
 		}
 	}
-	for _, name := range ruleNames(slices.Concat(ownRules, settings.SharedRules())) {
+	for _, name := range ruleNames(slices.Concat(ownRules, repoconfig.SharedRules())) {
 		assert.True(t, covered[name], "no case has the rule %s", name)
 	}
 	names := ruleNames(Rules(components.Catalog()))

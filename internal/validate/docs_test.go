@@ -11,8 +11,8 @@ import (
 
 	"github.com/secopslog/blueprint/components"
 	"github.com/secopslog/blueprint/internal/load"
+	"github.com/secopslog/blueprint/internal/repoconfig"
 	"github.com/secopslog/blueprint/internal/schema"
-	"github.com/secopslog/blueprint/internal/settings"
 )
 
 func TestTheManualFollowsTheFence(t *testing.T) {
@@ -26,7 +26,7 @@ func TestTheManualFollowsTheFence(t *testing.T) {
 		assert.Contains(t, string(manual), "`"+name+"`")
 	}
 	example := regexp.MustCompile("(?s)requiredVersion: .*?\n(?:```)").Find(manual)
-	parsed := settings.Parse(load.Parse(settings.FileName, example[:len(example)-len("```")]))
+	parsed := repoconfig.Parse(load.Parse(repoconfig.FileName, example[:len(example)-len("```")]))
 	assert.Empty(t, parsed.Findings)
 	assert.Len(t, parsed.Waivers, 1)
 }

@@ -17,8 +17,8 @@ import (
 	"github.com/secopslog/blueprint/components"
 	"github.com/secopslog/blueprint/internal/finding"
 	"github.com/secopslog/blueprint/internal/load"
+	"github.com/secopslog/blueprint/internal/repoconfig"
 	"github.com/secopslog/blueprint/internal/report"
-	"github.com/secopslog/blueprint/internal/settings"
 )
 
 // TestMain fixes the seed; -rapid.seed=0 draws a new one.
@@ -60,10 +60,10 @@ func FuzzValidate(f *testing.F) {
 			}
 			return nil
 		}
-		f.Add(data(load.ProjectFile), data(devFile), data(settings.FileName))
+		f.Add(data(load.ProjectFile), data(devFile), data(repoconfig.FileName))
 	}
 	f.Fuzz(func(t *testing.T, project, stack, rules []byte) {
-		survive(t, fstest.MapFS{load.ProjectFile: {Data: project}, devFile: {Data: stack}, settings.FileName: {Data: rules}})
+		survive(t, fstest.MapFS{load.ProjectFile: {Data: project}, devFile: {Data: stack}, repoconfig.FileName: {Data: rules}})
 	})
 }
 

@@ -13,7 +13,7 @@ import (
 	"github.com/secopslog/blueprint/internal/eval"
 	"github.com/secopslog/blueprint/internal/finding"
 	"github.com/secopslog/blueprint/internal/load"
-	"github.com/secopslog/blueprint/internal/settings"
+	"github.com/secopslog/blueprint/internal/repoconfig"
 )
 
 // numbered repeats a line, with %[1]d as its number and %[2]d as the next.
@@ -72,7 +72,7 @@ func TestWorkGrowsLinearlyUpToTheLimit(t *testing.T) {
 		assert.NoError(t, err)
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
-		assert.Empty(t, Stack(components.Catalog(), b, "dev", settings.Settings{}).Findings)
+		assert.Empty(t, Stack(components.Catalog(), b, "dev", repoconfig.Settings{}).Findings)
 		runtime.ReadMemStats(&after)
 		return float64(after.TotalAlloc - before.TotalAlloc)
 	}

@@ -12,9 +12,9 @@ import (
 
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/finding"
+	"github.com/secopslog/blueprint/internal/repoconfig"
 	"github.com/secopslog/blueprint/internal/report"
 	"github.com/secopslog/blueprint/internal/schema"
-	"github.com/secopslog/blueprint/internal/settings"
 )
 
 // exports holds each project's output names. A nil set means that they cannot be told.
@@ -100,7 +100,7 @@ func checkRanges(ranges []claim, pools []netip.Prefix) []finding.Finding {
 	for _, c := range ranges {
 		inPool := func(pool netip.Prefix) bool { return pool.Bits() <= c.prefix.Bits() && pool.Contains(c.prefix.Addr()) }
 		if len(pools) > 0 && !slices.ContainsFunc(pools, inPool) {
-			findings = append(findings, c.finding(settings.RuleAddressPool, free.offer(c.prefix.Bits()),
+			findings = append(findings, c.finding(repoconfig.RuleAddressPool, free.offer(c.prefix.Bits()),
 				"%s lies outside the address pools %s", c.prefix, report.Clip(fmt.Sprint(pools))))
 		}
 		if scope(outer) != scope(c) || !outer.prefix.Overlaps(c.prefix) {

@@ -6,19 +6,19 @@ import (
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/eval"
 	"github.com/secopslog/blueprint/internal/load"
+	"github.com/secopslog/blueprint/internal/repoconfig"
 	"github.com/secopslog/blueprint/internal/schema"
-	"github.com/secopslog/blueprint/internal/settings"
 )
 
 const (
 	rulePulumiType         = "pulumi-type"
 	ruleProviderVersion    = "provider-version"
-	ruleFenceType          = settings.FencePrefix + "type"
-	ruleFenceFunction      = settings.FencePrefix + "function"
-	ruleFenceProject       = settings.FencePrefix + "project"
-	ruleFenceOption        = settings.FencePrefix + "option"
-	ruleFenceConfig        = settings.FencePrefix + "config"
-	ruleFenceFile          = settings.FencePrefix + "file"
+	ruleFenceType          = repoconfig.FencePrefix + "type"
+	ruleFenceFunction      = repoconfig.FencePrefix + "function"
+	ruleFenceProject       = repoconfig.FencePrefix + "project"
+	ruleFenceOption        = repoconfig.FencePrefix + "option"
+	ruleFenceConfig        = repoconfig.FencePrefix + "config"
+	ruleFenceFile          = repoconfig.FencePrefix + "file"
 	ruleNameTaken          = "name-taken"
 	ruleAddressOverlap     = "address-overlap"
 	ruleUnknownStackOutput = "unknown-stack-output"
@@ -26,7 +26,7 @@ const (
 
 // Rules documents every rule that validation reports, the catalog's included.
 func Rules(catalog *kit.Catalog) []kit.Rule {
-	rules := slices.Concat(ownRules, settings.SharedRules(), kit.CommonRules())
+	rules := slices.Concat(ownRules, repoconfig.SharedRules(), kit.CommonRules())
 	for _, t := range schema.For(catalog).AllTypes() {
 		for _, entry := range append([]*kit.Entry{t.Entry}, t.Contents()...) {
 			for _, rule := range entry.Rules {
@@ -168,15 +168,15 @@ var ownRules = []kit.Rule{{
 	Why:  "A StackReference gives nothing, and no error, for an output that the other stack does not have.",
 	Fix:  "Correct the name, or export the output from the other blueprint.",
 }, {
-	Name: settings.RuleAddressPool,
+	Name: repoconfig.RuleAddressPool,
 	Why:  "The platform team's .blueprint.yaml lists the pools from which networks take their ranges.",
 	Fix:  "Use the free range that the finding offers.",
 }, {
-	Name: settings.RuleRequiredVersion,
+	Name: repoconfig.RuleRequiredVersion,
 	Why:  "The repository's .blueprint.yaml asks for other versions of blueprint, whose catalog may differ from this one.",
 	Fix:  "Install a version in the range.",
 }, {
-	Name: settings.RuleWaiver,
+	Name: repoconfig.RuleWaiver,
 	Why:  "A waiver that is expired, unused or aimed at the fence only misleads.",
 	Fix:  "Remove it, or correct its rule, resource or date.",
 }}

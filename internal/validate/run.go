@@ -11,9 +11,9 @@ import (
 
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/finding"
+	"github.com/secopslog/blueprint/internal/repoconfig"
 	"github.com/secopslog/blueprint/internal/report"
 	"github.com/secopslog/blueprint/internal/schema"
-	"github.com/secopslog/blueprint/internal/settings"
 	"github.com/secopslog/blueprint/internal/workspace"
 )
 
@@ -109,18 +109,18 @@ func (run Run) checkWaivers(findings []finding.Finding, projects exports, now ti
 	for _, w := range run.Settings.Waivers {
 		if !slices.Contains(known, w.Rule) {
 			misnamed = append(misnamed, finding.Finding{
-				Rule: settings.RuleWaiver, Severity: finding.Warning, Place: w.Place,
+				Rule: repoconfig.RuleWaiver, Severity: finding.Warning, Place: w.Place,
 				Message: "this waiver is unused: there is no rule " + kit.Quote(w.Rule),
 				Hint:    schema.DidYouMean(kit.Nearest(report.Clip(w.Rule), known), "name the rule as its finding does"),
 			})
 		}
 	}
 	// A mistake can hide the finding that a waiver is for.
-	blind := slices.ContainsFunc(findings, func(f finding.Finding) bool { return f.Binding })
-	return append(misnamed, run.Settings.CheckWaivers(findings, now, func(w settings.Waiver) bool {
+	blind := slices.ContainsFunc(findings, func(f finding.Finding) bool { return f.Unwaivable })
+	return append(misnamed, run.Settings.CheckWaivers(findings, now, func(w repoconfig.Waiver) bool {
 		project, _, qualified := strings.Cut(w.Resource, "/")
 		_, checked := projects[project]
-		return !blind && slices.Contains(own, w.Rule) && run.Whole && (!qualified || checked || !slices.Contains(ruleNames(settings.SharedRules()), w.Rule))
+		return !blind && slices.Contains(own, w.Rule) && run.Whole && (!qualified || checked || !slices.Contains(ruleNames(repoconfig.SharedRules()), w.Rule))
 	})...)
 }
 

@@ -11,7 +11,7 @@ import (
 
 	"github.com/secopslog/blueprint/components"
 	"github.com/secopslog/blueprint/internal/load"
-	"github.com/secopslog/blueprint/internal/settings"
+	"github.com/secopslog/blueprint/internal/repoconfig"
 )
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {
@@ -67,7 +67,7 @@ config: {aws:region: eu-west-1}
 `).files}.Load(".")
 	require.NoError(t, err)
 
-	prod, dev := Stack(components.Catalog(), b, "prod", settings.Settings{}), Stack(components.Catalog(), b, "dev", settings.Settings{})
+	prod, dev := Stack(components.Catalog(), b, "prod", repoconfig.Settings{}), Stack(components.Catalog(), b, "dev", repoconfig.Settings{})
 	assert.Equal(t, "eu-west-1", prod.Region)
 	assert.Equal(t, []string{"c"}, prod.NeedsRegion)
 	assert.Empty(t, dev.Region)

@@ -12,8 +12,8 @@ import (
 
 	"github.com/secopslog/blueprint/components"
 	"github.com/secopslog/blueprint/internal/load"
+	"github.com/secopslog/blueprint/internal/repoconfig"
 	"github.com/secopslog/blueprint/internal/schema"
-	"github.com/secopslog/blueprint/internal/settings"
 )
 
 var published = sync.OnceValue(func() map[string]*jsonschema.Schema {
@@ -31,7 +31,7 @@ func assertSchemasAgree(t assert.TestingT, files fstest.MapFS) {
 		kind, document := "blueprint", catalog.Blueprint()
 		if _, isStack := load.StackOf(path.Base(name)); isStack {
 			kind, document = "stack", catalog.Stack()
-		} else if name == settings.FileName {
+		} else if name == repoconfig.FileName {
 			kind, document = "settings", schema.Settings()
 		}
 		if file := load.Parse(name, saved.Data); file.Root != nil && file.Findings == nil {

@@ -9,15 +9,15 @@ import (
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/eval"
 	"github.com/secopslog/blueprint/internal/load"
+	"github.com/secopslog/blueprint/internal/repoconfig"
 	"github.com/secopslog/blueprint/internal/schema"
-	"github.com/secopslog/blueprint/internal/settings"
 )
 
 // stackCheck applies the rules to one stack's values while they are evaluated.
 type stackCheck struct {
 	*eval.Evaluation
 	program  *programCheck
-	settings settings.Settings
+	settings repoconfig.Settings
 
 	defaultAWS awsScope
 	// noDefault lists the packages whose default provider the stack disables.
@@ -28,7 +28,7 @@ type stackCheck struct {
 	facts       facts
 }
 
-func (p *programCheck) checkStack(stack string, rules settings.Settings) *stackCheck {
+func (p *programCheck) checkStack(stack string, rules repoconfig.Settings) *stackCheck {
 	e := &stackCheck{
 		Evaluation: p.NewEvaluation(stack), program: p, settings: rules,
 		registered: make(map[*eval.Resource]*resource, len(p.Resources)), urns: make(map[urnKey]*resource, len(p.Resources)),

@@ -1,7 +1,6 @@
 package validate
 
 import (
-
 	"gopkg.in/yaml.v3"
 
 	"github.com/secopslog/blueprint/components/kit"

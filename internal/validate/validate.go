@@ -10,8 +10,8 @@ import (
 	"github.com/secopslog/blueprint/internal/eval"
 	"github.com/secopslog/blueprint/internal/finding"
 	"github.com/secopslog/blueprint/internal/load"
+	"github.com/secopslog/blueprint/internal/repoconfig"
 	"github.com/secopslog/blueprint/internal/schema"
-	"github.com/secopslog/blueprint/internal/settings"
 )
 
 // Outcome is what validation learnt of one stack.
@@ -29,7 +29,7 @@ type Outcome struct {
 }
 
 // Stack validates a blueprint with the values of one stack, which need not have a file.
-func Stack(catalog *kit.Catalog, b *load.Blueprint, stack string, rules settings.Settings) Outcome {
+func Stack(catalog *kit.Catalog, b *load.Blueprint, stack string, rules repoconfig.Settings) Outcome {
 	r, e := check(catalog, b, []string{stack}, rules)
 	findings := slices.Concat(rules.Findings, r.findings, r.facts.check(nil, rules.AddressPools))
 	return Outcome{
@@ -48,7 +48,7 @@ type result struct {
 }
 
 // check also returns the last stack.
-func check(catalog *kit.Catalog, b *load.Blueprint, stacks []string, rules settings.Settings) (r result, e *stackCheck) {
+func check(catalog *kit.Catalog, b *load.Blueprint, stacks []string, rules repoconfig.Settings) (r result, e *stackCheck) {
 	p := checkProgram(schema.For(catalog), b)
 	r.project = p.Project
 	var typings []map[string]string // most stacks agree on their config's types, and so share a type check
@@ -65,17 +65,17 @@ func check(catalog *kit.Catalog, b *load.Blueprint, stacks []string, rules setti
 		return slices.ContainsFunc(p.Findings, is) || slices.ContainsFunc(r.findings, is)
 	}
 	// The checks above word what the schemas refuse with the values at hand, so that would be said twice.
-	if !found(func(f finding.Finding) bool { return f.Binding || f.Rule == eval.RuleLetterCase }) {
+	if !found(func(f finding.Finding) bool { return f.Unwaivable || f.Rule == eval.RuleLetterCase }) {
 		p.Findings = append(p.Findings, p.mismatches...)
 	}
 	for _, configTypes := range typings {
-		if !found(func(f finding.Finding) bool { return f.Binding }) {
+		if !found(func(f finding.Finding) bool { return f.Unwaivable }) {
 			p.typeCheck(catalog, configTypes)
 		}
 	}
 	for _, f := range p.Findings {
 		f.Project = p.Project
-		if f.Binding {
+		if f.Unwaivable {
 			r.findings = finding.Append(r.findings, f)
 			continue
 		}

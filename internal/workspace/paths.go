@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 
 	"github.com/secopslog/blueprint/internal/load"
-	"github.com/secopslog/blueprint/internal/settings"
+	"github.com/secopslog/blueprint/internal/repoconfig"
 )
 
 // StandardInput is the path that stands for standard input.
@@ -21,7 +21,7 @@ type Selection struct {
 	Blueprints []func() (*load.Blueprint, error)
 	// Whole says that they are all that the settings govern.
 	Whole    bool
-	Settings settings.Settings
+	Settings repoconfig.Settings
 }
 
 type search struct {
@@ -39,7 +39,7 @@ func Select(paths []string, stdin io.Reader, settingsFile string) (Selection, er
 		if err != nil {
 			return Selection{}, err
 		}
-		root := settings.GitRoot(dir)
+		root := repoconfig.GitRoot(dir)
 		s.Whole = s.Whole || searched && (root == "" || canonical(root) == canonical(dir))
 		if i == 0 {
 			firstDir, firstRoot = dir, root
@@ -48,7 +48,7 @@ func Select(paths []string, stdin io.Reader, settingsFile string) (Selection, er
 		}
 	}
 	var err error
-	s.Settings, err = settings.For(firstDir, settingsFile)
+	s.Settings, err = repoconfig.For(firstDir, settingsFile)
 	return s.Selection, err
 }
 
@@ -78,7 +78,7 @@ func (s *search) add(path string, stdin io.Reader) (dir string, searched bool, e
 	switch {
 	case info.IsDir():
 		return path, true, s.addFolder(path)
-	case name == settings.FileName:
+	case name == repoconfig.FileName:
 		return dir, true, s.addFolder(dir)
 	case isStack || load.IsProjectFile(name):
 		s.queue(canonical(dir), func() (*load.Blueprint, error) { return load.Dir(dir) })

@@ -1,4 +1,4 @@
-package settings
+package repoconfig
 
 import (
 	"fmt"
@@ -46,7 +46,7 @@ func (s Settings) Waive(findings []finding.Finding, now time.Time) []finding.Fin
 	for _, f := range findings {
 		named := slices.IndexFunc(s.Waivers, func(w Waiver) bool { return w.names(f) })
 		switch {
-		case f.Binding || named < 0:
+		case f.Unwaivable || named < 0:
 		case slices.ContainsFunc(s.Waivers, func(w Waiver) bool { return w.names(f) && !w.Expired(now) }):
 			continue
 		default:
@@ -63,12 +63,12 @@ func (s Settings) Waive(findings []finding.Finding, now time.Time) []finding.Fin
 func (s Settings) CheckWaivers(findings []finding.Finding, now time.Time, judged func(Waiver) bool) []finding.Finding {
 	var stale []finding.Finding
 	for _, w := range s.Waivers {
-		report := finding.Finding{Rule: RuleWaiver, Severity: finding.Warning, Place: w.Place, Binding: true}
+		report := finding.Finding{Rule: RuleWaiver, Severity: finding.Warning, Place: w.Place, Unwaivable: true}
 		subject := fmt.Sprintf("the waiver of %s for %s", w.Rule, w.Resource)
 		switch named := slices.IndexFunc(findings, w.names); {
 		case w.Expired(now):
 			report.Message, report.Hint = subject+" expired on "+w.Expires, "fix the resource and remove the waiver, or set a later date"
-		case named >= 0 && findings[named].Binding:
+		case named >= 0 && findings[named].Unwaivable:
 			report.Message, report.Hint = subject+" has no effect, since the resource could not be deployed", "fix the resource and remove the waiver"
 		case named < 0 && judged(w):
 			report.Message, report.Hint = subject+" is unused", "remove it"

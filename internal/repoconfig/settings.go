@@ -1,6 +1,6 @@
-// Package settings is the platform team's .blueprint.yaml, and the one
+// Package repoconfig is the platform team's .blueprint.yaml, and the one
 // implementation of its rules for validate, the policy pack and audit.
-package settings
+package repoconfig
 
 import (
 	"fmt"
