@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
 
@@ -33,11 +34,18 @@ type Request struct {
 
 	Consent  guard.Consent
 	Settings repoconfig.Settings
+
+	// baseCatalog also offers the types that a blueprint may no longer use, since a base may.
+	baseCatalog *kit.Catalog
 }
 
 // Run makes the plan. Mistakes in blueprints are findings; an error means that it could not run.
 func Run(ctx context.Context, request Request) (*Plan, error) {
 	plan := &Plan{Catalog: request.Catalog, Assumptions: []string{"Ids, generated names and addresses of new resources are made up."}}
+	request.baseCatalog = request.Catalog
+	if entries := request.Catalog.Entries(); slices.ContainsFunc(entries, func(e *kit.Entry) bool { return !request.Catalog.Offers(e.Token) }) {
+		request.baseCatalog = kit.NewCatalog(entries...)
+	}
 	pairs, err := plan.choose(ctx, request)
 	if err != nil {
 		return nil, err

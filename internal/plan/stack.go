@@ -56,8 +56,7 @@ func newStackRun(p pair, request Request) *stackRun {
 		r.findings = r.headChecked.Findings
 	}
 	if p.base != nil {
-		// The base may use a type that is no longer offered.
-		r.baseChecked = validate.Stack(r.catalog.With(r.catalog.Entries()...), p.base.Blueprint, p.base.stack, repoconfig.Settings{})
+		r.baseChecked = validate.Stack(request.baseCatalog, p.base.Blueprint, p.base.stack, repoconfig.Settings{})
 		if i := slices.IndexFunc(r.baseChecked.Findings, keepsBaseFromRunning); i >= 0 {
 			r.baseFault = r.baseChecked.Findings[i].Message
 		}
