@@ -19,7 +19,7 @@ linters:
     depguard:
       rules:
         components-stand-alone:
-          files: ["**/components/**"]
+          files: ["**/components/**", "!**/kittest/**", "!$test"]
           deny:
             - pkg: github.com/secopslog/blueprint/host
             - pkg: github.com/secopslog/blueprint/internal

@@ -14,6 +14,7 @@ import (
 	"github.com/secopslog/blueprint/internal/plan/render"
 	"github.com/secopslog/blueprint/internal/repoconfig"
 	"github.com/secopslog/blueprint/internal/report"
+	"github.com/secopslog/blueprint/internal/startup"
 )
 
 func planCommands() []*cobra.Command { return []*cobra.Command{newPlanCommand()} }
@@ -82,7 +83,7 @@ func (f *planFlags) run(cmd *cobra.Command, args []string) error {
 
 // collectLessOften trades memory for time, since the engine copies its values at every step.
 func collectLessOften() {
-	if os.Getenv("GOGC") == "" {
+	if startup.Enabled() && os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(300)
 	}
 }

@@ -19,6 +19,11 @@ func newVersionCommand() *cobra.Command {
 		Run: func(cmd *cobra.Command, _ []string) {
 			fmt.Fprintf(cmd.OutOrStdout(), "blueprint    %s\npulumi       %s\npulumi-yaml  %s\npulumi-aws   %s\n", kit.Version,
 				linkedVersion("github.com/pulumi/pulumi/pkg/v3"), linkedVersion("github.com/pulumi/pulumi-yaml"), kit.AWSVersion)
+			for _, pkg := range platformOf(cmd).catalog.Packages() {
+				if pkg.Name != kit.PackageName {
+					fmt.Fprintf(cmd.OutOrStdout(), "%-12s %s\n", pkg.Name, pkg.Version)
+				}
+			}
 		},
 	}
 }

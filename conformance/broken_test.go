@@ -96,7 +96,7 @@ func TestEachCheckCatchesItsFlaw(t *testing.T) {
 		"outputs":         "the output gatewayId is not registered",
 		"stamp":           "not registered with a kit.Stamp",
 		"description":     "the input tags has no description",
-		"undeclared type": "does not declare",
+		"undeclared type": "does not list in Types",
 		"unused input":    "no case gives the input tags",
 	} {
 		entry, cases := brokenEntry(flaw)

@@ -76,7 +76,7 @@ func (f *faults) built(entry *kit.Entry, engine *kittest.Engine) {
 		case child.Custom:
 			facts := owner.Type(child.Type)
 			f.unless(child.Provider == providerRef, "%s does not use the caller's provider", child.Name)
-			f.unless(facts != nil && facts.Simulate != nil, "%s is of a type that the entry does not declare in full: %s", child.Name, child.Type)
+			f.unless(facts != nil, "%s is a %s, which the entry does not list in Types", child.Name, child.Type)
 			f.unless(facts == nil || !facts.Taggable || !takesTags(entry) || kit.Text(child.Inputs, "tags", markerTag) != "", "the tags miss %s", child.Name)
 		default:
 			i := slices.IndexFunc(owner.Components, func(e *kit.Entry) bool { return e.Token == child.Type })

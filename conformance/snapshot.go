@@ -11,9 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pulumi/pulumi/pkg/v3/resource/plugin"
-	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
-	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -111,7 +109,7 @@ func effectsOnLiveStacks(t *testing.T, catalog *kit.Catalog, before, now []recor
 		case kept >= 0 && now[kept].Aliases == nil && parentType(before, old) != parentType(now, now[kept]):
 			found.destroyed = append(found.destroyed, fmt.Sprintf("replace %s because its parent is now %s", old, now[kept].Parent))
 		case kept >= 0:
-			if inputs := replacingInputs(t, catalog, old, now[kept]); len(inputs) > 0 {
+			if inputs := replacingInputs(catalog, old, now[kept]); len(inputs) > 0 {
 				found.destroyed = append(found.destroyed, fmt.Sprintf("replace %s because of %s", old, strings.Join(inputs, ", ")))
 			}
 		case lookalike >= 0:
@@ -131,17 +129,9 @@ func parentType(snapshot []recorded, r recorded) string {
 	return ""
 }
 
-func replacingInputs(t *testing.T, catalog *kit.Catalog, old, next recorded) []string {
-	diff, err := sandbox.New(catalog, sandbox.Account{}).Diff(t.Context(), plugin.DiffRequest{
-		URN:       resource.NewURN(kittest.Stack, kittest.Project, "", tokens.Type(next.Type), next.Name),
-		OldInputs: kittest.Values(old.Inputs), NewInputs: kittest.Values(next.Inputs),
+func replacingInputs(catalog *kit.Catalog, old, next recorded) []string {
+	changed, replacing := sandbox.Compare(catalog.ResourceType(next.Type), kittest.Values(old.Inputs), kittest.Values(next.Inputs), property.Map{})
+	return slices.DeleteFunc(changed, func(input string) bool {
+		return !slices.Contains(replacing, input) && !slices.Contains(next.ReplaceOnChanges, input)
 	})
-	require.NoError(t, err)
-	var inputs []string
-	for _, key := range diff.ChangedKeys {
-		if slices.Contains(diff.ReplaceKeys, key) || slices.Contains(next.ReplaceOnChanges, string(key)) {
-			inputs = append(inputs, string(key))
-		}
-	}
-	return inputs
 }

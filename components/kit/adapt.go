@@ -13,7 +13,7 @@ import (
 func (s *Shape) Scalars(v property.Value) property.Value {
 	switch {
 	case s.Kind == KindText && v.IsNumber():
-		return property.WithGoValue(v, strconv.FormatFloat(v.AsNumber(), 'f', -1, 64))
+		return property.WithGoValue(v, number(v.AsNumber()))
 	case s.Kind == KindText && v.IsBool():
 		return property.WithGoValue(v, strconv.FormatBool(v.AsBool()))
 	}

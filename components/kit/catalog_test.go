@@ -1,13 +1,16 @@
 package kit_test
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/secopslog/blueprint/components/kit"
+	"github.com/secopslog/blueprint/components/kit/kittest"
 )
 
 func entryOf(def kit.Definition) *kit.Entry {
@@ -72,4 +75,21 @@ func TestANestedEntryIsKnownButOfferedOnlyIfListed(t *testing.T) {
 		assert.Equal(t, offered, catalog.Offers(component.Token))
 		assert.True(t, catalog.Offers(outer.Token))
 	}
+}
+
+func TestACatalogRefusesABadTagAsItStarts(t *testing.T) {
+	type args struct {
+		Size pulumi.IntInput `pulumi:"size" input:"max=0.5"`
+	}
+	entry := kit.NewComponent(kit.Definition{Token: "acme:index:Bad", Version: "1.0.0"}, func(*kit.Builder, args, *thing) error { return nil }).Entry
+	defer func() { assert.Contains(t, fmt.Sprint(recover()), "args.Size") }()
+	kit.NewCatalog(entry)
+}
+
+func TestAFractionHasFractionalBounds(t *testing.T) {
+	type args struct {
+		Share pulumi.Float64Input `pulumi:"share" input:"min=0.25,max=0.75"`
+	}
+	entry := kit.NewComponent(kit.Definition{Token: "acme:index:Part"}, func(*kit.Builder, args, *thing) error { return nil }).Entry
+	kittest.CheckCases(t, entry, []kittest.Case{{Inputs: `{share: 0.25}`}, {Inputs: `{share: 0.8}`, Want: "use 0.25 to 0.75"}})
 }

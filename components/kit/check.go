@@ -21,6 +21,9 @@ type Target struct {
 	DefaultTags map[string]string
 	// Offline runs carry StandIn text, which counts as unknown.
 	Offline bool
+
+	// added counts the characters of Name that outer components added to the blueprint's.
+	added int
 }
 
 // Check returns everything that is wrong with inputs, as far as they are known.
@@ -129,7 +132,7 @@ func inBounds(v Value, shape *Shape) bool {
 	default:
 		size = float64(v.raw.AsMap().Len())
 	}
-	if (shape.Min == nil || size >= float64(*shape.Min)) && (shape.Max == nil || size <= float64(*shape.Max)) {
+	if (shape.Min == nil || size >= *shape.Min) && (shape.Max == nil || size <= *shape.Max) {
 		return true
 	}
 	fault := "is out of range"
@@ -144,11 +147,11 @@ func inBounds(v Value, shape *Shape) bool {
 func (s *Shape) Bounds() string {
 	switch {
 	case s.Min != nil && s.Max != nil:
-		return fmt.Sprintf("%d to %d", *s.Min, *s.Max)
+		return number(*s.Min) + " to " + number(*s.Max)
 	case s.Min != nil:
-		return fmt.Sprintf("at least %d", *s.Min)
+		return "at least " + number(*s.Min)
 	case s.Max != nil:
-		return fmt.Sprintf("at most %d", *s.Max)
+		return "at most " + number(*s.Max)
 	default:
 		return ""
 	}

@@ -11,6 +11,10 @@ import (
 
 // checkDeclaration says why no catalog can hold the entry.
 func (e *Entry) checkDeclaration() error {
+	if e.Inputs != nil { // These panic on a bad tag, which is clearer now than in the middle of a command.
+		e.Inputs()
+		e.Outputs()
+	}
 	pkg, name, _ := strings.Cut(e.Token, ":index:")
 	_, strayInPackage := Stray(pkg, "-")
 	_, strayInName := Stray(name, "")

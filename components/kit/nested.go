@@ -2,6 +2,7 @@ package kit
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
@@ -32,19 +33,12 @@ func (b *Builder) Wraps() pulumi.ResourceOption {
 
 // CheckNested runs the entry's checks from the CheckInputs of a component that contains it under this suffix,
 // so that validate reports them at the outer inputs. Each of the entry's inputs is a Value that is passed on,
-// a fixed Go value, or Unknown(). Those left out count as absent.
+// a fixed Go value, Unknown(), or a map[string]any or []any of these. Those left out count as absent.
 func (e *Entry) CheckNested(in Value, target Target, suffix string, inputs map[string]any) {
 	nested := Value{problems: new([]Problem), origins: map[string]Path{}}
 	given := map[string]property.Value{}
 	for name, input := range inputs {
-		switch input := input.(type) {
-		case Value:
-			given[name], nested.origins[name] = input.raw.WithSecret(input.secret), input.path
-		case property.Value:
-			given[name] = input
-		default:
-			given[name] = resource.FromResourcePropertyValue(resource.NewPropertyValue(input))
-		}
+		given[name] = nestedInput(input, nested.origins, name)
 	}
 	shape := *e.Inputs()
 	shape.Fields = slices.Clone(shape.Fields)
@@ -54,7 +48,7 @@ func (e *Entry) CheckNested(in Value, target Target, suffix string, inputs map[s
 	nested.raw = property.New(given)
 	nested.raw = conform(nested, &shape)
 	if target.Name != "" {
-		target.Name += "-" + suffix
+		target.Name, target.added = target.Name+"-"+suffix, target.added+len("-"+suffix)
 	}
 	if e.CheckInputs != nil {
 		e.CheckInputs(nested, target)
@@ -62,11 +56,34 @@ func (e *Entry) CheckNested(in Value, target Target, suffix string, inputs map[s
 
 	earlier := *in.problems
 	for _, problem := range *nested.problems {
-		if problem.Rule == RuleGeneratedName.Name {
-			problem.Hint += "; the ending -" + suffix + " is added for you, and counts"
-		}
 		if !slices.ContainsFunc(earlier, func(p Problem) bool { return !p.Warning && slices.Equal(p.Path, problem.Path) }) {
 			*in.problems = append(*in.problems, problem)
 		}
 	}
+}
+
+// nestedInput converts one input of CheckNested, and notes the outer input to report its problems at.
+func nestedInput(input any, origins map[string]Path, name string) property.Value {
+	switch input := input.(type) {
+	case Value:
+		origins[name] = input.path
+		return input.raw.WithSecret(input.secret)
+	case property.Value:
+		return input
+	case map[string]any:
+		entries := map[string]property.Value{}
+		for _, key := range slices.Sorted(maps.Keys(input)) {
+			if entry := nestedInput(input[key], origins, name); !entry.IsNull() {
+				entries[key] = entry
+			}
+		}
+		return property.New(entries)
+	case []any:
+		items := make([]property.Value, len(input))
+		for i, item := range input {
+			items[i] = nestedInput(item, origins, name)
+		}
+		return property.New(items)
+	}
+	return resource.FromResourcePropertyValue(resource.NewPropertyValue(input))
 }

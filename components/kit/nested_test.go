@@ -13,6 +13,7 @@ import (
 
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/components/kit/kittest"
+	"github.com/secopslog/blueprint/components/securebucket"
 	"github.com/secopslog/blueprint/host"
 )
 
@@ -29,7 +30,7 @@ func TestNestedChecksAreReportedOnceAtTheOuterInput(t *testing.T) {
 		{Inputs: `{team: a, name: ab}`, Want: `bucket-name: name "ab"`},
 		{Inputs: `{team: a, name: <secret>ab}`, Want: "secret-in-name: name holds"},
 		{Inputs: `{team: a, name: [x]}`, Want: "input-type"},
-		{Inputs: `{team: a}`, Target: &kit.Target{Name: strings.Repeat("a", 45)}, Want: "the ending -store is added"},
+		{Inputs: `{team: a}`, Target: &kit.Target{Name: strings.Repeat("a", 45)}, Want: "name to 42 characters"},
 	})
 }
 
@@ -83,4 +84,12 @@ func TestAPanicFailsTheComponent(t *testing.T) {
 		})
 		require.ErrorContains(t, err, "a bug in its catalog: "+where)
 	}
+}
+
+func TestANestedCheckTakesValuesInsideAMap(t *testing.T) {
+	entry := *teamBucket.Entry
+	entry.CheckInputs = func(in kit.Value, target kit.Target) {
+		securebucket.Entry.CheckNested(in, target, "store", map[string]any{"tags": map[string]any{"team": in.Field("team")}})
+	}
+	kittest.CheckCases(t, &entry, []kittest.Case{{Inputs: `{team: a}`}, {Inputs: `{team: <unknown>}`}, {Inputs: `{team: "a*"}`, Want: "tags: team"}})
 }

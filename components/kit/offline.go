@@ -3,6 +3,7 @@ package kit
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 	"strings"
 
@@ -53,7 +54,7 @@ func (s *Shape) FitStandIns(v property.Value) property.Value {
 		switch s.Kind {
 		case KindText:
 		case KindInteger, KindNumber:
-			return property.WithGoValue(v, float64(max(1, *cmp.Or(s.Min, new(int)))))
+			return property.WithGoValue(v, min(max(1, *cmp.Or(s.Min, new(0.0))), *cmp.Or(s.Max, new(math.Inf(1)))))
 		case KindBoolean:
 			return property.WithGoValue(v, false)
 		case KindList:

@@ -148,10 +148,13 @@ func (a *AutoName) Check(in Value, target Target, suffix string) (ok bool) {
 		return true
 	}
 	name := a.Name(target.Name+"-"+suffix, "1a2b3c4")
-	fault, hint := a.Fault(name), "choose another name for the resource, of letters, digits and hyphens"
+	fault, hint := "", "choose another name for the resource, of letters, digits and hyphens"
+	if a.Fault != nil {
+		fault = a.Fault(name)
+	}
 	if excess := len(name) - a.MaxLength; excess > 0 {
 		fault = fmt.Sprintf("is longer than %d characters", a.MaxLength)
-		hint = fmt.Sprintf("shorten the resource's name to %d characters", len(target.Name)-excess)
+		hint = fmt.Sprintf("shorten the resource's name to %d characters", len(target.Name)-target.added-excess)
 	}
 	if fault != "" {
 		in.FailName(fmt.Sprintf("the name %s gives the AWS name %s, which %s", Quote(target.Name), Quote(name), fault), hint)

@@ -40,7 +40,7 @@ type Shape struct {
 	Elem     *Shape
 	Enum     []string
 	// Min and Max bound a number, or the length of text, a list or a map.
-	Min, Max *int
+	Min, Max *float64
 	// Plain values decide which children exist, so they cannot be another resource's output.
 	// The values inside a plain list, map or object may be, unless they are plain themselves.
 	Plain bool
@@ -195,11 +195,9 @@ func (f *Field) readTags(tag reflect.StructTag) error {
 func (f *Field) readOption(option string) (err error) {
 	switch key, value, _ := strings.Cut(option, "="); key {
 	case "min":
-		f.Min = new(int)
-		*f.Min, err = strconv.Atoi(value)
+		f.Min, err = f.bound(value)
 	case "max":
-		f.Max = new(int)
-		*f.Max, err = strconv.Atoi(value)
+		f.Max, err = f.bound(value)
 	case "enum":
 		leaf := f.Shape
 		for leaf.Elem != nil {
@@ -222,6 +220,15 @@ func (f *Field) readOption(option string) (err error) {
 		err = fmt.Errorf("unknown option %q", option)
 	}
 	return err
+}
+
+func (f *Field) bound(text string) (*float64, error) {
+	if f.Kind == KindNumber {
+		bound, err := strconv.ParseFloat(text, 64)
+		return &bound, err
+	}
+	bound, err := strconv.Atoi(text)
+	return new(float64(bound)), err
 }
 
 func pulumiTag(field reflect.StructField) (name, flags string) {

@@ -103,7 +103,7 @@ func (v Value) String() string {
 	case v.raw.IsString():
 		return name + " " + Quote(v.raw.AsString())
 	case v.raw.IsNumber():
-		return name + " " + strconv.FormatFloat(v.raw.AsNumber(), 'f', -1, 64)
+		return name + " " + number(v.raw.AsNumber())
 	case v.raw.IsBool():
 		return name + " " + strconv.FormatBool(v.raw.AsBool())
 	default:
@@ -148,3 +148,5 @@ func (v Value) report(problem Problem, rule Rule, fault, hint string) {
 	problem.Rule, problem.Path, problem.Message, problem.Hint = rule.Name, v.path, v.String()+" "+fault, hint
 	*v.problems = append(*v.problems, problem)
 }
+
+func number(n float64) string { return strconv.FormatFloat(n, 'f', -1, 64) }

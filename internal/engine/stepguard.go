@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"runtime/debug"
 	"slices"
 	"sync"
 
@@ -93,12 +95,22 @@ func (g *stepGuard) review(changes ...Change) error {
 		}
 	}
 	if risky && g.veto == nil && g.gate != nil {
-		g.veto = g.gate(slices.Clone(g.list.changes))
+		g.veto = g.ask()
 	}
 	if g.veto != nil {
 		return errVetoed
 	}
 	return nil
+}
+
+// ask calls the Gate, and with it a catalog's own functions. A panic there must not end a run unrecorded.
+func (g *stepGuard) ask() (err error) {
+	defer func() {
+		if crash := recover(); crash != nil {
+			err = fmt.Errorf("the guard panicked, and stopped the run: %v\n%s", crash, debug.Stack())
+		}
+	}()
+	return g.gate(slices.Clone(g.list.changes))
 }
 
 // valuesMatter reports a step that may need consent if its values are not those of the preview.

@@ -72,9 +72,6 @@ func (e *Evaluation) ChangedSources(resource, input string, earlier *Evaluation)
 	})
 }
 
-// Encrypted reports whether the source holds a ciphertext.
-func (s Source) Encrypted() bool { return holdsCiphertext(s.Node) }
-
 func holdsCiphertext(node *yaml.Node) bool {
 	return load.Get(node, "secure") != nil || slices.ContainsFunc(node.Content, holdsCiphertext)
 }

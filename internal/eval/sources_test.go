@@ -35,16 +35,16 @@ resources:
 `
 	places := func(sources []Source) (places []string) {
 		for _, source := range sources {
-			places = append(places, fmt.Sprintf("%s %s:%d %t", source.Name, source.File.Name, source.Place().Line, source.Encrypted()))
+			places = append(places, fmt.Sprintf("%s %s:%d", source.Name, source.File.Name, source.Place().Line))
 		}
 		return places
 	}
 	before := evaluate(t, blueprint, "config:\n  size: 1\n  token: {secure: x}")
 	after := evaluate(t, blueprint, "config:\n  app:token: {secure: x}\n  app:size: 2")
-	assert.Equal(t, []string{"name Pulumi.yaml:7 false", "team Pulumi.yaml:4 false", "size Pulumi.dev.yaml:3 false", "loop Pulumi.yaml:8 false"},
+	assert.Equal(t, []string{"name Pulumi.yaml:7", "team Pulumi.yaml:4", "size Pulumi.dev.yaml:3", "loop Pulumi.yaml:8"},
 		places(after.Sources("data", "bucketName")))
-	assert.Equal(t, []string{"all Pulumi.yaml:9 false", "token Pulumi.dev.yaml:2 true"}, places(after.Sources("whole", "tags")))
-	assert.Equal(t, []string{"size Pulumi.dev.yaml:3 false"}, places(after.ChangedSources("data", "bucketName", before)))
+	assert.Equal(t, []string{"all Pulumi.yaml:9", "token Pulumi.dev.yaml:2"}, places(after.Sources("whole", "tags")))
+	assert.Equal(t, []string{"size Pulumi.dev.yaml:3"}, places(after.ChangedSources("data", "bucketName", before)))
 	assert.Empty(t, after.ChangedSources("whole", "tags", before))
 	assert.Len(t, after.ChangedSources("whole", "tags", nil), 2)
 	assert.Empty(t, after.Sources("key", "bucketName"))

@@ -83,6 +83,10 @@ func (g Guard) Review(changes []resource.Change) Verdict {
 		if possible, listed := g.PossibleLosses[change.URN]; why == "" && listed {
 			loss.Rule, loss.Op, loss.Why, loss.Reasons = possible.Rule.Name, possible.Op, possible.Why, possible.Reasons
 		}
+		// The words for harm quote values, which may be made up where the component's inputs are not known.
+		if possible := g.PossibleLosses[owner.URN]; why != "" && loss.inPlace() && possible.Rule == RuleHarmsData {
+			loss.Why = possible.Why
+		}
 		if loss.Why == "" {
 			continue
 		}

@@ -43,7 +43,7 @@ func (r *stackRun) describe() {
 		change := Change{
 			URN: step.URN, Type: step.Type, Name: step.Name, Op: step.Op, Reasons: append([]string{}, step.Reasons...),
 			Location: r.Location, Owner: tracer.owners[step].Name, Causes: tracer.causes(step),
-			Uncertain: uncertain || restsOnPlaceholder(step),
+			Uncertain: uncertain || restsOnPlaceholder(step) || step.Old != nil && step.New != nil && r.mayFollowMadeUp(tracer.owners[step]),
 		}
 		if step.Op == resource.Import {
 			change.Op = resource.Create

@@ -81,6 +81,10 @@ func (r *stackRun) assume(others plannedOutputs) {
 		add("The export's secrets are not read, so whatever uses one may change.")
 	}
 	for _, step := range r.Steps {
+		if inputs := r.madeUpInputs(&step); inputs != nil {
+			add("These inputs of %s are not known offline, so the numbers and booleans that follow from them are made up: %s.",
+				step.Name, strings.Join(inputs, ", "))
+		}
 		reads, planned := step.Type == engine.StackReferenceType && step.New != nil, false
 		if reads {
 			_, planned = others.after[engine.ParseReference(kit.Text(step.New.Inputs, "name"), r.Project)]

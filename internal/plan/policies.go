@@ -5,6 +5,8 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
+	"github.com/secopslog/blueprint/components/kit"
+	"github.com/secopslog/blueprint/internal/guard"
 	"github.com/secopslog/blueprint/policy"
 )
 
@@ -15,6 +17,10 @@ func (r *stackRun) checkPolicies() {
 	var defaults property.Map
 	if r.headChecked.Region != "" {
 		defaults = defaults.Set("region", property.New(r.headChecked.Region))
+	}
+	madeUp := map[string]bool{}
+	for i, owner := range guard.Owners(r.catalog, r.Steps) {
+		madeUp[r.Steps[i].URN] = r.madeUpInputs(owner) != nil
 	}
 	resources := make([]policy.Resource, len(r.after))
 	for i, resource := range r.after {
@@ -28,6 +34,9 @@ func (r *stackRun) checkPolicies() {
 		resources[i] = policy.Resource{
 			URN: resource.URN, Type: resource.Type, Parent: resource.Parent, ID: resource.ID,
 			Inputs: policy.Known(resource.Inputs), Provider: policy.Known(provider),
+		}
+		if madeUp[resource.URN] {
+			resources[i].Inputs = policy.Known(withUnknownScalars(property.New(resource.Inputs)).AsMap())
 		}
 		if !resource.Custom { // what the sandbox makes up is no evidence
 			resources[i].Outputs = policy.Known(resource.Outputs)
@@ -44,4 +53,12 @@ func (r *stackRun) checkPolicies() {
 			r.findings = append(r.findings, f)
 		}
 	}
+}
+
+// withUnknownScalars makes unknown all that could be a made-up value, so that no rule judges one.
+func withUnknownScalars(v property.Value) property.Value {
+	if v.IsNumber() || v.IsBool() && !v.AsBool() {
+		return property.WithGoValue(v, property.Computed)
+	}
+	return kit.MapElements(v, func(_ any, element property.Value) property.Value { return withUnknownScalars(element) })
 }

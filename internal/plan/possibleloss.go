@@ -25,14 +25,7 @@ func (r *stackRun) findPossibleLosses() {
 			}
 			continue
 		}
-		var inputs []string
-		before, after := r.inputsBefore[step.Old.URN], r.update.ComponentInputs[step.URN]
-		for _, field := range typ.Inputs().Fields {
-			if hidesChange(field.Shape, before.Get(field.Name), after.Get(field.Name)) {
-				inputs = append(inputs, field.Name)
-			}
-		}
-		switch {
+		switch inputs := hiddenChanges(typ, r.inputsBefore[step.Old.URN], r.update.ComponentInputs[step.URN]); {
 		case inputs == nil:
 		case declares(typ, func(t kit.ResourceType) bool { return t.Harm != nil }):
 			r.possibleLosses[step.URN] = guard.PossibleLoss{
@@ -59,6 +52,30 @@ func declares(typ *schema.Type, match func(kit.ResourceType) bool) bool {
 func (r *stackRun) losesRegion(step resource.Change) bool {
 	return r.base != nil && slices.Contains(r.headChecked.NeedsRegion, step.Name) &&
 		!slices.Contains(r.baseChecked.NeedsRegion, step.Old.Name)
+}
+
+func hiddenChanges(typ *schema.Type, before, after property.Map) (inputs []string) {
+	for _, field := range typ.Inputs().Fields {
+		if hidesChange(field.Shape, before.Get(field.Name), after.Get(field.Name)) {
+			inputs = append(inputs, field.Name)
+		}
+	}
+	return inputs
+}
+
+// madeUpInputs lists the inputs of a component that reach its children as arbitrary values.
+func (r *stackRun) madeUpInputs(owner *resource.Change) []string {
+	if typ := schema.For(r.catalog).Lookup(owner.Type); typ != nil && typ.IsComponent() {
+		return hiddenChanges(typ, property.Map{}, r.update.ComponentInputs[owner.URN])
+	}
+	return nil
+}
+
+// mayFollowMadeUp reports a component whose children may change only because a value was made up.
+func (r *stackRun) mayFollowMadeUp(owner *resource.Change) bool {
+	return owner.Old != nil && slices.ContainsFunc(r.madeUpInputs(owner), func(input string) bool {
+		return !kit.Equal(r.inputsBefore[owner.Old.URN].Get(input), r.update.ComponentInputs[owner.URN].Get(input))
+	})
 }
 
 // hidesChange reports a change from or to a placeholder where only a string could carry it to a component's

@@ -55,6 +55,9 @@ func (out textWriter) paragraph(colour Colour, label, text string) {
 	const indent = "      "
 	fmt.Fprint(out, out.Paint(colour, label))
 	used := len(label)
+	if strings.HasPrefix(text, "aws ") { // a command to copy stays on one line
+		out.Width = 0
+	}
 	for word := range strings.SplitSeq(Escape(text), " ") {
 		width := 1 + uniseg.StringWidth(word)
 		if out.Width > 0 && used+width > out.Width && used > len(indent) && !StartsCommand(word) {

@@ -14,28 +14,30 @@ import (
 	"github.com/secopslog/blueprint/components/kit"
 )
 
-// Diff replaces a resource when its declared facts say so. Of a type without facts, any
-// change counts as a replacement.
+// Diff follows Compare.
 func (p *provider) Diff(_ context.Context, req plugin.DiffRequest) (plugin.DiffResponse, error) {
 	p.formerIDs.Store(req.URN, string(req.ID))
 	facts := p.facts(string(req.URN.Type()))
-	var sets []string
-	if facts != nil {
-		sets = facts.Sets
-	}
-	changed := changedInputs(req.OldInputs, req.NewInputs, req.OldOutputs, sets)
-	if facts == nil || len(changed) == 0 {
-		return diffResult(changed, changed), nil
-	}
-	forcing := facts.ReplacedBy
-	if facts.ReplacedWhen != nil {
-		forcing = slices.Concat(forcing, facts.ReplacedWhen(req.OldInputs, req.NewInputs))
-	}
-	replacing := slices.DeleteFunc(slices.Clone(changed), func(key string) bool { return !slices.Contains(forcing, key) })
+	changed, replacing := Compare(facts, req.OldInputs, req.NewInputs, req.OldOutputs)
 	result := diffResult(changed, replacing)
 	// Two resources cannot have the name that the author chose.
-	result.DeleteBeforeReplace = len(replacing) > 0 && facts.AutoName != nil && !wasFilledIn(req.NewInputs, facts.AutoName.Property)
+	result.DeleteBeforeReplace = len(replacing) > 0 && facts != nil && facts.AutoName != nil && !wasFilledIn(req.NewInputs, facts.AutoName.Property)
 	return result, nil
+}
+
+// Compare lists the inputs that change, and those of them that replace the resource by its declared
+// facts. Of a type without facts, any change counts as a replacement.
+func Compare(facts *kit.ResourceType, old, next, outputs property.Map) (changed, replacing []string) {
+	if facts == nil {
+		changed = changedInputs(old, next, outputs, nil)
+		return changed, slices.Clone(changed)
+	}
+	changed = changedInputs(old, next, outputs, facts.Sets)
+	forcing := facts.ReplacedBy
+	if facts.ReplacedWhen != nil && len(changed) > 0 {
+		forcing = slices.Concat(forcing, facts.ReplacedWhen(old, next))
+	}
+	return changed, slices.DeleteFunc(slices.Clone(changed), func(key string) bool { return !slices.Contains(forcing, key) })
 }
 
 func diffResult(changed, replacing []string) plugin.DiffResult {

@@ -24,7 +24,7 @@ func expressionDefinitions() keys {
 	return keys{
 		"reference": matching(reference, "Write a value of the right type, or a reference: ${name}.", ""),
 		// A pattern, because an editor would offer an enum's names in place of the inputs.
-		"function": {Type: jsonType{"object"}, MinKeys: new(1), MaxKeys: new(1), Keys: matching(
+		"function": {Type: jsonType{"object"}, MinKeys: new(1.0), MaxKeys: new(1.0), Keys: matching(
 			"^("+strings.Join(Functions(), "|")+")$", "Use one of "+strings.Join(Functions(), ", ")+".", "")},
 		"computedKeys": {Type: jsonType{"object"}, Not: &Schema{Keys: &Schema{Not: &Schema{Pattern: reference}}}},
 		"empty":        empty(),

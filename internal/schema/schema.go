@@ -21,12 +21,12 @@ type Schema struct {
 	EnumDescriptions []string `json:"enumDescriptions,omitempty"`
 	DoNotSuggest     bool     `json:"doNotSuggest,omitempty"`
 	Default          any      `json:"default,omitempty"`
-	Minimum          *int     `json:"minimum,omitempty"`
-	Maximum          *int     `json:"maximum,omitempty"`
-	MinLength        *int     `json:"minLength,omitempty"`
-	MaxLength        *int     `json:"maxLength,omitempty"`
-	MinItems         *int     `json:"minItems,omitempty"`
-	MaxItems         *int     `json:"maxItems,omitempty"`
+	Minimum          *float64 `json:"minimum,omitempty"`
+	Maximum          *float64 `json:"maximum,omitempty"`
+	MinLength        *float64 `json:"minLength,omitempty"`
+	MaxLength        *float64 `json:"maxLength,omitempty"`
+	MinItems         *float64 `json:"minItems,omitempty"`
+	MaxItems         *float64 `json:"maxItems,omitempty"`
 	Pattern          string   `json:"pattern,omitempty"`
 	// PatternHint says in words what Pattern wants; editors show it too.
 	PatternHint string   `json:"patternErrorMessage,omitempty"`
@@ -35,8 +35,8 @@ type Schema struct {
 	// Others is the *Schema of keys outside Properties, or false if there are none.
 	Others      any                `json:"additionalProperties,omitempty"`
 	Keys        *Schema            `json:"propertyNames,omitempty"`
-	MinKeys     *int               `json:"minProperties,omitempty"`
-	MaxKeys     *int               `json:"maxProperties,omitempty"`
+	MinKeys     *float64           `json:"minProperties,omitempty"`
+	MaxKeys     *float64           `json:"maxProperties,omitempty"`
 	Items       *Schema            `json:"items,omitempty"`
 	AnyOf       []*Schema          `json:"anyOf,omitempty"`
 	AllOf       []*Schema          `json:"allOf,omitempty"`
