@@ -76,7 +76,7 @@ func checkSnapshot(t *testing.T, catalog *kit.Catalog, path string, now []record
 		require.NoError(t, errors.Join(err, json.Unmarshal(golden, &before)))
 	}
 
-	effects := effectsOnLiveStacks(t, catalog, before, now)
+	effects := effectsOnLiveStacks(catalog, before, now)
 	switch update := os.Getenv("UPDATE"); {
 	case string(golden) == string(text):
 	case golden == nil && update == "":
@@ -96,7 +96,7 @@ func checkSnapshot(t *testing.T, catalog *kit.Catalog, path string, now []record
 
 type effects struct{ renamed, destroyed []string }
 
-func effectsOnLiveStacks(t *testing.T, catalog *kit.Catalog, before, now []recorded) (found effects) {
+func effectsOnLiveStacks(catalog *kit.Catalog, before, now []recorded) (found effects) {
 	continues := func(next, old recorded) bool {
 		return (next.Name == old.Name || slices.Contains(next.Aliases, old.Name)) && (next.Type == old.Type || slices.Contains(next.Aliases, old.Type))
 	}

@@ -28,6 +28,6 @@ func TestASnapshotChangeIsExplained(t *testing.T) {
 		},
 		"aliased": {now: []recorded{before[0], {Name: "it-tls", Type: policy, Aliases: []string{"it-policy"}}}},
 	} {
-		assert.Equal(t, c.want, effectsOnLiveStacks(t, components.Catalog(), before, c.now), name)
+		assert.Equal(t, c.want, effectsOnLiveStacks(components.Catalog(), before, c.now), name)
 	}
 }
