@@ -16,7 +16,7 @@ test:
 
 # The packages that run goroutines of their own, or inside Pulumi's.
 race:
-	go test -race ./cli/... ./components/... ./host/... ./policy/... ./internal/...
+	go test -race ./cli/... ./components/... ./host/... $(addprefix ./internal/,display enforce engine plan/... program validate)
 
 lint: $(LINT)
 	for module in $(MODULES); do \

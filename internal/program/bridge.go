@@ -31,7 +31,7 @@ type bridge struct {
 
 func newBridge(session *pulumi.Context) *bridge {
 	b := &bridge{session: session, promises: resource.PropertyMap{}}
-	b.opened, b.resolve, b.reject = pulumi.NewOutput()
+	b.opened, b.resolve, b.reject = pulumi.NewOutput() //nolint:staticcheck // The session would wait for all that derives from an output of its own.
 	return b
 }
 

@@ -70,7 +70,7 @@ resources:
 	bucket := filledBucket(t, account, project)
 	keyID := idsOf(project.State(), keyType)["key-key"]
 
-	project.Blueprint("destroy", "--yes", "--stack", "dev").Exits(2).Says("BucketNotEmpty", "Empty it")
+	project.Blueprint("destroy", "--yes", "--stack", "dev").Exits(2).Says("BucketNotEmpty", "empty it first")
 	bucket.assertProtected()
 	bucket.assertObjectIsThere()
 	key := describeKey(t, account, keyID)
