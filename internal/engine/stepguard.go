@@ -33,7 +33,8 @@ type stepGuard struct {
 	deletions *deletions
 	record    *recorder
 	targets   deploy.UrnTargets
-	before    []*Resource // the state that the run starts from
+	before    []*Resource     // the state that the run starts from
+	ids       map[string]bool // of those resources
 
 	ordering sync.Mutex
 
@@ -46,7 +47,10 @@ type stepGuard struct {
 func newStepGuard(r *run, p *Preview, deletions *deletions) *stepGuard {
 	g := &stepGuard{
 		gate: r.options.Gate, catalog: r.definition.Catalog, record: &r.record, deletions: deletions,
-		targets: r.targets, before: slices.Clone(p.before),
+		targets: r.targets, before: slices.Clone(p.before), ids: map[string]bool{},
+	}
+	for _, old := range p.before {
+		g.ids[old.ID] = old.ID != ""
 	}
 	for _, change := range p.Changes {
 		g.list.put(change)
@@ -113,16 +117,22 @@ func (g *stepGuard) ask() (err error) {
 	return g.gate(slices.Clone(g.list.changes))
 }
 
-// valuesMatter reports a step that may need consent if its values are not those of the preview.
-// Only a create that can do harm, or take a name that is in use, is worth the time of a review.
+// valuesMatter reports a step that may need consent if its values are not those of the preview. A create
+// is worth the time of a review only if it names something that exists, or can harm what it depends on.
 func (g *stepGuard) valuesMatter(change Change) bool {
 	if change.Op != Create {
 		return change.Op == Update || change.Op == Replace || change.Op == Import
 	}
-	if facts := g.catalog.ResourceType(change.Type); facts != nil && facts.Harm != nil {
-		return true
+	for _, input := range change.New.Inputs.All {
+		if input.IsString() && g.ids[input.AsString()] {
+			return true
+		}
 	}
-	return slices.ContainsFunc(g.before, func(old *Resource) bool { return old.Type == change.Type && change.New.RefersTo(old) })
+	facts := g.catalog.ResourceType(change.Type)
+	return facts != nil && facts.Harm != nil && slices.ContainsFunc(change.New.Dependencies, func(urn string) bool {
+		dependency, _ := g.list.find(changeKey{instance: instance{URN: urn}})
+		return dependency.Op != Create
+	})
 }
 
 // beforeCall reviews the steps announced so far, the caller's own among them.
