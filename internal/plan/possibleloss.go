@@ -65,10 +65,11 @@ func hiddenChanges(typ *schema.Type, before, after property.Map) (inputs []strin
 
 // madeUpInputs lists the inputs of a component that reach its children as arbitrary values.
 func (r *stackRun) madeUpInputs(owner *resource.Change) []string {
-	if typ := schema.For(r.catalog).Lookup(owner.Type); typ != nil && typ.IsComponent() {
-		return hiddenChanges(typ, property.Map{}, r.update.ComponentInputs[owner.URN])
+	inputs := r.update.ComponentInputs[owner.URN]
+	if inputs.Len() == 0 || owner.New == nil || owner.New.Custom {
+		return nil
 	}
-	return nil
+	return hiddenChanges(schema.For(r.catalog).Lookup(owner.Type), property.Map{}, inputs)
 }
 
 // mayFollowMadeUp reports a component whose children may change only because a value was made up.
