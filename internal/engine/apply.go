@@ -52,7 +52,7 @@ var errStranded = RefusedError{"a child was not deleted, since an old copy of it
 // prepareState stores the edits that the preview assumed, and returns the state that the run must then find.
 func (s *Stack) prepareState(ctx context.Context, p *Preview) (*apitype.UntypedDeployment, error) {
 	renamesCopies := slices.ContainsFunc(p.Changes, Change.Renames) && slices.ContainsFunc(p.before, func(old *Resource) bool { return old.OldCopy })
-	if !p.settlesPending && !renamesCopies && len(p.revived)+len(p.notRetained) == 0 {
+	if !p.settlesPending && !p.separatesProviders && !renamesCopies && len(p.revived)+len(p.notRetained) == 0 {
 		return p.state, nil
 	}
 	snapshot, err := decode(ctx, p.state, s.store)
@@ -61,6 +61,9 @@ func (s *Stack) prepareState(ctx context.Context, p *Preview) (*apitype.UntypedD
 	}
 	settlePending(snapshot, p.options, p.adopted, p.Changes)
 	revive(snapshot, p.revived)
+	if _, err := separateProviders(snapshot); err != nil {
+		return nil, err
+	}
 	for _, state := range snapshot.Resources {
 		state.RetainOnDelete = state.RetainOnDelete && !p.notRetained[instanceOf(state)]
 	}

@@ -44,6 +44,9 @@ func MemoryOf(ctx context.Context, catalog *kit.Catalog, state *apitype.UntypedD
 	m := &Memory{snapshot: snapshot, recorded: map[string]property.Map{}, account: sandbox.Account{Zones: map[string][]string{}}}
 	export := Export{Pending: len(snapshot.PendingOperations)}
 	snapshot.PendingOperations = nil
+	if _, err := separateProviders(snapshot); err != nil {
+		return nil, Export{}, err
+	}
 	for _, state := range snapshot.Resources {
 		export.Project, export.Stack = string(state.URN.Project()), string(state.URN.Stack())
 		m.adopt(state, catalog)

@@ -30,10 +30,11 @@ type Preview struct {
 	wholeNotRetained map[instance]bool
 
 	// The preview assumes these edits of the state, which Apply makes first.
-	settlesPending bool
-	adopted        map[string]string
-	revived        map[instance]bool
-	notRetained    map[instance]bool
+	settlesPending     bool
+	separatesProviders bool
+	adopted            map[string]string
+	revived            map[instance]bool
+	notRetained        map[instance]bool
 }
 
 // Preview works out a run without changing anything. It returns a Preview with
@@ -82,6 +83,9 @@ func (s *Stack) preview(ctx context.Context, p *Preview) error {
 	p.Settled = settlePending(snapshot, p.options, p.adopted, nil)
 	p.settlesPending = len(snapshot.PendingOperations) != recorded
 	revive(snapshot, p.revived)
+	if p.separatesProviders, err = separateProviders(snapshot); err != nil {
+		return err
+	}
 	p.Pending, p.before = pendingIn(snapshot), resourcesIn(snapshot)
 
 	r := s.newRun(p)

@@ -3,6 +3,8 @@ package engine
 import (
 	"context"
 	"fmt"
+	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -212,5 +214,30 @@ func TestARenameThatStopsHalfwayCanBeRepeatedOrUndone(t *testing.T) {
 			r.writeState(failed)
 			assert.NotRegexp(t, "delete|create", r.succeed(before, guarded()))
 		})
+	}
+}
+
+// The provider is replaced first, so a run can stop with resources that still use the old one.
+func TestAChangeOfRegionThatStopsEarlyCanBeRepeatedOrUndone(t *testing.T) {
+	for _, explicit := range []bool{false, true} {
+		r := newRig(t)
+		stackFile := readFile(t, filepath.Join(r.dir, "Pulumi.dev.yaml"))
+		in := func(region string) string {
+			if explicit {
+				return buckets("files, options: {providers: ['${aws}']}") + "  aws: {type: 'pulumi:providers:aws', properties: {region: " + region + "}}\n"
+			}
+			r.write("Pulumi.dev.yaml", regexp.MustCompile(`aws:region: .*`).ReplaceAllString(stackFile, "aws:region: "+region))
+			return buckets("files")
+		}
+		r.succeed(in("eu-west-1"), guarded())
+		r.aws.refuse = "create files-bucket"
+		_, err := r.attempt(t.Context(), in("eu-west-2"), Up, guarded("files"))
+		require.ErrorIs(t, err, ErrFailed)
+		failed := readFile(t, r.checkpointPath())
+
+		assert.Contains(t, r.succeed(in("eu-west-2"), guarded("files")), "create files-bucket")
+
+		r.writeState(failed)
+		assert.Empty(t, r.succeed(in("eu-west-1"), guarded()))
 	}
 }

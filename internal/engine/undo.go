@@ -50,20 +50,15 @@ func replacedURNs(changes []Change) map[string]bool {
 	return replaced
 }
 
-// revive makes old copies the current ones, with the providers that made them.
+// revive makes old copies the current ones.
 func revive(snapshot *deploy.Snapshot, copies map[instance]bool) {
 	if len(copies) == 0 {
 		return
 	}
-	chosen, wanted := map[resource.URN]*pkgresource.State{}, map[instance]bool{}
-	// The last copy is the oldest, and a provider comes before its resources.
-	for _, state := range slices.Backward(snapshot.Resources) {
-		if own := instanceOf(state); !state.Delete || chosen[state.URN] != nil || !copies[own] && !wanted[own] {
-			continue
-		}
-		chosen[state.URN] = state
-		if provider, err := providers.ParseReference(state.Provider); err == nil {
-			wanted[instance{URN: string(provider.URN()), ID: string(provider.ID())}] = true
+	chosen := map[resource.URN]*pkgresource.State{}
+	for _, state := range snapshot.Resources { // the last copy is the oldest
+		if state.Delete && copies[instanceOf(state)] {
+			chosen[state.URN] = state
 		}
 	}
 	for _, state := range snapshot.Resources {
@@ -71,4 +66,33 @@ func revive(snapshot *deploy.Snapshot, copies map[instance]bool) {
 			state.Delete = state != current
 		}
 	}
+}
+
+// separateProviders gives a URN of its own to each replaced provider that current resources still use, as
+// after a change of region that stopped halfway. Pulumi finds a resource's former settings by that URN, and
+// would take what has not moved for moved: running again would skip it, and undoing would replace it.
+func separateProviders(snapshot *deploy.Snapshot) (edited bool, err error) {
+	for _, provider := range snapshot.Resources {
+		if !provider.Delete || !providers.IsProviderType(provider.Type) {
+			continue
+		}
+		reference := string(provider.URN) + "::" + string(provider.ID)
+		if !slices.ContainsFunc(snapshot.Resources, func(state *pkgresource.State) bool { return !state.Delete && state.Provider == reference }) {
+			continue
+		}
+		provider.URN, provider.Delete, provider.Protect, edited = provider.URN.Rename(provider.URN.Name()+"-"+string(provider.ID)), false, false, true
+		users := slices.Clone(snapshot.Resources)
+		for _, operation := range snapshot.PendingOperations {
+			users = append(users, operation.Resource)
+		}
+		for _, state := range users {
+			if state.Provider == reference {
+				state.Provider = string(provider.URN) + "::" + string(provider.ID)
+			}
+		}
+	}
+	if edited {
+		err = snapshot.Toposort()
+	}
+	return edited, err
 }

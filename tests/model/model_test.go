@@ -23,7 +23,7 @@ import (
 
 const (
 	seedsVariable = "MODEL_SEEDS"
-	defaultSeeds  = "2,3,6,10,56,67"
+	defaultSeeds  = "2,3,6,10,13,56,67"
 	stepsPerSeed  = 6
 )
 
