@@ -222,8 +222,7 @@ func (r *Run) review(preview *engine.Preview) (err error) {
 	// The run that this one repeats may have deleted the resource before it failed.
 	if err != nil && !verdict.Refused() && slices.ContainsFunc(preview.Changes, resource.Change.Removes) {
 		fmt.Fprintln(r.Err, "warning:", report.Escape(err.Error()))
-	} else if err != nil {
-		return err
+		err = nil
 	}
 	if r.operation == engine.Destroy && len(verdict.Split(true)) > 0 {
 		r.printf("\nThese hold data or an address, which will be lost:\n")
@@ -235,9 +234,9 @@ func (r *Run) review(preview *engine.Preview) (err error) {
 		r.printf("\n%s", text.String())
 	}
 	if verdict.Refused() {
-		return ErrRefused
+		return cmp.Or(err, ErrRefused)
 	}
-	return nil
+	return err
 }
 
 // agree asks before a run that changes something, unless --yes was given.

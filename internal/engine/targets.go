@@ -49,6 +49,23 @@ func (s *Stack) resolveTargets(ctx context.Context, p *Preview) error {
 		}
 	}
 	p.targets = targetsOf(slices.Compact(slices.Sorted(slices.Values(urns))), whole.before, p.options.Refresh)
+	return checkDefaultProviders(&whole, p.targets)
+}
+
+// checkDefaultProviders refuses to leave a resource out of the replacement of its default provider. Pulumi
+// would delete the old provider all the same, and write an invalid state.
+func checkDefaultProviders(whole *Preview, targets deploy.UrnTargets) error {
+	next := map[string]string{}
+	for _, change := range whole.Changes {
+		if change.New != nil && change.Op != Drift && strings.HasPrefix(nameOf(change.New.Provider), "default") {
+			next[change.New.Provider] = change.New.ProviderID
+		}
+	}
+	for _, old := range whole.before {
+		if id, used := next[old.Provider]; used && whole.operation == Up && id != old.ProviderID && !targets.Contains(urn.URN(old.URN)) {
+			return RefusedError{"the change of region moves " + old.Name + " too, so it cannot be left out; nothing was changed\nLeave out --target."}
+		}
+	}
 	return nil
 }
 
