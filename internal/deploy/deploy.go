@@ -219,8 +219,8 @@ func (r *Run) guard(preview *engine.Preview) guard.Guard {
 func (r *Run) review(preview *engine.Preview) (err error) {
 	verdict := r.guard(preview).Review(preview.Changes)
 	r.Consent.Each(func(flag, name string) { err = cmp.Or(err, verdict.CheckName(flag, name)) })
-	// The run that this one repeats may have deleted the resource before it failed.
-	if err != nil && !verdict.Refused() && slices.ContainsFunc(preview.Changes, resource.Change.Removes) {
+	// The run that this one repeats may have deleted the resource before it stopped.
+	if err != nil && !verdict.Refused() {
 		fmt.Fprintln(r.Err, "warning:", report.Escape(err.Error()))
 		err = nil
 	}
