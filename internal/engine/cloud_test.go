@@ -88,6 +88,9 @@ func (c *fakeCloud) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (r *rig) startCloud(cloud *fakeCloud) *fakeCloud {
+	if underRaceDetector() {
+		r.Skip("Pulumi's journal for Cloud edits dependency lists that its engine is still reading")
+	}
 	cloud.state = json.RawMessage(`{}`)
 	server := httptest.NewServer(cloud)
 	r.Cleanup(server.Close)

@@ -78,8 +78,8 @@ func (l *changeList) mergeStep(step pulumiengine.StepEventMetadata) Change {
 	case step.Op == deploy.OpDeleteReplaced:
 		change.DeleteFirst = true
 	}
-	if change.Op == Replace && change.Old != nil {
-		change.Old.OldCopy = false // the engine may have marked it already
+	if change.Op == Replace && change.Old != nil && change.Old.OldCopy {
+		change.Old.OldCopy = false // the engine has marked it already; only a first step's is not yet shared
 	}
 	l.put(change)
 	return change
