@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -129,14 +130,15 @@ func TestClearingACreateThatHappened(t *testing.T) {
 
 func TestInterruptedDuringUp(t *testing.T) {
 	t.Parallel()
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP) // or, under nohup, the commands would ignore it too
 	// A terminal that closes sends more than one hangup.
 	for name, signals := range map[string][]syscall.Signal{"Ctrl-C": {syscall.SIGINT}, "hangup": {syscall.SIGHUP, syscall.SIGHUP}} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			s := newFaultyStack(t, testdata(t, "faults.yaml"))
 			running, hold := s.upUntil(1, rig.Action("CreateSubnet"))
-			for _, signal := range signals {
-				running.Signal(signal)
+			for _, sent := range signals {
+				running.Signal(sent)
 				running.AwaitOutput("Stopping")
 			}
 			hold.Release()
