@@ -89,7 +89,7 @@ func (f *planFlags) run(cmd *cobra.Command, args []string) error {
 // collectLessOften trades memory for time, since the engine copies its values at every step.
 func collectLessOften() {
 	if startup.Enabled() && os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(300)
+		debug.SetGCPercent(200)
 	}
 }
 

@@ -4,14 +4,16 @@
 //
 // No other package of this module changes the process by being imported. With this one:
 //
-//   - While Pulumi's packages initialise, garbage collection is off and TERM is "dumb". Otherwise
-//     the program starts more slowly, and waits five seconds on a terminal that answers no queries.
+//   - Garbage is collected less often, memory profiling is off, and on Linux the heap starts in
+//     huge pages. Otherwise a short command takes about a quarter longer.
+//   - While Pulumi's packages initialise, TERM is "dumb". Otherwise the program waits five
+//     seconds on a terminal that answers no queries.
 //   - A deployment starts a second copy of the program, which exits before main. If the first is
 //     killed, it ends the AWS plugin. Otherwise the deployment warns that nothing would.
 //   - gRPC's default codec leaves Go stack traces out of Pulumi's resource registrations.
 //     Otherwise they are stored, and the state is three times as large.
 //
-// The program must import cli too, whose initialisation turns the collector back on.
+// The program must import cli too, whose initialisation puts TERM back.
 package startup
 
 import "github.com/secopslog/blueprint/internal/startup"

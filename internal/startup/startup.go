@@ -5,7 +5,6 @@ package startup
 import (
 	"io"
 	"os"
-	"runtime/debug"
 )
 
 // WatchdogVariable is set in the environment of a copy of the program that is to be a watchdog.
@@ -24,14 +23,12 @@ func Begin() {
 		WatchdogInput, _ = io.ReadAll(os.Stdin) // what did arrive still counts
 	}
 
-	// They build large tables that stay alive, so collecting garbage meanwhile only costs time.
-	gcPercent := debug.SetGCPercent(-1)
+	prepareHeap()
 	// bubbletea asks the terminal for its colours, and waits five seconds on one that does not
 	// answer, as under docker run -t. It asks nothing of a dumb terminal.
 	term, hadTerm := os.LookupEnv("TERM")
 	_ = os.Setenv("TERM", "dumb")
 	restore = func() {
-		debug.SetGCPercent(gcPercent)
 		if hadTerm {
 			_ = os.Setenv("TERM", term)
 		} else {
@@ -43,5 +40,5 @@ func Begin() {
 // Enabled reports whether the program has opted in.
 func Enabled() bool { return restore != nil }
 
-// Finish puts back what Begin changed, once Pulumi's packages are initialised.
+// Finish puts TERM back, once Pulumi's packages are initialised.
 func Finish() { restore() }

@@ -1,0 +1,13 @@
+package startup
+
+import "runtime"
+
+// ballast counts as live memory, so the collector waits for at least that much garbage, and most
+// commands end before it first runs. It is never touched, so it takes no memory itself.
+var ballast []byte
+
+func prepareHeap() {
+	runtime.MemProfileRate = 0
+	ballast = make([]byte, 48<<20)
+	useHugePages(3 * len(ballast))
+}
