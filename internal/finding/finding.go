@@ -46,6 +46,8 @@ type Finding struct {
 	Input    string    `json:"input,omitempty"`
 	URN      string    `json:"urn,omitempty"`
 	Related  []Related `json:"related,omitempty"`
+	// Fixes are the edits that would resolve it, the likeliest first.
+	Fixes []Fix `json:"fixes,omitempty"`
 	// Owner names the component that Resource belongs to; its waivers apply too.
 	Owner string `json:"-"`
 	// Unwaivable marks what no waiver lifts: the fence, and whatever cannot deploy.

@@ -1,0 +1,26 @@
+package finding
+
+// Fix is one way to resolve a finding.
+type Fix struct {
+	// Title says what it does, as an editor's menu shows it: Change to "bucketName".
+	Title string `json:"title"`
+	// Certain says that it is no guess and changes nothing that is deployed. Only these are applied unasked.
+	Certain bool `json:"certain"`
+	// Edits do not overlap, and each refers to the text as it was checked.
+	Edits []Edit `json:"edits"`
+}
+
+// Edit replaces the text from Start up to End, which are equal for an insertion.
+type Edit struct {
+	File  string   `json:"file"`
+	Start Position `json:"start"`
+	End   Position `json:"end"`
+	// Text has the file's own line endings.
+	Text string `json:"text"`
+}
+
+// Position counts lines and characters from 1, like Place.
+type Position struct {
+	Line   int `json:"line"`
+	Column int `json:"column"`
+}
