@@ -119,12 +119,18 @@ func (y *yamlRuntime) evaluate(ctx context.Context, template *ast.TemplateDecl, 
 		return err
 	}
 	defer session.Close()
+	session.Log = withoutDebug{session.Log}
 	return program.Run(session, template, program.Options{
 		Catalog: y.run.definition.Catalog, Config: program.Config(settings, secretKeys), Offline: y.run.offline, Undecryptable: y.undecryptable,
 		PackOutputs: y.run.packed,
 		Previewed:   func(stack string) bool { return y.run.previewed(stack) != nil },
 	})
 }
+
+// withoutDebug saves a call to the engine for each resource and variable, which the interpreter waits for and nobody reads.
+type withoutDebug struct{ pulumi.Log }
+
+func (withoutDebug) Debug(string, *pulumi.LogArgs) error { return nil }
 
 // undecryptable goes by the engine's log, since it gives the program an empty map for each such secret.
 func (y *yamlRuntime) undecryptable(stack string) bool {

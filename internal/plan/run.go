@@ -11,6 +11,7 @@ import (
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/finding"
 	"github.com/secopslog/blueprint/internal/guard"
+	"github.com/secopslog/blueprint/internal/program"
 	"github.com/secopslog/blueprint/internal/repoconfig"
 	"github.com/secopslog/blueprint/policy"
 )
@@ -49,6 +50,7 @@ func Run(ctx context.Context, request Request) (*Plan, error) {
 	if entries := request.Catalog.Entries(); slices.ContainsFunc(entries, func(e *kit.Entry) bool { return !request.Catalog.Offers(e.Token) }) {
 		request.baseCatalog = kit.NewCatalog(entries...)
 	}
+	program.Preload(request.Catalog)
 	pairs, err := plan.choose(ctx, request)
 	if err != nil {
 		return nil, err

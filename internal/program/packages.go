@@ -30,6 +30,13 @@ func Packages(catalog *kit.Catalog) pulumiyaml.PackageLoader {
 	return shared.(packages)
 }
 
+// Preload binds the catalog's schemas in the background, for a caller that has something else to wait for first.
+func Preload(catalog *kit.Catalog) {
+	for _, pkg := range catalog.Packages() {
+		go Packages(catalog).(packages)[pkg.Name]() //nolint:errcheck // whoever needs the schema gets the error
+	}
+}
+
 // loaders caches by catalog, since binding a schema takes longer than checking a blueprint.
 var loaders sync.Map
 
