@@ -16,7 +16,7 @@ const (
 	PackageName = "secopslog"
 	// Version is that package's version. Components record their package's in state, so that an older
 	// binary can refuse a stack whose children it may not know.
-	Version = "0.1.0"
+	Version = "0.2.0"
 	// AWSVersion is the pulumi-aws version that the components are compiled against.
 	AWSVersion = "6.83.4"
 )

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/pulumi/pulumi/pkg/v3/resource/plugin"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"github.com/stretchr/testify/require"
@@ -116,6 +117,20 @@ func (f *fakeAWS) Read(ctx context.Context, request plugin.ReadRequest) (plugin.
 	return f.Provider.Read(ctx, request)
 }
 
+// Invoke also knows a VPC that something else manages, whose subnets have no routes.
+func (f *fakeAWS) Invoke(ctx context.Context, request plugin.InvokeRequest) (plugin.InvokeResponse, error) {
+	answer, known := map[string]map[string]any{
+		"getVpc":         {"cidrBlock": "10.9.0.0/16", "mainRouteTableId": "rtb-0123456789abcdef0", "enableDnsSupport": true, "enableDnsHostnames": true},
+		"getSubnet":      {"vpcId": "vpc-0123456789abcdef0", "cidrBlock": "10.9.0.0/24", "availabilityZone": "eu-west-1a"},
+		"getRouteTables": {},
+		"getRouteTable":  {},
+	}[request.Tok.Name().String()]
+	if !known {
+		return f.Provider.Invoke(ctx, request)
+	}
+	return plugin.InvokeResponse{Properties: resource.FromResourcePropertyMap(resource.NewPropertyMapFromMap(answer))}, nil
+}
+
 // rig is a blueprint with a file backend and a fake AWS.
 type rig struct {
 	*testing.T
@@ -123,6 +138,7 @@ type rig struct {
 	dir       string
 	stateDir  string
 	qualifier string
+	sandbox   bool
 }
 
 func newRig(t *testing.T) *rig {
@@ -160,6 +176,9 @@ func (r *rig) write(name, content string) {
 }
 
 func (r *rig) checkpointPath() string {
+	if r.sandbox {
+		return sandboxPath(r.dir, "shop", "dev")
+	}
 	return filepath.Join(r.stateDir, ".pulumi", "stacks", "shop", "dev.json")
 }
 
@@ -179,7 +198,7 @@ func buckets(entries ...string) string {
 func (r *rig) open(source string) *Stack {
 	stackFile := readFile(r.T, filepath.Join(r.dir, "Pulumi.dev.yaml"))
 	program := Program{Catalog: components.Catalog(), Dir: r.dir, Project: []byte(source), Qualifier: r.qualifier, Stack: "dev", StackFile: []byte(stackFile)}
-	stack, err := Open(r.Context(), program, OpenOptions{})
+	stack, err := Open(r.Context(), program, OpenOptions{Sandbox: r.sandbox})
 	require.NoError(r, err)
 	return stack
 }

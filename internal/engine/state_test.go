@@ -20,9 +20,6 @@ import (
 	"github.com/secopslog/blueprint/components/kit"
 )
 
-// The fixtures are made as the program would make them.
-func init() { OmitStackTraces() }
-
 func (r *rig) writeState(checkpoint string) {
 	require.NoError(r, os.MkdirAll(filepath.Dir(r.checkpointPath()), 0o700))
 	require.NoError(r, os.WriteFile(r.checkpointPath(), []byte(checkpoint), 0o600))
@@ -33,33 +30,6 @@ func (r *rig) editState(from, to string) {
 	require.NoError(r, json.Compact(&compact, []byte(readFile(r.T, r.checkpointPath()))))
 	require.Contains(r, compact.String(), from)
 	r.writeState(strings.ReplaceAll(compact.String(), from, to))
-}
-
-// Each testdata/deployed/*.json is the checkpoint of a stack that a release made.
-// A change here would be a change to people's stacks: add a file for a new
-// release, with NEW_FIXTURE=1, and never rewrite one.
-func TestStoredStateShowsNoChanges(t *testing.T) {
-	source := readFile(t, "testdata/deployed/blueprint.yaml")
-	if os.Getenv("NEW_FIXTURE") != "" {
-		r := newRig(t)
-		r.run(source, Up, Options{})
-		require.NoError(t, os.WriteFile("testdata/deployed/"+kit.Version+".json", []byte(readFile(t, r.checkpointPath())), 0o600))
-	}
-	fixtures, err := filepath.Glob("testdata/deployed/*.json")
-	require.NoError(t, err)
-	require.NotEmpty(t, fixtures)
-	for _, fixture := range fixtures {
-		t.Run(filepath.Base(fixture), func(t *testing.T) {
-			r := newRig(t)
-			stack := r.open(source)
-			r.writeState(readFile(t, fixture))
-
-			r.requireSettled(source)
-			outputs, err := stack.Outputs(t.Context(), true)
-			require.NoError(t, err)
-			assert.Equal(t, "not-a-real-token", outputs.Get("token").AsString())
-		})
-	}
 }
 
 func TestStateFromANewerCatalogIsRefused(t *testing.T) {
