@@ -67,7 +67,7 @@ func newRootCommand() *cobra.Command {
 	root.AddCommand(slices.Concat(
 		validateCommands(), planCommands(), deployCommands(), auditCommands(), explainCommands(),
 	)...)
-	root.AddCommand(newVersionCommand())
+	root.AddCommand(newLSPCommand(), newVersionCommand())
 	root.Flags().Bool("version", false, "print the version") // cobra's own would take -v too
 	root.SetUsageTemplate(strings.Replace(root.UsageTemplate(), "for more information about a command", "for more", 1))
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {

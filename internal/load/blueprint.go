@@ -114,6 +114,8 @@ type Tree struct {
 	FS fs.FS
 	// Shown is put before the paths that findings show.
 	Shown string
+	// Unsaved holds an editor's texts, by the paths that findings show. They are read in place of the files.
+	Unsaved map[string]string
 	// onDisk says that Shown is also where FS is.
 	onDisk bool
 }
@@ -130,7 +132,7 @@ func Dir(dir string) (*Blueprint, error) { return Folder(dir).Load(".") }
 // findings for validation to report; an error means it could not be read.
 func (t Tree) Load(dir string) (*Blueprint, error) {
 	b := &Blueprint{Dir: path.Join(t.Shown, dir)}
-	entries, err := fs.ReadDir(t.FS, dir)
+	entries, err := t.list(dir)
 	if err != nil {
 		return nil, t.Explain(err)
 	}
@@ -176,11 +178,17 @@ func (t Tree) add(b *Blueprint, dir string, entry fs.DirEntry) (err error) {
 
 func (t Tree) read(dir string, entry fs.DirEntry) (*File, error) {
 	name := path.Join(dir, entry.Name())
+	text, unsaved := t.Unsaved[path.Join(t.Shown, name)]
 	// Findings quote what they are about, so a link in a pull request could put any file in a CI log.
 	if t.onDisk && entry.Type()&fs.ModeSymlink != 0 {
 		if target, err := filepath.EvalSymlinks(filepath.Join(t.Shown, name)); err == nil && filepath.Ext(target) != ".yaml" {
 			return nil, fmt.Errorf("%s is a link to something other than a .yaml file", path.Join(t.Shown, name))
+		} else if linked, open := t.Unsaved[filepath.ToSlash(target)]; open {
+			text, unsaved = linked, true
 		}
+	}
+	if unsaved {
+		return Read(path.Join(t.Shown, name), strings.NewReader(text))
 	}
 	file, err := t.open(name, entry)
 	if err != nil {

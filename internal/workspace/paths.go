@@ -40,10 +40,10 @@ func Select(paths []string, stdin io.Reader, settingsFile string) (Selection, er
 			return Selection{}, err
 		}
 		root := repoconfig.GitRoot(dir)
-		s.Whole = s.Whole || searched && (root == "" || canonical(root) == canonical(dir))
+		s.Whole = s.Whole || searched && (root == "" || Canonical(root) == Canonical(dir))
 		if i == 0 {
 			firstDir, firstRoot = dir, root
-		} else if settingsFile == "" && canonical(root) != canonical(firstRoot) {
+		} else if settingsFile == "" && Canonical(root) != Canonical(firstRoot) {
 			return Selection{}, fmt.Errorf("%s and %s are not in one git repository: validate them apart, or name a file with --settings", paths[0], path)
 		}
 	}
@@ -52,13 +52,17 @@ func Select(paths []string, stdin io.Reader, settingsFile string) (Selection, er
 	return s.Selection, err
 }
 
-func canonical(path string) string {
+// Canonical gives the absolute path without links, even of what does not exist.
+func Canonical(path string) string {
 	if path == "" {
 		return ""
 	}
 	absolute, _ := filepath.Abs(path)
 	if resolved, err := filepath.EvalSymlinks(absolute); err == nil {
 		return resolved
+	}
+	if parent := filepath.Dir(absolute); parent != absolute {
+		return filepath.Join(Canonical(parent), filepath.Base(absolute))
 	}
 	return absolute
 }
@@ -81,9 +85,9 @@ func (s *search) add(path string, stdin io.Reader) (dir string, searched bool, e
 	case name == repoconfig.FileName:
 		return dir, true, s.addFolder(dir)
 	case isStack || load.IsProjectFile(name):
-		s.queue(canonical(dir), func() (*load.Blueprint, error) { return load.Dir(dir) })
+		s.queue(Canonical(dir), func() (*load.Blueprint, error) { return load.Dir(dir) })
 	default:
-		s.queue(canonical(path), func() (*load.Blueprint, error) {
+		s.queue(Canonical(path), func() (*load.Blueprint, error) {
 			file, err := os.Open(path)
 			if err != nil {
 				return nil, err
@@ -96,7 +100,7 @@ func (s *search) add(path string, stdin io.Reader) (dir string, searched bool, e
 }
 
 func (s *search) addFolder(folder string) error {
-	tree, root := load.Folder(folder), canonical(folder)
+	tree, root := load.Folder(folder), Canonical(folder)
 	dirs, err := Find(tree)
 	for _, dir := range dirs {
 		s.queue(filepath.Join(root, dir), func() (*load.Blueprint, error) { return tree.Load(dir) })

@@ -1,0 +1,167 @@
+package lsp
+
+import (
+	"io"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+
+	"github.com/secopslog/blueprint/internal/finding"
+	"github.com/secopslog/blueprint/internal/load"
+	"github.com/secopslog/blueprint/internal/repoconfig"
+	"github.com/secopslog/blueprint/internal/workspace"
+)
+
+// view is the disk with the editor's open files laid over it. It never changes, so any goroutine may read one.
+type view struct {
+	// documents are the open files, the last edited first.
+	documents []*document
+	folders   []workspaceFolder
+}
+
+type workspaceFolder struct {
+	// name is like a document's. The editor may know the folder by a link, as uri.
+	name string
+	uri  uri.URI
+}
+
+// nameOf gives the one name of a folder or file, however the editor spells it.
+func nameOf(filePath string) string { return filepath.ToSlash(workspace.Canonical(filePath)) }
+
+// within reports whether name is the folder, or below it.
+func within(name, folder string) bool {
+	return name == folder || strings.HasPrefix(name, strings.TrimSuffix(folder, "/")+"/")
+}
+
+func (v *view) withFolders(added, removed []protocol.WorkspaceFolder) *view {
+	folders := slices.DeleteFunc(slices.Clone(v.folders), func(f workspaceFolder) bool {
+		return slices.ContainsFunc(removed, func(gone protocol.WorkspaceFolder) bool { return gone.URI == f.uri })
+	})
+	for _, f := range added {
+		if f.URI.IsFile() {
+			folders = append(folders, workspaceFolder{nameOf(f.URI.FsPath()), f.URI})
+		}
+	}
+	return &view{v.documents, folders}
+}
+
+// with returns the view in which d is open, in place of any earlier text.
+func (v *view) with(d *document) *view {
+	return &view{append([]*document{d}, v.without(d.uri).documents...), v.folders}
+}
+
+func (v *view) without(closed uri.URI) *view {
+	return &view{slices.DeleteFunc(slices.Clone(v.documents), func(d *document) bool { return d.uri == closed }), v.folders}
+}
+
+// document returns an open file, or nil.
+func (v *view) document(of uri.URI) *document {
+	return v.find(func(d *document) bool { return d.uri == of })
+}
+
+func (v *view) find(is func(*document) bool) *document {
+	if i := slices.IndexFunc(v.documents, is); i >= 0 {
+		return v.documents[i]
+	}
+	return nil
+}
+
+// file returns the file with a load.File.Name, open or not. One that cannot be read is empty.
+func (v *view) file(name string) *document {
+	target := nameOf(name)
+	if d := v.find(func(d *document) bool { return d.target == target }); d != nil {
+		return d
+	}
+	d := &document{name: name, target: target, uri: uri.File(name)}
+	if i := slices.IndexFunc(v.folders, func(f workspaceFolder) bool { return within(name, f.name) }); i >= 0 {
+		d.uri = uri.File(filepath.Join(v.folders[i].uri.FsPath(), strings.TrimPrefix(name, v.folders[i].name)))
+	}
+	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() { // a pipe would block
+		return d
+	}
+	if file, err := os.Open(name); err == nil {
+		defer file.Close()
+		saved, _ := io.ReadAll(io.LimitReader(file, load.MaxFileBytes))
+		text, _ := load.Decode(saved)
+		d.text = string(text)
+	}
+	return d
+}
+
+// location is a place as the editor knows it. For many places in a file, use file and rangeOf.
+func (v *view) location(p finding.Place) protocol.Location {
+	d := v.file(p.File)
+	return protocol.Location{URI: d.uri, Range: d.rangeOf(p)}
+}
+
+// workspaceEdit is a list of edits as the editor takes them.
+func (v *view) workspaceEdit(edits []finding.Edit) *protocol.WorkspaceEdit {
+	changes, files := map[uri.URI][]protocol.TextEdit{}, map[string]*document{}
+	for _, edit := range edits {
+		if files[edit.File] == nil {
+			files[edit.File] = v.file(edit.File)
+		}
+		d := files[edit.File]
+		change := protocol.TextEdit{Range: d.between(d.yamlOffset(edit.Start), d.yamlOffset(edit.End)), NewText: edit.Text}
+		if !slices.Contains(changes[d.uri], change) { // two names may lead to one file
+			changes[d.uri] = append(changes[d.uri], change)
+		}
+	}
+	return &protocol.WorkspaceEdit{Changes: changes}
+}
+
+// load reads the Pulumi project in a folder.
+func (v *view) load(folder string) (*load.Blueprint, error) {
+	tree := load.Folder(folder)
+	tree.Unsaved = map[string]string{}
+	for _, d := range slices.Backward(v.documents) {
+		tree.Unsaved[d.name], tree.Unsaved[d.target] = d.text, d.text
+	}
+	return tree.Load(".")
+}
+
+// blueprint returns the blueprint that d is the Pulumi.yaml or a stack file of, and d as it was parsed.
+// Both are nil for any other file, for a project in another language, and for nil.
+func (v *view) blueprint(d *document) (*load.Blueprint, *load.File) {
+	if d == nil || !isPulumiFile(d.name) {
+		return nil, nil
+	}
+	b, err := v.load(d.folder())
+	if err != nil || b.Foreign() {
+		return nil, nil
+	}
+	if b.Project.Name == d.name {
+		return b, b.Project
+	}
+	if i := slices.IndexFunc(b.Stacks, func(s load.Stack) bool { return s.File.Name == d.name }); i >= 0 {
+		return b, b.Stacks[i].File
+	}
+	return nil, nil
+}
+
+func isPulumiFile(name string) bool {
+	_, isStack := load.StackOf(path.Base(name))
+	return isStack || load.IsProjectFile(path.Base(name))
+}
+
+func isSettingsFile(name string) bool { return path.Base(name) == repoconfig.FileName }
+
+// root returns the folder in which validate would run for a blueprint: that of its git repository, or else the
+// outermost workspace folder that holds it. A blueprint in neither is checked on its own, and search is false.
+func (v *view) root(folder string) (root string, search bool) {
+	if root = repoconfig.GitRoot(folder); root != "" {
+		return filepath.ToSlash(root), true
+	}
+	root = folder
+	for _, f := range v.folders {
+		if within(root, f.name) {
+			root, search = f.name, true
+		}
+	}
+	return root, search
+}
