@@ -50,6 +50,8 @@ type Finding struct {
 	Fixes []Fix `json:"fixes,omitempty"`
 	// Owner names the component that Resource belongs to; its waivers apply too.
 	Owner string `json:"-"`
+	// InOutputs says that its fixes change one of the stack's outputs, and nothing else.
+	InOutputs bool `json:"-"`
 	// Unwaivable marks what no waiver lifts: the fence, and whatever cannot deploy.
 	Unwaivable bool `json:"-"`
 }

@@ -4,8 +4,11 @@ package finding
 type Fix struct {
 	// Title says what it does, as an editor's menu shows it: Change to "bucketName".
 	Title string `json:"title"`
-	// Certain says that it is no guess and changes nothing that is deployed. Only these are applied unasked.
+	// Certain says that it is no guess, and that it cannot delete, replace or give access to anything.
+	// Only these are applied unasked.
 	Certain bool `json:"certain"`
+	// Exact says that it is no guess. Whether it is also certain depends on where it is.
+	Exact bool `json:"-"`
 	// Edits do not overlap, and each refers to the text as it was checked.
 	Edits []Edit `json:"edits"`
 }
@@ -17,6 +20,11 @@ type Edit struct {
 	End   Position `json:"end"`
 	// Text has the file's own line endings.
 	Text string `json:"text"`
+}
+
+// Replace gives the edit of some characters of the place's line, counted from the start of the place.
+func (p Place) Replace(from, to int, text string) Edit {
+	return Edit{p.File, Position{p.Line, p.Column + from}, Position{p.Line, p.Column + to}, text}
 }
 
 // Position counts lines and characters from 1, like Place.

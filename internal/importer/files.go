@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/natefinch/atomic"
 	"gopkg.in/yaml.v3"
 
 	"github.com/secopslog/blueprint/internal/load"
@@ -88,7 +87,7 @@ func (f *files) save() error {
 	}
 	for _, file := range f.both() {
 		if !bytes.Equal(file.next, file.saved) {
-			if err := file.write(file.next); err != nil {
+			if err := yamledit.Save(file.path, file.next); err != nil {
 				return err
 			}
 			file.written = true
@@ -117,20 +116,8 @@ func (f *file) keepNewKey() error {
 func (f *files) undo() (err error) {
 	for _, file := range slices.Backward(f.both()) {
 		if file.written {
-			err = errors.Join(err, file.write(file.saved))
+			err = errors.Join(err, yamledit.Save(file.path, file.saved))
 		}
 	}
 	return err
-}
-
-// write replaces the file whole or not at all, and keeps its mode and any link to it.
-func (f *file) write(content []byte) error {
-	target, err := filepath.EvalSymlinks(f.path)
-	if err == nil {
-		err = atomic.WriteFile(target, bytes.NewReader(content))
-	}
-	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", f.path, err)
-	}
-	return nil
 }

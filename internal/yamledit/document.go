@@ -1,25 +1,19 @@
 package yamledit
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
-	"unicode/utf8"
 
 	"gopkg.in/yaml.v3"
 
+	"github.com/secopslog/blueprint/internal/finding"
 	"github.com/secopslog/blueprint/internal/load"
 )
 
-// lineBreak is what the parser counts lines by.
-var lineBreak = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("\r\n|[\r\n\u0085\u2028\u2029]") })
-
 // document is a file's text with the places of its nodes, and its habits.
 type document struct {
-	text    string
+	Index
 	root    *yaml.Node // nil if there is no content
-	lines   []int      // where each starts
 	newline string
 	indent  int
 }
@@ -29,10 +23,7 @@ func parse(text string) (*document, error) {
 	if err := yaml.Unmarshal([]byte(text), &file); err != nil {
 		return nil, err
 	}
-	d := &document{text: text, lines: []int{0}, newline: "\n", indent: 2}
-	for _, found := range lineBreak().FindAllStringIndex(text, -1) {
-		d.lines = append(d.lines, found[1])
-	}
+	d := &document{Index: NewIndex(text), newline: "\n", indent: 2}
 	if strings.Contains(text, "\r\n") {
 		d.newline = "\r\n"
 	}
@@ -48,25 +39,12 @@ func parse(text string) (*document, error) {
 	return d, nil
 }
 
-// start is where a line begins, counting from 0.
-func (d *document) start(line int) int {
-	if line >= len(d.lines) {
-		return len(d.text)
-	}
-	return d.lines[line]
-}
-
 func (d *document) line(number int) string {
 	return strings.TrimRight(d.text[d.start(number):d.start(number+1)], "\r\n")
 }
 
 func (d *document) offset(node *yaml.Node) int {
-	at := d.start(node.Line - 1)
-	for range node.Column - 1 {
-		_, size := utf8.DecodeRuneInString(d.text[at:])
-		at += size
-	}
-	return at
+	return d.Offset(finding.Position{Line: node.Line, Column: node.Column})
 }
 
 // after gives the line, counting from 0, of whatever follows a node.
@@ -76,6 +54,20 @@ func (d *document) after(node *yaml.Node) int {
 		return nodes[next].Line - 1
 	}
 	return len(d.lines)
+}
+
+// blockEnd goes back from the line next, counting from 0, but not past the line first. Blank lines,
+// and comments that start left of a column, belong to what follows.
+func (d *document) blockEnd(first, next, column int) int {
+	for ; next > first; next-- {
+		line := d.line(next - 1)
+		rest := strings.TrimLeft(line, " \t")
+		endsDocument := strings.HasPrefix(line, "...") || strings.HasPrefix(line, "---")
+		if rest != "" && !endsDocument && (rest[0] != '#' || len(line)-len(rest) >= column) {
+			break
+		}
+	}
+	return next
 }
 
 func flatten(node *yaml.Node, into []*yaml.Node) []*yaml.Node {

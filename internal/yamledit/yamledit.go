@@ -1,17 +1,16 @@
-// Package yamledit adds an entry to a YAML file, and leaves every other byte as it was saved.
+// Package yamledit edits a YAML file, and leaves every other byte as it was saved.
 package yamledit
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
 	"gopkg.in/yaml.v3"
 
+	"github.com/secopslog/blueprint/internal/finding"
 	"github.com/secopslog/blueprint/internal/load"
 )
 
@@ -22,62 +21,86 @@ func Add(saved []byte, path []string, value *yaml.Node, before ...string) ([]byt
 	if err != nil {
 		return nil, err
 	}
-	d, err := parse(string(text))
+	edited, err := AddTo(string(text), keyPath(path), value, before...)
 	if err != nil {
 		return nil, err
 	}
-	wanted, err := d.expected(path, value)
+	return EncodeLike(saved, edited)
+}
+
+// Insert is Add as an edit of a file that is loaded.
+func Insert(file *load.File, path []string, value *yaml.Node, before ...string) (finding.Edit, error) {
+	edited, err := AddTo(string(file.Text), keyPath(path), value, before...)
 	if err != nil {
-		return nil, err
+		return finding.Edit{}, err
+	}
+	return Diff(file.Name, string(file.Text), edited), nil
+}
+
+// AddTo is Add for a text, and for a path that may lead through the items of lists.
+func AddTo(text string, path Path, value *yaml.Node, before ...string) (string, error) {
+	d, err := parse(text)
+	if err != nil {
+		return "", err
+	}
+	var all, added any
+	if err := cmp.Or(yaml.Unmarshal([]byte(text), &all), value.Decode(&added)); err != nil {
+		return "", err
+	}
+	wanted, err := expected(all, path, 0, added)
+	if err != nil {
+		return "", err
 	}
 	// Where an entry ends is a guess, since the parser tells only where each starts. So every edit is read back.
 	for _, edited := range d.candidates(path, value, before) {
 		var got any
 		if yaml.Unmarshal([]byte(edited), &got) == nil && reflect.DeepEqual(got, wanted) {
-			return encodeLike(saved, edited)
+			return edited, nil
 		}
 	}
-	return nil, fmt.Errorf("found no place for %s that leaves the rest as it is", strings.Join(path, "."))
+	return "", fmt.Errorf("found no place for %s that leaves the rest as it is", path)
 }
 
-// expected is what the edited file must decode to.
-func (d *document) expected(path []string, value *yaml.Node) (any, error) {
-	var all, added any
-	if err := cmp.Or(yaml.Unmarshal([]byte(d.text), &all), value.Decode(&added)); err != nil {
-		return nil, err
-	}
-	top := map[string]any{"": all}
-	parent, key := top, ""
-	for _, next := range path {
-		if parent[key] == nil {
-			parent[key] = map[string]any{}
+// expected is what the part of the edited file at some depth of the path must decode to.
+func expected(part any, path Path, depth int, added any) (_ any, err error) {
+	if index, isIndex := path[depth].(int); isIndex {
+		items, _ := part.([]any)
+		if index >= len(items) || depth == len(path)-1 {
+			return nil, fmt.Errorf("%s does not end in a key of an item that exists", path)
 		}
-		inner, isMapping := parent[key].(map[string]any)
-		if !isMapping {
-			return nil, fmt.Errorf("%s is not a mapping", cmp.Or(key, "the file"))
-		}
-		parent, key = inner, next
+		items[index], err = expected(items[index], path, depth+1, added)
+		return items, err
 	}
-	if _, taken := parent[key]; taken {
-		return nil, fmt.Errorf("%s is there already", strings.Join(path, "."))
+	if part == nil {
+		part = map[string]any{}
 	}
-	parent[key] = added
-	return top[""], nil
+	key := path[depth].(string)
+	fields, isMapping := part.(map[string]any)
+	switch _, taken := fields[key]; {
+	case !isMapping:
+		return nil, fmt.Errorf("%s is not a mapping", cmp.Or(path[max(depth-1, 0):depth].String(), "the file"))
+	case depth < len(path)-1:
+		added, err = expected(fields[key], path, depth+1, added)
+	case taken:
+		return nil, fmt.Errorf("%s is there already", path)
+	}
+	fields[key] = added
+	return fields, err
 }
 
 // candidates lists edited texts, the tidiest first.
-func (d *document) candidates(path []string, value *yaml.Node, before []string) []string {
+func (d *document) candidates(path Path, value *yaml.Node, before []string) []string {
 	var parent, key *yaml.Node
 	node := d.root
 	for {
-		nextKey, next := load.Entry(node, path[0])
+		nextKey, next := child(node, path[0])
 		if nextKey == nil {
 			break
 		}
 		parent, key, node, path = node, nextKey, next, path[1:]
 	}
 	for _, name := range slices.Backward(path) {
-		value = Mapping(Text(name), value)
+		value = Mapping(Text(name.(string)), value)
 	}
 	switch {
 	case node == nil:
@@ -98,15 +121,7 @@ func (d *document) intoBlock(mapping, entry *yaml.Node, before []string) []strin
 			break
 		}
 	}
-	// Blank lines, and comments that are not indented further, belong to what follows.
-	for ; next > first.Line; next-- {
-		line := d.line(next - 1)
-		rest := strings.TrimLeft(line, " \t")
-		endsDocument := strings.HasPrefix(line, "...") || strings.HasPrefix(line, "---")
-		if rest != "" && !endsDocument && (rest[0] != '#' || len(line)-len(rest) >= first.Column) {
-			break
-		}
-	}
+	next = d.blockEnd(first.Line, next, first.Column)
 	lines := d.block(entry, first.Column-1)
 	spaced := lines
 	if last := mapping.Content[len(mapping.Content)-2]; last != first && strings.TrimSpace(d.line(last.Line-2)) == "" {
@@ -148,28 +163,11 @@ func (d *document) intoFlow(mapping, entry *yaml.Node) (edits []string) {
 	if key := mapping.Content[len(mapping.Content)-2]; key.Line > mapping.Line {
 		separator = d.newline + strings.Repeat(" ", key.Column-1)
 	}
-	// One of the next braces closes the mapping.
-	const mostBraces = 16
-	for at := d.offset(lastLeaf(mapping)); at < len(d.text) && len(edits) < mostBraces; at++ {
-		if d.text[at] == '}' {
-			head := strings.TrimRight(d.text[:at], " \t\r\n")
-			edits = append(edits, strings.TrimSuffix(head, ",")+","+separator+inner+d.text[len(head):])
-		}
+	for _, at := range d.closers(mapping, "}") {
+		head := strings.TrimRight(d.text[:at], " \t\r\n")
+		edits = append(edits, strings.TrimSuffix(head, ",")+","+separator+inner+d.text[len(head):])
 	}
 	return append(edits, d.text[:opened]+inner+", "+d.text[opened:])
 }
 
 func isFlow(node *yaml.Node) bool { return node.Style&yaml.FlowStyle != 0 }
-
-// encodeLike gives text the encoding and BOM that the file was saved with.
-func encodeLike(saved []byte, text string) ([]byte, error) {
-	switch {
-	case bytes.HasPrefix(saved, []byte("\xef\xbb\xbf")):
-		return unicode.UTF8BOM.NewEncoder().Bytes([]byte(text))
-	case bytes.HasPrefix(saved, []byte("\xff\xfe")):
-		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes([]byte(text))
-	case bytes.HasPrefix(saved, []byte("\xfe\xff")):
-		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().Bytes([]byte(text))
-	}
-	return []byte(text), nil
-}
