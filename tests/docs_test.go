@@ -37,6 +37,10 @@ func manual(t *testing.T) map[string]string {
 	return pages
 }
 
+func runScript(t *testing.T, script *txtar.Archive) {
+	testscript.Run(t, scriptOf(t, script))
+}
+
 func scriptOf(t *testing.T, script *txtar.Archive) testscript.Params {
 	dir := t.TempDir()
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "page.txtar"), txtar.Format(script), 0o600))
@@ -161,7 +165,7 @@ func TestEveryBlueprintInTheManualIsValid(t *testing.T) {
 		}
 	}
 	require.Greater(t, len(script.Files), 6)
-	testscript.Run(t, scriptOf(t, script))
+	runScript(t, script)
 }
 
 func TestLinksLeadToFilesAndHeadings(t *testing.T) {
