@@ -251,6 +251,7 @@ func (d *deployment) attempt() (over bool) {
 		return true
 	case d.followAlias():
 		return true
+	case d.undoing && result.status == 2 && d.dropUnmatched(): // The flag was for the edit that is undone.
 	case advice != nil && d.rerunning:
 		d.failf("running the same command again needs new consent")
 	case advice != nil && result.status == 1:
@@ -270,6 +271,13 @@ func (d *deployment) attempt() (over bool) {
 		d.failf("the command exits %d with no cause, or with no advice that can be followed", result.status)
 	}
 	return false
+}
+
+// dropUnmatched reports whether the command named flags that match no resource.
+func (d *deployment) dropUnmatched() bool {
+	given := len(d.flags)
+	d.flags = slices.DeleteFunc(d.flags, func(p permission) bool { return d.says(p.flag + ` "` + p.name + `" (matches|names) no`) })
+	return len(d.flags) < given
 }
 
 func (d *deployment) optionsChange() bool {
