@@ -88,16 +88,16 @@ func brokenEntry(flaw string) (*kit.Entry, []testCase) {
 func TestEachCheckCatchesItsFlaw(t *testing.T) {
 	for flaw, want := range map[string]string{
 		"none":            "",
-		"options":         "the caller's options are dropped",
+		"options":         "the component ignores the caller's resource options",
 		"child parent":    "it-igw does not have the component as its parent",
 		"invoke parent":   "getRegion has no parent",
-		"child name":      "two instances collide",
-		"tags":            "the tags miss it-igw",
+		"child name":      "two instances would collide",
+		"tags":            "the tags do not reach it-igw",
 		"outputs":         "the output gatewayId is not registered",
 		"stamp":           "not registered with a kit.Stamp",
 		"description":     "the input tags has no description",
 		"undeclared type": "does not list in Types",
-		"unused input":    "no case gives the input tags",
+		"unused input":    "no test case sets the input tags",
 	} {
 		entry, cases := brokenEntry(flaw)
 		serve := p.RawServer(kit.PackageName, kit.Version, infer.Provider(infer.Options{Components: []infer.InferredComponent{entry.Component}}))
@@ -119,9 +119,9 @@ func TestThePoliciesCatchATamperedComponent(t *testing.T) {
 
 func TestANestedComponentMustBeListedAndGetTheTags(t *testing.T) {
 	for want, flaw := range map[string]struct{ unlisted, untagged bool }{
-		"":                            {},
-		"does not list in Components": {unlisted: true},
-		"the tags miss it-key-key":    {untagged: true},
+		"":                                 {},
+		"does not list in Components":      {unlisted: true},
+		"the tags do not reach it-key-key": {untagged: true},
 	} {
 		def := kit.Definition{Token: "acme:index:Outer", Version: "2.0.0", Summary: "A key.", Example: "-"}
 		if !flaw.unlisted {

@@ -54,7 +54,7 @@ func faultsOf(t *testing.T, serve kittest.NewServer, entry *kit.Entry, cases []t
 	if !entry.IsComponent() {
 		return found
 	}
-	require.NotEmpty(t, cases, "%s needs a case: a file testdata/NAME.yaml with its type and properties", entry.Token)
+	require.NotEmpty(t, cases, "%s needs a test case: a file testdata/NAME.yaml with its type and properties", entry.Token)
 	var engines []*kittest.Engine
 	for _, c := range cases {
 		engine := constructMarked(t, serve, entry, c.inputs)

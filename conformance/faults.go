@@ -62,14 +62,14 @@ func (f *faults) built(entry *kit.Entry, engine *kittest.Engine) {
 	self := engine.Named(instance)
 	aliased := slices.ContainsFunc(self.Aliases, func(a *pulumirpc.Alias) bool { return a.GetUrn() == formerURN })
 	f.unless(self.Parent == parentURN && aliased && self.GetProtect() && self.GetRetainOnDelete() && slices.Contains(self.Dependencies, earlierURN),
-		"the caller's options are dropped")
+		"the component ignores the caller's resource options")
 	f.unless(kit.Text(self.Outputs, kit.VersionOutput) == cmp.Or(entry.Version, kit.Version), "the outputs are not registered with a kit.Stamp")
 
 	// Children come after their parents.
 	owners := map[string]*kit.Entry{string(self.URN): entry}
 	for _, child := range children(engine) {
-		f.unless(engine.Named(child.Name) == child, "two children are called %s, so a user cannot name one of them", child.Name)
-		f.unless(strings.HasPrefix(child.Name, instance+"-"), "the name %s does not start with the component's, so two instances collide", child.Name)
+		f.unless(engine.Named(child.Name) == child, "two children are called %s, so a user cannot tell them apart", child.Name)
+		f.unless(strings.HasPrefix(child.Name, instance+"-"), "the name %s does not start with the component's name, so two instances would collide", child.Name)
 		switch owner := owners[child.Parent]; {
 		case owner == nil:
 			f.unless(false, "%s does not have the component as its parent", child.Name)
@@ -77,7 +77,7 @@ func (f *faults) built(entry *kit.Entry, engine *kittest.Engine) {
 			facts := owner.Type(child.Type)
 			f.unless(child.Provider == providerRef, "%s does not use the caller's provider", child.Name)
 			f.unless(facts != nil, "%s is a %s, which the entry does not list in Types", child.Name, child.Type)
-			f.unless(facts == nil || !facts.Taggable || !takesTags(entry) || kit.Text(child.Inputs, "tags", markerTag) != "", "the tags miss %s", child.Name)
+			f.unless(facts == nil || !facts.Taggable || !takesTags(entry) || kit.Text(child.Inputs, "tags", markerTag) != "", "the tags do not reach %s", child.Name)
 		default:
 			i := slices.IndexFunc(owner.Components, func(e *kit.Entry) bool { return e.Token == child.Type })
 			if i < 0 {
@@ -88,7 +88,7 @@ func (f *faults) built(entry *kit.Entry, engine *kittest.Engine) {
 		}
 	}
 	for _, invoke := range engine.Invokes() {
-		f.unless(invoke.Provider == providerRef, "the call of %s has no parent, so it misses the caller's provider", invoke.Tok)
+		f.unless(invoke.Provider == providerRef, "the call of %s has no parent, so it does not use the caller's provider", invoke.Tok)
 	}
 }
 
@@ -108,7 +108,7 @@ func (f *faults) compliant(engine *kittest.Engine, options policy.Options) {
 // covered checks that the cases together show every input, type and output at work.
 func (f *faults) covered(entry *kit.Entry, cases []testCase, engines []*kittest.Engine) {
 	for _, input := range entry.Inputs().FieldNames() {
-		f.unless(slices.ContainsFunc(cases, func(c testCase) bool { return !c.inputs.Get(input).IsNull() }), "no case gives the input %s", input)
+		f.unless(slices.ContainsFunc(cases, func(c testCase) bool { return !c.inputs.Get(input).IsNull() }), "no test case sets the input %s", input)
 	}
 	made := map[string]bool{}
 	for _, engine := range engines {
@@ -117,14 +117,14 @@ func (f *faults) covered(entry *kit.Entry, cases []testCase, engines []*kittest.
 		}
 	}
 	for _, facts := range entry.Types {
-		f.unless(made[facts.Token], "no case makes the declared type %s", facts.Token)
+		f.unless(made[facts.Token], "no test case creates the declared type %s", facts.Token)
 	}
 	for _, nested := range entry.Components {
-		f.unless(made[nested.Token], "no case makes the listed component %s", nested.Token)
+		f.unless(made[nested.Token], "no test case creates the listed component %s", nested.Token)
 	}
 	for _, output := range entry.Outputs().FieldNames() {
 		f.unless(slices.ContainsFunc(engines, func(e *kittest.Engine) bool { return hasContent(e.Named(instance).Outputs.Get(output)) }),
-			"the output %s is not registered with a value in any case", output)
+			"the output %s is not registered with a value in any test case", output)
 	}
 }
 

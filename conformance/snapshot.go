@@ -82,10 +82,10 @@ func checkSnapshot(t *testing.T, catalog *kit.Catalog, path string, now []record
 	case golden == nil && update == "":
 		t.Errorf("%s is missing; UPDATE=1 writes it", path)
 	case len(effects.renamed) > 0:
-		t.Errorf("%s: these children look renamed, which deletes what they made. Give each b.Renamed(its old suffix):\n  %s",
+		t.Errorf("%s: these children look renamed, which would delete their resources. Pass b.Renamed(OLD_SUFFIX) to each:\n  %s",
 			path, strings.Join(effects.renamed, "\n  "))
 	case len(effects.destroyed) > 0 && update != "destructive":
-		t.Errorf("%s: on live stacks this change would\n  %s\nIf that is meant, accept it with UPDATE=destructive and say so in the changelog.",
+		t.Errorf("%s: on live stacks this change would\n  %s\nIf that is intended, accept it with UPDATE=destructive and say so in the changelog.",
 			path, strings.Join(effects.destroyed, "\n  "))
 	case update != "":
 		require.NoError(t, os.WriteFile(path, text, 0o644))

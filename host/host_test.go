@@ -54,9 +54,9 @@ func TestEveryFormOfAliasReachesTheEngine(t *testing.T) {
 func TestMistakesAreNamedBeforeAnythingIsRegistered(t *testing.T) {
 	for inputs, want := range map[string]string{
 		`{cidrBlock: 10.0.0.0/16, enabelNat: true}`:      "did you mean enableNat?",
-		`{cidrBlock: 10.0.0.0/16, azCount: 2.5}`:         "azCount 2.5 is not a whole number",
-		`{cidrBlock: 10.0.0.0/16, enableNat: <unknown>}`: "enableNat decides which resources exist",
-		`{cidrBlock: "⟦offline only⟧"}`:                  "is not an address range",
+		`{cidrBlock: 10.0.0.0/16, azCount: 2.5}`:         "azCount 2.5 is not an integer",
+		`{cidrBlock: 10.0.0.0/16, enableNat: <unknown>}`: "enableNat determines which resources are created",
+		`{cidrBlock: "⟦offline only⟧"}`:                  "is not a CIDR range",
 	} {
 		engine, err := construct(t, host.Options{}, vpc.Entry, kittest.YAML(inputs), &pulumirpc.ConstructRequest{DryRun: true})
 		require.ErrorContains(t, err, want)

@@ -56,7 +56,7 @@ func Rules(policies []*Rule) []kit.Rule {
 			continue
 		}
 		if len(rule.Controls) > 0 {
-			documented.Why += " It serves the Security Hub controls " + strings.Join(rule.Controls, ", ") + "."
+			documented.Why += " It corresponds to the Security Hub controls " + strings.Join(rule.Controls, ", ") + "."
 		}
 		rules = append(rules, documented)
 	}

@@ -12,7 +12,7 @@ import (
 func allowedRegions() *Rule {
 	return sharedRule(repoconfig.RuleAllowedRegions, checkRegion, func(s *Subject) {
 		if s.hasRegionLimit() && s.region().IsNull() {
-			s.cannotJudge("the provider takes its region from the shell", "set aws:region, or the provider's region")
+			s.cannotJudge("the provider takes its region from the environment", "set aws:region, or the provider's region")
 		}
 	})
 }

@@ -5,8 +5,8 @@ import "github.com/secopslog/blueprint/components/kit"
 func bucketOverwrite() *Rule {
 	return &Rule{
 		Name: "bucket-overwrite",
-		Why: "S3 keeps one policy, and one of each setting, per bucket. A second resource for it silently " +
-			"replaces what the component wrote, and deleting that resource leaves the bucket with neither.",
+		Why: "A bucket has only one policy, and one of each setting. " +
+			"A second resource for the same setting silently overwrites the component's, and deleting that resource removes the setting altogether.",
 		Fix:      "Remove the resource and use the component's inputs, such as readers and writers.",
 		Controls: []string{"S3.2", "S3.3", "S3.5", "S3.8", "S3.12", "S3.13", "S3.14"},
 		Check:    checkOverwrite,

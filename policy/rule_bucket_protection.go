@@ -17,9 +17,9 @@ func (n *Node) restoreHint() string {
 func bucketProtection() *Rule {
 	return &Rule{
 		Name: "bucket-protection",
-		Why: "A component's type proves nothing. Each bucket in one must really have versioning, encryption, " +
-			"all four public access blocks and a policy that denies plain HTTP, and must keep ACLs disabled.",
-		Fix:        "Deploy again with --refresh to undo a change made by hand. If the finding stays, the component is not the catalog's.",
+		Why: "Every bucket in a component must have versioning, encryption, all four Block Public Access settings, " +
+			"disabled ACLs and a policy that denies plain HTTP. The actual resources are checked, not just the component's type.",
+		Fix:        "Deploy again with --refresh to undo a manual change. If the finding remains, the component did not come from the catalog.",
 		Controls:   []string{"S3.2", "S3.3", "S3.5", "S3.8", "S3.12", "S3.14"},
 		Check:      checkBucketSetting,
 		CheckStack: checkBucketHasSettings,

@@ -15,7 +15,7 @@ import (
 func bucketStatement() *Rule {
 	return &Rule{
 		Name:      "bucket-statement",
-		Why:       "A statement that was added to a bucket's policy or changed by hand may let in someone whom no review has seen.",
+		Why:       "A bucket policy statement that was added or changed manually may give access that nobody has reviewed.",
 		Fix:       "Deploy again with --refresh, which restores the policy. Grant access through the component's inputs.",
 		AuditOnly: true,
 		Controls:  []string{"S3.6"},

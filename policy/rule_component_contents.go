@@ -5,42 +5,42 @@ import "strings"
 func componentContents() *Rule {
 	return &Rule{
 		Name: "component-contents",
-		Why: "A component holds only the types that the catalog declares for it; a SecureBucket holds one bucket, and a Vpc one VPC. Anything more " +
-			"was given the component as its parent, or comes from a package that has been tampered with.",
-		Fix:      "Give the resource another parent. If the program does not make it, check where the catalog package came from.",
+		Why: "A component may contain only the resource types that the catalog declares for it, and only one bucket per SecureBucket or one VPC per Vpc. " +
+			"Any other resource either had its parent set to the component, or comes from a package that was tampered with.",
+		Fix:      "Give the resource another parent. If the program does not create it, check where the catalog package came from.",
 		Controls: componentControls,
 		Check:    checkBelongs, CheckStack: checkNotEmpty,
 	}
 }
 
 func checkBelongs(s *Subject) {
-	const move = "give it another parent; if the program does not make it, "
+	const move = "give it another parent; if the program does not create it, "
 	switch {
 	case s.Owner == nil || s.IsBuiltIn() || s.Entry != nil || s.isRaw():
 	case s.isSpoofedAWSType():
-		s.fail(s.Owner.packageHint(), "%s holds this %s, but no provider makes it", s.Owner.label(), s.Type)
+		s.fail(s.Owner.packageHint(), "%s contains this %s, but no provider manages it", s.Owner.label(), s.Type)
 	case !s.Declared():
 		s.fail(move+s.Owner.packageHint()+"; if the component is yours, add the type to its Definition.Types",
-			"%s holds this %s, a type that it does not declare", s.Owner.label(), s.Type)
+			"%s contains this %s, a type that it does not declare", s.Owner.label(), s.Type)
 	case s.isSurplus():
-		s.fail(move+s.Owner.packageHint(), "%s makes one %s, and this is another", s.Owner.label(), s.Type)
+		s.fail(move+s.Owner.packageHint(), "%s should contain only one %s, and this is an extra one", s.Owner.label(), s.Type)
 	}
 }
 
 // checkNotEmpty needs a saved state, since a preview may leave a component unexpanded.
 func checkNotEmpty(s *Subject) {
-	const finish = "finish the deployment; if the finding stays, "
+	const finish = "finish the deployment; if the finding remains, "
 	if !s.stack.options.Recorded || !s.isComponent() {
 		return
 	}
 	if len(s.parts) == 0 && len(s.Entry.Types)+len(s.Entry.Components) > 0 {
-		s.fail(finish+s.packageHint(), "%s holds nothing that it should make", s.label())
+		s.fail(finish+s.packageHint(), "%s contains none of the resources that it should create", s.label())
 		return
 	}
 	for i := range s.Entry.Types {
 		token := s.Entry.Types[i].Token
 		if kind := s.stack.types.kinds[token]; s.makesExactlyOne(kind) && len(s.parts[kind]) == 0 {
-			s.fail(finish+s.packageHint(), "%s lacks its %s", s.label(), token)
+			s.fail(finish+s.packageHint(), "%s is missing its %s", s.label(), token)
 		}
 	}
 }

@@ -10,7 +10,7 @@ const useOwnGroup = "give the workload a SecurityGroup of its own, and remove th
 func defaultGroup() *Rule {
 	return &Rule{
 		Name:     "default-group",
-		Why:      "Whatever is launched without a security group gets its VPC's default one, so that must allow nothing.",
+		Why:      "Anything launched without a security group gets the VPC's default security group, so that group must have no rules.",
 		Fix:      "Give the workload a SecurityGroup of its own, and deploy again with --refresh to empty the default one.",
 		Controls: []string{"EC2.2"},
 		Check: func(s *Subject) {
@@ -26,10 +26,10 @@ func defaultGroup() *Rule {
 		CheckStack: func(s *Subject) {
 			switch {
 			case s.isPart(&awstypes.Vpc) && !s.hasCompanion(&awstypes.DefaultSecurityGroup, "vpcId"):
-				s.fail(s.restoreHint(), "%s does not empty its default security group", s.Owner.label())
+				s.fail(s.restoreHint(), "%s does not remove the rules of its default security group", s.Owner.label())
 			case s.isGroupRule():
 				if group := s.stack.network.defaultGroups[s.groupID()]; group != nil {
-					s.fail(useOwnGroup, "this %s adds a rule to a default security group, that of %s", s.Type, group.Name())
+					s.fail(useOwnGroup, "this %s adds a rule to the default security group of %s", s.Type, group.Name())
 				}
 			}
 		},

@@ -5,7 +5,7 @@ import "github.com/secopslog/blueprint/components/awstypes"
 func flowLogsOff() *Rule {
 	return &Rule{
 		Name:     "flow-logs-off",
-		Why:      "Without flow logs there is no record of the traffic that a network refused.",
+		Why:      "Without flow logs there is no record of the traffic that the network rejected.",
 		Fix:      "Remove flowLogs: off, or record the reason in a waiver.",
 		Warning:  true,
 		Controls: []string{"EC2.6"},

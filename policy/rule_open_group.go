@@ -8,19 +8,19 @@ import (
 	"github.com/secopslog/blueprint/components/kit"
 )
 
-const narrowGroup = "name the ranges that need access, or a security group; if the rule was added by hand, remove it and refresh"
+const narrowGroup = "allow only the CIDR ranges that need access, or a security group; if the rule was added manually, remove it and refresh"
 
 func openGroup() *Rule {
 	return &Rule{
 		Name: "open-group",
-		Why: "No security group, whatever made it, may be open to the internet beyond ports 80 and 443. Its rules count " +
-			"together: on any other port they may let in no more public addresses than an IPv4 /8 or an IPv6 /16 holds.",
-		Fix:      "Name the ranges that need access, or a security group.",
+		Why: "No security group may open ports other than 80 and 443 to the internet, however it was created. " +
+			"On any other port, all its rules together may allow at most as many public addresses as an IPv4 /8 or an IPv6 /16.",
+		Fix:      "Allow only the CIDR ranges that need access, or a security group.",
 		Controls: []string{"EC2.18", "EC2.19", "EC2.53", "EC2.54"},
 		Check: func(s *Subject) {
 			openings, complete := s.ingress()
 			if open := awstypes.Exposed(openings); len(open) > 0 {
-				s.fail(narrowGroup, "the internet is let in beyond ports 80 and 443: %s", describe(openings, open))
+				s.fail(narrowGroup, "ports other than 80 and 443 are open to the internet: %s", describe(openings, open))
 			} else if !complete {
 				s.Unknown(unknown)
 			}
@@ -47,7 +47,7 @@ func checkRulesTogether(s *Subject) {
 		}
 	}
 	if open := awstypes.Exposed(pieces); len(open) > 0 {
-		s.fail(narrowGroup, "the group's rules together let the internet in beyond ports 80 and 443: %s", describe(pieces, open))
+		s.fail(narrowGroup, "the group's rules together open ports other than 80 and 443 to the internet: %s", describe(pieces, open))
 	}
 }
 

@@ -4,9 +4,10 @@ const pendingOperationName = "pending-operation"
 
 func pendingOperation() *Rule {
 	return &Rule{
-		Name:      pendingOperationName,
-		Why:       "A run was cut off, or is still going, so the state may not say what exists. A create may have made a resource that no stack tracks.",
-		Fix:       "Once no run is going, refresh the stack, settle each create, and deploy again.",
+		Name: pendingOperationName,
+		Why: "A deployment was interrupted or is still running, so the state may not match what exists. " +
+			"A pending create may have left a resource that no stack tracks.",
+		Fix:       "When no deployment is running, refresh the stack, resolve each pending create, and deploy again.",
 		Warning:   true,
 		AuditOnly: true,
 	}
@@ -18,7 +19,7 @@ func (s *Stack) reportUnfinished() []Finding {
 		return nil
 	}
 	for _, subject.Node = range s.unfinished {
-		subject.fail("once no run is going, refresh the stack and deploy it again", "a run did not finish %s this %s", subject.Unfinished, subject.Type)
+		subject.fail("when no deployment is running, refresh the stack and deploy it again", "a deployment did not finish %s this %s", subject.Unfinished, subject.Type)
 	}
 	return subject.findings
 }

@@ -6,7 +6,7 @@ var componentControls = []string{"S3.5", "S3.8", "S3.12", "S3.13", "EC2.2", "EC2
 func rawResource() *Rule {
 	return &Rule{
 		Name:     "raw-resource",
-		Why:      "A bucket, network or security group that is made outside its component has none of the component's protections.",
+		Why:      "A bucket, network or security group that is created outside its component has none of the component's protections.",
 		Fix:      "Use the catalog's component instead.",
 		Controls: componentControls,
 		Check: func(s *Subject) {
@@ -16,7 +16,7 @@ func rawResource() *Rule {
 				if !s.stack.options.Catalog.Offers(entry.Token) {
 					hint = s.stack.wrapperHint(entry)
 				}
-				s.fail(hint, "this %s was not made by the component %s", s.Type, entry.Name())
+				s.fail(hint, "this %s was not created by the component %s", s.Type, entry.Name())
 			}
 		},
 	}

@@ -17,10 +17,9 @@ const UnmanagedRule = "unmanaged-rule"
 
 func unmanagedRule() *Rule {
 	return &Rule{
-		Name: UnmanagedRule,
-		Why: "A component's security group has a rule that no resource of the stack accounts for. " +
-			"It was added by hand or by another stack, and no deployment would ever remove it.",
-		Fix:        "Remove it with the command that the finding gives, and refresh. If the traffic is wanted, then add it to the component's inputs.",
+		Name:       UnmanagedRule,
+		Why:        "A component's security group has a rule that this stack does not manage. It was added manually or by another stack, and no deployment would remove it.",
+		Fix:        "Remove it with the command shown in the finding, and refresh. If you need the traffic, then add the rule to the component's inputs.",
 		AuditOnly:  true,
 		CheckStack: checkRulesAreManaged,
 	}

@@ -47,7 +47,7 @@ func (s *Subject) fail(hint, format string, args ...any) {
 
 func (s *Subject) cannotJudge(reason, hint string) {
 	if rule := s.stack.rule(unjudgedName); rule != nil {
-		s.report(rule, s.rule.Name+" cannot be judged: "+reason, hint)
+		s.report(rule, s.rule.Name+" cannot be checked: "+reason, hint)
 	}
 }
 

@@ -44,7 +44,7 @@ func TestAWorkstationWhoseReplyIsLostIsMadeOnce(t *testing.T) {
 		cmd.Dir, cmd.Env = p.dir, p.env
 		output, err := cmd.CombinedOutput()
 		require.Error(t, err)
-		require.Contains(t, string(output), "makes no second one")
+		require.Contains(t, string(output), "does not create a second one")
 	}
 	ids := func() (ids []any) {
 		for _, made := range api.Workstations() {

@@ -14,12 +14,12 @@ import (
 var (
 	RuleKMSKey = kit.Rule{
 		Name: "kms-key",
-		Why:  "Some services do not check a key when it is set, so a wrong one deploys and every write fails later.",
-		Fix:  "Give the full ARN of a key, not an alias or id, in the resource's region.",
+		Why:  "Some AWS services accept any KMS key without checking it. With a wrong key, the deployment succeeds and every write fails later.",
+		Fix:  "Use the full ARN of a key in the resource's region, not an alias or a key id.",
 	}
 	RulePrincipal = kit.Rule{
 		Name: "principal",
-		Why:  "A wildcard would let strangers in, and AWS refuses a policy with a malformed principal, or one that is too long.",
+		Why:  "A wildcard principal would give access to anyone. AWS also rejects a policy that has a malformed principal or is too long.",
 		Fix:  "List the ARNs of IAM roles, users or account roots.",
 	}
 )
@@ -41,11 +41,11 @@ func CheckKey(key kit.Value, target kit.Target, noun string) {
 	}
 	switch parts := keyArn().FindStringSubmatch(arn); {
 	case parts == nil:
-		key.Fail(RuleKMSKey, "is not the ARN of a KMS key", "write arn:aws:kms:<region>:<account>:key/<id>; an alias or a bare id will not do")
+		key.Fail(RuleKMSKey, "is not the ARN of a KMS key", "write arn:aws:kms:<region>:<account>:key/<id>; an alias or a key id is not accepted")
 	case target.Region != "" && parts[2] != target.Region:
 		key.Fail(RuleKMSKey, fmt.Sprintf("is in %s, but the %s is in %s", parts[2], noun, target.Region), "use a key in "+target.Region)
 	case parts[1] != region.Partition(parts[2]):
-		key.Fail(RuleKMSKey, "names the wrong partition for "+parts[2], "start it with arn:"+region.Partition(parts[2]))
+		key.Fail(RuleKMSKey, "has the wrong partition for "+parts[2], "start it with arn:"+region.Partition(parts[2]))
 	}
 }
 
@@ -57,11 +57,11 @@ func CheckPrincipal(principal kit.Value, target kit.Target) {
 	}
 	switch parts := principalArn().FindStringSubmatch(arn); {
 	case strings.ContainsAny(arn, "*?"):
-		principal.Fail(RulePrincipal, "holds a wildcard", "name each IAM role or user by its full ARN")
+		principal.Fail(RulePrincipal, "contains a wildcard", "name each IAM role or user by its full ARN")
 	case parts == nil:
 		principal.Fail(RulePrincipal, "is not the ARN of an IAM role, user or account",
 			"write arn:aws:iam::<account>:role/<name>, :user/<name> or :root")
 	case target.Region != "" && parts[1] != region.Partition(target.Region):
-		principal.Fail(RulePrincipal, "is in another partition than "+target.Region, "start it with arn:"+region.Partition(target.Region))
+		principal.Fail(RulePrincipal, "is not in the same AWS partition as "+target.Region, "start it with arn:"+region.Partition(target.Region))
 	}
 }

@@ -33,7 +33,7 @@ var (
 	}
 	DNSRecord = kit.ResourceType{
 		Token: "aws:route53/record:Record", ImportID: recordID, ReplacedBy: []string{"name", "zoneId"},
-		Holds: "the domain name that its users know",
+		Holds: "the domain name that clients use",
 		// A record that only proves a domain to ACM may be overwritten, and nobody else looks it up.
 		HoldsWhen: func(inputs property.Map) bool { return !kit.True(inputs, "allowOverwrite") },
 		Shown:     []string{"type"},
@@ -44,7 +44,7 @@ var (
 	PrivateNamespace = kit.ResourceType{
 		Token: "aws:servicediscovery/privateDnsNamespace:PrivateDnsNamespace", ReplacedBy: []string{"name", "vpc"}, Taggable: true,
 		AutoName: &kit.AutoName{Property: "name", MaxLength: 253},
-		Holds:    "the private address that its callers know", MonthlyUSD: kit.Monthly(hostedZoneMonthly),
+		Holds:    "the private DNS name that other services call", MonthlyUSD: kit.Monthly(hostedZoneMonthly),
 		Simulate: simulateID("ns"),
 	}
 	DiscoveryService = kit.ResourceType{

@@ -59,7 +59,7 @@ func tableCompared(inputs property.Map) property.Map {
 func tableHarm(old, next property.Map) string {
 	switch {
 	case !kit.True(old, "ttl", "enabled") && (kit.True(next, "ttl", "enabled") || kit.At(next, "ttl", "enabled").IsComputed()):
-		return "items whose time to live is in the past will be deleted"
+		return "items whose TTL is in the past will be deleted"
 	case kit.True(old, "pointInTimeRecovery", "enabled") && !kit.True(next, "pointInTimeRecovery", "enabled"):
 		return "the history for point-in-time recovery will be deleted"
 	}
@@ -87,11 +87,11 @@ func tableRefuses(old, next property.Map) (why, fix string) {
 	case !kit.True(old, "ttl", "enabled") || now.IsComputed() || kit.Text(next, "ttl", attribute) == before:
 		return "", ""
 	case kit.True(next, "ttl", "enabled"):
-		return "DynamoDB cannot move the time to live from " + kit.Quote(before) + " to another attribute while it is on",
-			"deploy ttl with that attribute and enabled: false, wait an hour, then name the new one"
+		return "DynamoDB cannot change the TTL attribute from " + kit.Quote(before) + " while TTL is enabled",
+			"deploy ttl with the old attribute and enabled: false, wait an hour, then set the new attribute"
 	default:
-		return "DynamoDB turns the time to live off only when it is given the attribute " + kit.Quote(before),
-			"deploy ttl with that attribute and enabled: false, then remove it"
+		return "DynamoDB needs the attribute name " + kit.Quote(before) + " to disable TTL",
+			"deploy ttl with that attribute and enabled: false, then remove ttl"
 	}
 }
 
@@ -99,8 +99,7 @@ func tableRefuses(old, next property.Map) (why, fix string) {
 func KeyTypeChange(name, before, now string) (why, fix string) {
 	words := strings.NewReplacer("S", "string", "N", "number", "B", "binary")
 	return fmt.Sprintf("DynamoDB cannot change the key %s from %s to %s", kit.Quote(name), words.Replace(before), words.Replace(now)),
-		"undo the edit. If only global indexes have that key, remove them in one deployment and add them again in the next; " +
-			"otherwise add a new table and copy the items"
+		"undo the edit. If only global indexes use that key, remove them in one deployment and add them again in the next; otherwise add a new table and copy the items"
 }
 
 // LocalIndexChange is KeyTypeChange for a local index that keeps its name.
@@ -125,7 +124,7 @@ func tableOutage(old, next property.Map) string {
 		return ""
 	}
 	slices.Sort(lost)
-	return "queries fail on an index that is removed, or until it is built again: " + strings.Join(lost, ", ")
+	return "queries fail on a removed index, and on a changed one until it is rebuilt: " + strings.Join(lost, ", ")
 }
 
 func indexDefinition(index property.Value) string {

@@ -141,7 +141,7 @@ func containerPortOutage(old, next property.Map) string {
 		return containers[0].PortMappings[0].ContainerPort
 	}
 	if was, now := port(old), port(next); was != 0 && now != 0 && was != now {
-		return "calls to its private address fail until it and its callers run with the new port"
+		return "calls to its private address fail until both it and its callers run with the new port"
 	}
 	return ""
 }

@@ -14,7 +14,7 @@ var (
 		Token:      keyToken,
 		ReplacedBy: []string{"customKeyStoreId", "customerMasterKeySpec", "keyUsage", "multiRegion"},
 		Taggable:   true,
-		Holds:      "all that is encrypted with it",
+		Holds:      "everything encrypted with it",
 		MonthlyUSD: kit.Monthly(1),
 		Simulate: func(s kit.Simulation) (string, map[string]string) {
 			digits := s.Hex(32)

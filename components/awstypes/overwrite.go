@@ -31,7 +31,7 @@ func bucketOverwrites(token string) overwrites {
 	case "BucketVersioning":
 		return lostVersioning
 	case "BucketOwnershipControls":
-		return lostWhole("the object ownership that keeps ACLs enabled", "rule")
+		return lostWhole("the object ownership setting that keeps ACLs enabled", "rule")
 	case "BucketObjectLockConfiguration":
 		return lostWhole("the default retention", "rule")
 	case "BucketLogging":
@@ -78,7 +78,7 @@ func lostItems(noun string, lists ...string) overwrites {
 func lostNotifications(found, next property.Map) string {
 	lost := lostItems("notification", "lambdaFunctions", "queues", "topics")(found, next)
 	if lost == "" && kit.True(found, "eventbridge") && !kit.True(next, "eventbridge") {
-		return "the events to EventBridge"
+		return "the EventBridge notifications"
 	}
 	return lost
 }
@@ -107,7 +107,7 @@ func lostVersioning(found, next property.Map) string {
 	case kit.Text(found, part, "mfaDelete") == "Enabled" && kit.Text(next, part, "mfaDelete") != "Enabled":
 		return "MFA delete"
 	case kit.Text(found, part, "status") == "Suspended" && kit.Text(next, part, "status") != "Suspended":
-		return "the suspension of versioning"
+		return "the setting that suspends versioning"
 	}
 	return ""
 }

@@ -45,7 +45,7 @@ func TestOverwrites(t *testing.T) {
 		"default sse":       {awstypes.BucketEncryption, encryption("AES256", ""), encryption("aws:kms", "k"), ""},
 		"other key":         {awstypes.BucketEncryption, encryption("aws:kms", "j"), encryption("aws:kms", "k"), "the default encryption with a KMS key"},
 		"never versioned":   {awstypes.BucketVersioning, versioning("Disabled", ""), versioning("Enabled", ""), ""},
-		"suspended":         {awstypes.BucketVersioning, versioning("Suspended", "Disabled"), versioning("Enabled", ""), "the suspension of versioning"},
+		"suspended":         {awstypes.BucketVersioning, versioning("Suspended", "Disabled"), versioning("Enabled", ""), "the setting that suspends versioning"},
 		"no logging":        {awstypes.BucketLogging, m{"targetBucket": ""}, m{"targetBucket": "b"}, ""},
 		"logging elsewhere": {awstypes.BucketLogging, m{"targetBucket": "a"}, m{"targetBucket": "b"}, "the destination of the access logs"},
 		"lock only enabled": {awstypes.BucketObjectLock, m{"objectLockEnabled": "Enabled"}, m{"rule": m{"defaultRetention": m{"days": 1}}}, ""},

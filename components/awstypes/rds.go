@@ -110,8 +110,8 @@ func instanceRefuses(old, next property.Map) (why, fix string) {
 	// A failed upgrade records the version that was asked for, beside the actual one.
 	was, now := MajorVersion(kit.Text(old, "engine"), kit.FirstText(old, "engineVersionActual", "engineVersion")), kit.Text(next, "engineVersion")
 	if wanted := MajorVersion(kit.Text(next, "engine"), now); wanted != nil && slices.Compare(wanted, was) < 0 {
-		return fmt.Sprintf("AWS cannot lower the version from %s to %s", was, wanted),
-			fmt.Sprintf("keep version %q, or set snapshot to one from before the upgrade", was)
+		return fmt.Sprintf("AWS cannot downgrade the version from %s to %s", was, wanted),
+			fmt.Sprintf("keep version %q, or set snapshot to a snapshot from before the upgrade", was)
 	}
 	return storageRefuses(old, next)
 }
@@ -128,7 +128,7 @@ func storageRefuses(old, next property.Map) (why, fix string) {
 	case now > was && now < NextStorage(was):
 		return fmt.Sprintf("AWS grows storage by at least 10%%, so it cannot go from %d to %d GiB", was, now), fmt.Sprintf("set storageGb to %d or more", NextStorage(was))
 	case most > 0 && most != wasMost && most < NextStorage(was):
-		return fmt.Sprintf("the storage has grown to %d GiB, and its limit must be 10%% above that", was), fmt.Sprintf("set maxStorageGb to %d or more", NextStorage(was))
+		return fmt.Sprintf("the storage has grown to %d GiB, and its maximum must be at least 10%% above that", was), fmt.Sprintf("set maxStorageGb to %d or more", NextStorage(was))
 	}
 	return "", ""
 }
@@ -139,10 +139,10 @@ func NextStorage(size int) int { return size + (size+9)/10 }
 func instanceOutage(old, next property.Map) string {
 	var effects []string
 	for _, edit := range [][2]string{
-		{"engineVersion", "it is down while its version is upgraded"},
+		{"engineVersion", "it is unavailable while its version is upgraded"},
 		{"instanceClass", "it restarts on the new instance class"},
-		{"port", "it restarts on the new port, which tasks learn when they are replaced"},
-		{"password", "tasks cannot open connections until they are replaced by ones with the new password"},
+		{"port", "it restarts on the new port, and tasks use the old port until they are replaced"},
+		{"password", "tasks cannot open new connections until they are replaced and get the new password"},
 	} {
 		if !kit.Equal(old.Get(edit[0]), next.Get(edit[0])) {
 			effects = append(effects, edit[1])
@@ -161,6 +161,6 @@ func subnetMove(old, next property.Map) (why, fix string) {
 		return "", ""
 	}
 	return "AWS cannot move a database to other subnets",
-		"undo the edit of its network, or if that only gained a tier, set subnets to the tier that the database is in. " +
-			"To move it, keep the old network, and restore a snapshot into a second Database in the new one"
+		"undo the change to its network. If the network only gained a subnet tier, set subnets to the tier that the database is in now. " +
+			"To move the database, keep the old network and restore a snapshot into a second Database in the new network"
 }

@@ -39,7 +39,7 @@ func TestWhatRDSRefuses(t *testing.T) {
 		{subnets, "subnetIds: [a, b]", "subnetIds: <unknown>", ""},
 		{subnets, "subnetIds: [a, b]", "subnetIds: ['" + kit.StandIn("other") + "']", ""},
 
-		{awstypes.Secret, "kmsKeyId: a", "", "give kmsKeyArn again"},
+		{awstypes.Secret, "kmsKeyId: a", "", "set kmsKeyArn again"},
 		{awstypes.Secret, "kmsKeyId: a", "kmsKeyId: b", ""},
 		{awstypes.Secret, "kmsKeyId: ''", "", ""},
 	} {

@@ -105,12 +105,12 @@ func bucketNameFault(name string) string {
 	}
 	for _, prefix := range reservedPrefixes {
 		if strings.HasPrefix(name, prefix) {
-			return "starts with the reserved " + prefix
+			return "starts with the reserved prefix " + prefix
 		}
 	}
 	for _, suffix := range reservedSuffixes {
 		if strings.HasSuffix(name, suffix) {
-			return "ends with the reserved " + suffix
+			return "ends with the reserved suffix " + suffix
 		}
 	}
 	switch {
@@ -148,7 +148,7 @@ func complianceHarm(old, next property.Map) string {
 	case kit.Text(old, mode...) != "COMPLIANCE":
 		return "nobody can delete a version locked in COMPLIANCE mode, or undo the lock"
 	case !was.IsNumber() || !now.IsNumber() || now.AsNumber() > was.AsNumber():
-		return "a longer COMPLIANCE lock cannot be shortened again for the versions that get it"
+		return "a longer COMPLIANCE lock cannot be shortened later for the object versions that it applies to"
 	default:
 		return ""
 	}
@@ -157,7 +157,7 @@ func complianceHarm(old, next property.Map) string {
 func notificationHarm(old, next property.Map) string {
 	for _, target := range NotificationTargets {
 		if len(kit.InspectList(next.Get(target.List))) < len(kit.InspectList(old.Get(target.List))) {
-			return "events will no longer reach the queues, topics or functions that were set by hand"
+			return "events will no longer reach the queues, topics or functions that were configured manually"
 		}
 	}
 	return ""

@@ -37,5 +37,5 @@ func keyRemoval(old, next property.Map) (why, fix string) {
 	if kit.Text(old, "kmsKeyId") == "" || !next.Get("kmsKeyId").IsNull() {
 		return "", ""
 	}
-	return "AWS goes on using its KMS key when none is given", "give kmsKeyArn again"
+	return "AWS keeps using the secret's KMS key when kmsKeyArn is removed", "set kmsKeyArn again"
 }

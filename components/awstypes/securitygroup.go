@@ -34,7 +34,7 @@ var (
 
 func groupNameFault(name string) string {
 	if strings.HasPrefix(name, "sg-") {
-		return "starts with sg-, like a group's id"
+		return "starts with sg-, which AWS reserves for security group ids"
 	}
 	return kit.Allowing(GroupPunctuation)(name)
 }

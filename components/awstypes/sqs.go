@@ -64,7 +64,7 @@ func queueHarm(old, next property.Map) string {
 	case days(next) < days(old):
 		return fmt.Sprintf("messages older than %.3g days will be deleted", days(next))
 	case kit.Text(old, key) != "" && kit.Text(old, key) != kit.Text(next, key):
-		return "waiting messages stay encrypted with the former key, which the queue's grants no longer cover"
+		return "messages already in the queue stay encrypted with the old key, which the queue's grants no longer give access to"
 	}
 	return ""
 }

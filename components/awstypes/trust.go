@@ -28,7 +28,7 @@ var (
 			}
 			return inputs
 		},
-		Taggable: true, Holds: "the sign-in of every role in the account that trusts it", Shown: []string{"url"},
+		Taggable: true, Holds: "OIDC sign-in for every role in the account that trusts it", Shown: []string{"url"},
 		Simulate: func(s kit.Simulation) (string, map[string]string) {
 			s.Region = ""
 			arn := s.ARN("iam", "oidc-provider/"+strings.TrimPrefix(kit.Text(s.Inputs, "url"), "https://"))

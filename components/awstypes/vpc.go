@@ -23,7 +23,7 @@ var routeDestinations = []string{"destinationCidrBlock", "destinationIpv6CidrBlo
 var (
 	Vpc = kit.ResourceType{
 		Token: "aws:ec2/vpc:Vpc", ReplacedBy: []string{"cidrBlock", "instanceTenancy", "ipv4IpamPoolId", "ipv4NetmaskLength"}, Taggable: true,
-		Holds: "its address range and all that runs in it", ExactlyOne: true,
+		Holds: "its address range and everything that runs in it", ExactlyOne: true,
 		Drawing: &kit.Drawing{As: kit.SymbolNetwork, Range: "cidrBlock"},
 		Shown:   []string{"cidrBlock"}, Simulate: kit.SimulateEC2("vpc", "vpc"),
 	}

@@ -137,9 +137,9 @@ func checkedHost(instance *rds.Instance, args Args) pulumi.StringOutput {
 	const fix = "copy the snapshot with the right KMS key, and set snapshot to the copy"
 	return kit.Apply(pulumi.All(instance.Address, instance.StorageEncrypted, instance.KmsKeyId, key), func(all []any) (string, error) {
 		if encrypted := all[1].(*bool); encrypted == nil || !*encrypted {
-			return "", fmt.Errorf("the restored instance is not encrypted, since its snapshot is not; %s", fix)
+			return "", fmt.Errorf("the restored instance is not encrypted, because its snapshot is not; %s", fix)
 		} else if all[2] != all[3] {
-			return "", fmt.Errorf("the restored instance has its snapshot's key, which is not kmsKeyArn; give that key, or %s", fix)
+			return "", fmt.Errorf("the restored instance is encrypted with its snapshot's key, not with kmsKeyArn; set kmsKeyArn to that key, or %s", fix)
 		}
 		return all[0].(string), nil
 	}).(pulumi.StringOutput)

@@ -12,18 +12,18 @@ import (
 var (
 	ruleZones = kit.Rule{
 		Name: "database-zones",
-		Why:  "RDS refuses a database whose subnets are in fewer than two zones, even without multiAz.",
-		Fix:  "Give the Vpc at least two zones. Without NAT gateways or endpoints, a zone costs nothing.",
+		Why:  "RDS requires subnets in at least two availability zones, even without multiAz.",
+		Fix:  "Give the Vpc at least two zones. Without NAT gateways or endpoints, an extra zone is free.",
 	}
 	ruleVersion = kit.Rule{
 		Name: "database-version",
-		Why:  "RDS offers only some major versions, and upgrades the minor one by itself, so a fixed minor version soon looks like a downgrade.",
-		Fix:  `Give a major version in quotes, such as "17" for postgres or "8.4" for mysql.`,
+		Why:  "RDS offers only certain major versions. It upgrades the minor version automatically, so a pinned minor version would soon look like a downgrade.",
+		Fix:  `Use a major version in quotes, such as "17" for postgres or "8.4" for mysql.`,
 	}
 	ruleExtendedSupport = kit.Rule{
 		Name: "extended-support",
-		Why:  "Once a version's standard support has ended, RDS charges for Extended Support, which can cost many times the instance.",
-		Fix:  "Raise version.",
+		Why:  "Once a version's standard support has ended, RDS charges for Extended Support, which can cost many times as much as the instance.",
+		Fix:  "Upgrade to a newer version.",
 	}
 )
 
@@ -68,15 +68,15 @@ func checkNetwork(in kit.Value, target kit.Target) {
 	case tier == "isolated" && target.Offline && !known: // A placeholder for a network has only the required parts.
 		return
 	case tier == "isolated" && isolatedKnown && isolated == 0:
-		in.Field("subnets").Fail(kit.RuleConflictingInputs, "is not a tier of the network",
+		in.Field("subnets").Fail(kit.RuleConflictingInputs, "is not a subnet tier of the network",
 			kit.NetworkFix(network, "set isolatedSubnets: true on the Vpc", "list them under isolatedSubnetIds")+", or use private")
 		return
 	case tier == "isolated" || tier == "" && (isolated > 0 || !isolatedKnown):
 		count, known = isolated, isolatedKnown
 	}
 	if known && count < 2 {
-		network.Fail(ruleZones, "has subnets in fewer than two zones, which RDS refuses even without multiAz",
-			kit.NetworkFix(network, "give the Vpc at least two zones, such as with azCount: 2", "list at least two in the tier that it runs in"))
+		network.Fail(ruleZones, "has subnets in fewer than two availability zones, and RDS requires two even without multiAz",
+			kit.NetworkFix(network, "give the Vpc at least two zones, such as with azCount: 2", "list at least two subnets in the database's tier"))
 	}
 }
 
@@ -101,12 +101,12 @@ func checkSnapshot(snapshot kit.Value, target kit.Target) {
 	if parts := strings.SplitN(text, ":", 7); parts[0] == "arn" {
 		switch {
 		case len(parts) < 7 || parts[2] != "rds" || parts[5] != "snapshot":
-			snapshot.Fail(kit.RuleInputValue, "is not the ARN of an instance's snapshot", "write it like arn:aws:rds:REGION:ACCOUNT:snapshot:NAME")
+			snapshot.Fail(kit.RuleInputValue, "is not the ARN of a DB instance snapshot", "write it like arn:aws:rds:REGION:ACCOUNT:snapshot:NAME")
 		case target.Region != "" && parts[3] != target.Region:
 			snapshot.Fail(kit.RuleInputValue, "is in "+kit.Quote(parts[3])+", but the database is in "+target.Region, "copy the snapshot to "+target.Region)
 		}
 	} else if _, stray := kit.Stray(text, "-:"); stray || !startsWithLetter(text) { // Automated ones have a colon.
-		snapshot.Fail(kit.RuleInputValue, "is not the name of a snapshot", "start with a letter, and use letters, digits and hyphens")
+		snapshot.Fail(kit.RuleInputValue, "is not a valid snapshot name", "start with a letter, and use letters, digits and hyphens")
 	}
 }
 
@@ -121,11 +121,11 @@ func checkVersion(version kit.Value, name string, e engine) {
 	upcoming := major != nil && major[0] > newest[0] && major[0] <= newest[0]+3
 	switch {
 	case !offered && !upcoming:
-		version.Fail(ruleVersion, "is not a major version of "+name+" that a Database can run", fmt.Sprintf("use one of %q", e.versions))
+		version.Fail(ruleVersion, "is not a supported major version of "+name, fmt.Sprintf("use one of %q", e.versions))
 	case text != major.String():
-		version.Fail(ruleVersion, "is more than a major version", fmt.Sprintf("write %q; AWS keeps the minor version up to date", major))
+		version.Fail(ruleVersion, "includes a minor version", fmt.Sprintf("write %q; AWS keeps the minor version up to date", major))
 	case upcoming:
-		version.Warn(ruleVersion, "is newer than any that this catalog knows", "check that RDS offers it")
+		version.Warn(ruleVersion, "is newer than any version that this catalog knows", "check that RDS offers it")
 	case awstypes.InExtendedSupport(name, major):
 		version.Warn(ruleExtendedSupport, fmt.Sprintf("is past standard support, so RDS adds $%d a month for each vCPU", awstypes.ExtendedSupportUSD),
 			fmt.Sprintf("use %q", e.advised))
@@ -137,7 +137,7 @@ func checkIdentifier(v kit.Value, reserved string) (ok bool) {
 	switch _, stray := kit.Stray(text, "_"); {
 	case !known:
 	case stray || !startsWithLetter(text):
-		v.Fail(kit.RuleInputValue, "is not a name that RDS takes", "start with a letter, and use letters, digits and _")
+		v.Fail(kit.RuleInputValue, "is not a valid name in RDS", "start with a letter, and use letters, digits and _")
 	case slices.Contains(strings.Fields(reservedWords+" "+reserved), strings.ToLower(text)):
 		v.Fail(kit.RuleInputValue, "is reserved", "choose another name, such as app")
 	default:

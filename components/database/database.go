@@ -11,23 +11,23 @@ import (
 
 // Args are a Database's inputs.
 type Args struct {
-	Network            kit.NetworkInput      `pulumi:"network" doc:"Where it runs. RDS needs two zones, even without multiAz."`
-	Engine             string                `pulumi:"engine" input:"enum=postgres|mysql" doc:"The engine. Changing it replaces the database."`
-	Version            pulumi.StringInput    `pulumi:"version" doc:"The major version, such as \"17\" for postgres or \"8.4\" for mysql. AWS keeps the minor version up to date. It can be raised, with an outage, but not lowered."`
+	Network            kit.NetworkInput      `pulumi:"network" doc:"The network to run in, such as ${net.network}. RDS needs two availability zones, even without multiAz."`
+	Engine             string                `pulumi:"engine" input:"enum=postgres|mysql" doc:"The database engine. Changing it replaces the database."`
+	Version            pulumi.StringInput    `pulumi:"version" doc:"The major version, such as \"17\" for postgres or \"8.4\" for mysql. AWS keeps the minor version up to date. Upgrading causes downtime, and downgrading is not possible."`
 	InstanceClass      pulumi.StringInput    `pulumi:"instanceClass,optional" default:"db.t4g.micro" doc:"The instance class. Changing it restarts the database."`
-	StorageGb          pulumi.IntInput       `pulumi:"storageGb,optional" default:"20" input:"min=20,max=65536" doc:"The gp3 storage in GiB. It can grow by 10% or more, and never shrink."`
-	MaxStorageGb       pulumi.IntInput       `pulumi:"maxStorageGb,optional" input:"min=22,max=65536" doc:"Lets AWS grow the storage up to this size when it runs low."`
-	MultiAz            pulumi.BoolInput      `pulumi:"multiAz,optional" default:"false" doc:"Keeps a standby in a second zone, at twice the price."`
-	BackupDays         pulumi.IntInput       `pulumi:"backupDays,optional" default:"7" input:"min=1,max=35" doc:"How many days back it can be restored to any point in time."`
-	Subnets            string                `pulumi:"subnets,optional" input:"enum=isolated|private" doc:"The tier that it runs in. By default it is isolated if the network has that tier, and otherwise private. A database cannot move."`
-	Port               pulumi.IntInput       `pulumi:"port,optional" input:"min=1150,max=65535" doc:"The port. By default it is 5432 for postgres and 3306 for mysql."`
-	DatabaseName       pulumi.StringInput    `pulumi:"databaseName,optional" default:"app" input:"identifier,min=1,max=63" doc:"The database to create in the instance. Changing it replaces the instance."`
-	Username           pulumi.StringInput    `pulumi:"username,optional" default:"app" input:"identifier,min=1,max=16" doc:"The master user. Changing it replaces the instance."`
-	PasswordVersion    *int                  `pulumi:"passwordVersion,optional" default:"1" input:"min=1,max=1000000" doc:"Raise it to draw a new password. The tasks that use the database are then replaced."`
-	Snapshot           pulumi.StringInput    `pulumi:"snapshot,optional" kind:"snapshot name|snapshot ARN" input:"identifier" doc:"The name or ARN of an encrypted snapshot to start from. Adding or changing it replaces the instance. The snapshot decides the user and the database's name."`
-	KmsKeyArn          pulumi.StringInput    `pulumi:"kmsKeyArn,optional" kind:"KMS key ARN" doc:"A KMS key for the storage and the password. Without it, keys that AWS manages are used. Adding or changing it replaces the instance."`
-	DeletionProtection pulumi.BoolInput      `pulumi:"deletionProtection,optional" default:"true" doc:"Makes AWS refuse to delete it. blueprint lifts this for a deletion that you allow; for stock pulumi, deploy false first."`
-	Tags               pulumi.StringMapInput `pulumi:"tags,optional" doc:"Tags for the instance, its snapshots and its other parts."`
+	StorageGb          pulumi.IntInput       `pulumi:"storageGb,optional" default:"20" input:"min=20,max=65536" doc:"The size of the gp3 storage in GiB. An increase must be at least 10%, and the size cannot be reduced."`
+	MaxStorageGb       pulumi.IntInput       `pulumi:"maxStorageGb,optional" input:"min=22,max=65536" doc:"Turns on storage autoscaling, up to this size in GiB."`
+	MultiAz            pulumi.BoolInput      `pulumi:"multiAz,optional" default:"false" doc:"Runs a standby in a second availability zone, which doubles the price."`
+	BackupDays         pulumi.IntInput       `pulumi:"backupDays,optional" default:"7" input:"min=1,max=35" doc:"How many days of backups to keep for point-in-time recovery."`
+	Subnets            string                `pulumi:"subnets,optional" input:"enum=isolated|private" doc:"The subnet tier to run in. The default is isolated if the network has isolated subnets, and private otherwise. It cannot be changed later."`
+	Port               pulumi.IntInput       `pulumi:"port,optional" input:"min=1150,max=65535" doc:"The port to listen on. The default is 5432 for postgres and 3306 for mysql."`
+	DatabaseName       pulumi.StringInput    `pulumi:"databaseName,optional" default:"app" input:"identifier,min=1,max=63" doc:"The name of the database to create in the instance. Changing it replaces the instance."`
+	Username           pulumi.StringInput    `pulumi:"username,optional" default:"app" input:"identifier,min=1,max=16" doc:"The master user name. Changing it replaces the instance."`
+	PasswordVersion    *int                  `pulumi:"passwordVersion,optional" default:"1" input:"min=1,max=1000000" doc:"Increase this number to generate a new password. The tasks that use the database are then replaced."`
+	Snapshot           pulumi.StringInput    `pulumi:"snapshot,optional" kind:"snapshot name|snapshot ARN" input:"identifier" doc:"The name or ARN of an encrypted snapshot to restore. Adding or changing it replaces the instance. The user name and database name then come from the snapshot."`
+	KmsKeyArn          pulumi.StringInput    `pulumi:"kmsKeyArn,optional" kind:"KMS key ARN" doc:"The KMS key that encrypts the storage and the password. By default, AWS managed keys are used. Adding or changing it replaces the instance."`
+	DeletionProtection pulumi.BoolInput      `pulumi:"deletionProtection,optional" default:"true" doc:"Turns on RDS deletion protection. blueprint turns it off for a deletion that you allow. With the Pulumi CLI, deploy false before deleting."`
+	Tags               pulumi.StringMapInput `pulumi:"tags,optional" doc:"Tags for the instance, its snapshots and the other child resources."`
 }
 
 // Database is a deployed instance.
@@ -36,20 +36,20 @@ type Database struct {
 	kit.Stamp
 
 	Host                  pulumi.StringOutput `pulumi:"host" kind:"host name" doc:"The host name, which resolves to a private address."`
-	Port                  pulumi.IntOutput    `pulumi:"port" doc:"The port."`
-	DatabaseName          pulumi.StringOutput `pulumi:"databaseName" doc:"The database in the instance."`
-	Username              pulumi.StringOutput `pulumi:"username" doc:"The master user."`
-	PasswordSecretArn     pulumi.StringOutput `pulumi:"passwordSecretArn" kind:"secret ARN" doc:"The secret that holds that user's password."`
-	Identifier            pulumi.StringOutput `pulumi:"identifier" kind:"database name" doc:"The instance's name in RDS."`
+	Port                  pulumi.IntOutput    `pulumi:"port" doc:"The port that the database listens on."`
+	DatabaseName          pulumi.StringOutput `pulumi:"databaseName" doc:"The name of the database in the instance."`
+	Username              pulumi.StringOutput `pulumi:"username" doc:"The master user name."`
+	PasswordSecretArn     pulumi.StringOutput `pulumi:"passwordSecretArn" kind:"secret ARN" doc:"The ARN of the secret with the master user's password."`
+	Identifier            pulumi.StringOutput `pulumi:"identifier" kind:"database name" doc:"The DB instance identifier."`
 	Arn                   pulumi.StringOutput `pulumi:"arn" kind:"database ARN" doc:"The instance's ARN."`
-	ClientSecurityGroupID pulumi.StringOutput `pulumi:"clientSecurityGroupId" kind:"security group id" doc:"The group whose members may connect, for a client that has no uses."`
-	Grants                kit.GrantMapOutput  `pulumi:"grants" doc:"For the uses of a Service or Role. Under the key db, the variables are DB_HOST, DB_PORT, DB_NAME, DB_USER and DB_PASSWORD."`
+	ClientSecurityGroupID pulumi.StringOutput `pulumi:"clientSecurityGroupId" kind:"security group id" doc:"A security group whose members can connect to the database. Attach it to clients that cannot use a grant."`
+	Grants                kit.GrantMapOutput  `pulumi:"grants" doc:"Grants to list under uses in a Service or Role. With the key db, a grant sets the environment variables DB_HOST, DB_PORT, DB_NAME, DB_USER and DB_PASSWORD."`
 }
 
 var component = kit.NewComponent(kit.Definition{
 	Token: "secopslog:index:Database",
-	Summary: "PostgreSQL or MySQL on RDS. It is private, encrypted, backed up and monitored, takes only TLS, and leaves a final snapshot. " +
-		"Its password is generated, kept in Secrets Manager, and in no output.",
+	Summary: "A PostgreSQL or MySQL database on RDS. It is private, encrypted, backed up and monitored, accepts only TLS connections, " +
+		"and leaves a final snapshot when deleted. Its password is generated and stored in Secrets Manager, and is never an output.",
 	Example: `net:
   type: secopslog:index:Vpc
   properties: {cidrBlock: 10.0.0.0/16}

@@ -16,10 +16,10 @@ import (
 
 // Args are an EncryptionKey's inputs.
 type Args struct {
-	Alias       pulumi.StringInput      `pulumi:"alias,optional" input:"identifier,unique=region,min=1,max=250" doc:"The alias, without alias/ in front. By default it is project/stack/name, as they were when the key was made."`
+	Alias       pulumi.StringInput      `pulumi:"alias,optional" input:"identifier,unique=region,min=1,max=250" doc:"The alias, without the alias/ prefix. The default is PROJECT/STACK/NAME, using the names at the time the key was created."`
 	Description pulumi.StringInput      `pulumi:"description,optional" input:"max=8192" doc:"What the key is for."`
-	Users       pulumi.StringArrayInput `pulumi:"users,optional" input:"max=100" kind:"IAM principal ARN" doc:"ARNs of the IAM roles, users or accounts that may encrypt and decrypt with the key, but not manage it. One in another account also needs an IAM policy there. A bucket's readers and writers need not be listed."`
-	Services    pulumi.StringArrayInput `pulumi:"services,optional" input:"enum=logs|cloudwatch|events|s3|sns|cloudfront|cloudtrail|logDelivery" doc:"AWS services that may use the key for this account's resources: logs for log groups; cloudfront, cloudtrail and logDelivery for a bucket that lets them in; and the others to send to an encrypted queue."`
+	Users       pulumi.StringArrayInput `pulumi:"users,optional" input:"max=100" kind:"IAM principal ARN" doc:"ARNs of the IAM roles, users or accounts that can encrypt and decrypt with the key, but not manage it. A principal in another account also needs an IAM policy in that account. You do not need to list a bucket's readers and writers."`
+	Services    pulumi.StringArrayInput `pulumi:"services,optional" input:"enum=logs|cloudwatch|events|s3|sns|cloudfront|cloudtrail|logDelivery" doc:"AWS services that can use the key for this account's resources. Use logs for log groups; cloudfront, cloudtrail or logDelivery for a bucket that lists them under services; and the others for sending to an encrypted queue."`
 	Tags        pulumi.StringMapInput   `pulumi:"tags,optional" doc:"Tags for the key."`
 }
 
@@ -28,14 +28,15 @@ type EncryptionKey struct {
 	pulumi.ResourceState
 	kit.Stamp
 
-	Arn       pulumi.StringOutput `pulumi:"arn" kind:"KMS key ARN" doc:"The key's ARN, for a kmsKeyArn. It is available once the key admits its users and services."`
+	Arn       pulumi.StringOutput `pulumi:"arn" kind:"KMS key ARN" doc:"The key's ARN, to pass as kmsKeyArn. It resolves after the key policy allows the listed users and services."`
 	KeyID     pulumi.StringOutput `pulumi:"keyId" kind:"KMS key id" doc:"The key's id."`
-	AliasName pulumi.StringOutput `pulumi:"aliasName" kind:"KMS alias" doc:"The alias, with alias/ in front."`
+	AliasName pulumi.StringOutput `pulumi:"aliasName" kind:"KMS alias" doc:"The alias, including the alias/ prefix."`
 }
 
 var component = kit.NewComponent(kit.Definition{
-	Token:   "secopslog:index:EncryptionKey",
-	Summary: "A KMS key that rotates yearly, with an alias. A deleted key can be restored for 30 days. IAM policies in its account decide who may use it, besides the users and services that it names.",
+	Token: "secopslog:index:EncryptionKey",
+	Summary: "A KMS key with an alias and yearly rotation. A deleted key can be restored for 30 days. " +
+		"It can be used by the users and services that you list, and by anyone whom an IAM policy in its account allows.",
 	Example: `key:
   type: secopslog:index:EncryptionKey
 records:
@@ -74,12 +75,12 @@ func check(in kit.Value, target kit.Target) {
 	kit.CheckCharacters(alias, aliasPunctuation)
 	switch text, _ := alias.Text(); {
 	case strings.HasPrefix(text, "alias/"):
-		alias.Fail(kit.RuleInputValue, "starts with alias/, which is added for you", "leave it out")
+		alias.Fail(kit.RuleInputValue, "starts with alias/, which is added for you", "remove alias/")
 	case strings.HasPrefix(text, "aws/"):
-		alias.Fail(kit.RuleInputValue, "starts with aws/, which AWS reserves", "choose another start")
+		alias.Fail(kit.RuleInputValue, "starts with aws/, which AWS reserves", "choose another prefix")
 	case !alias.Given() && len(target.Name) > longestName:
-		in.FailName("the name "+kit.Quote(target.Name)+" is too long to make an alias from",
-			fmt.Sprintf("shorten it to %d characters, or give alias", longestName))
+		in.FailName("the name "+kit.Quote(target.Name)+" is too long for the default alias",
+			fmt.Sprintf("shorten it to %d characters, or set alias", longestName))
 	}
 }
 

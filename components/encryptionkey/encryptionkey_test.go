@@ -20,7 +20,7 @@ func TestChecks(t *testing.T) {
 		{Inputs: `{}`, Target: longName, Want: "too long"},
 		{Inputs: `{alias: alias/records}`, Want: "added for you"},
 		{Inputs: `{alias: aws/s3}`, Want: "AWS reserves"},
-		{Inputs: `{alias: a.b}`, Want: "holds '.'"},
+		{Inputs: `{alias: a.b}`, Want: "contains '.'"},
 		{Inputs: `{alias: <secret>x}`, Want: "secret-in-name"},
 		{Inputs: `{users: ["arn:aws:iam::111122223333:root", <unknown>], services: [logs, sns]}`},
 		{Inputs: `{users: ["*"]}`, Want: "wildcard"},

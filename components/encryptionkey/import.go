@@ -21,14 +21,14 @@ func importKey(im *kit.Import) error {
 	}
 	switch spec := kit.Text(key.Outputs, "customerMasterKeySpec"); {
 	case spec != "SYMMETRIC_DEFAULT":
-		return fmt.Errorf("its key spec is %s, and an EncryptionKey's is SYMMETRIC_DEFAULT", spec)
+		return fmt.Errorf("its key spec is %s, but an EncryptionKey must be SYMMETRIC_DEFAULT", spec)
 	case kit.Text(key.Outputs, "customKeyStoreId") != "":
 		return errors.New("it is in a custom key store, where keys cannot rotate")
 	case !kit.True(key.Outputs, "isEnabled"):
-		return errors.New("it is disabled, and the next up would enable it\nEnable it first if it is to be used")
+		return errors.New("it is disabled, and the next up would enable it\nIf you want to use the key, enable it first")
 	}
 	im.Adopt("key", key)
-	im.Keeps("the key %s, its grants, and all that is encrypted with it", key.ID)
+	im.Keeps("the key %s, its grants, and everything encrypted with it", key.ID)
 	if err := importAlias(im, key, named); err != nil {
 		return err
 	}
@@ -47,14 +47,14 @@ func importKey(im *kit.Import) error {
 	const year = 365
 	switch days := kit.Number(key.Outputs, "rotationPeriodInDays"); {
 	case !kit.True(key.Outputs, "enableKeyRotation"):
-		im.Tightens("yearly rotation will be turned on; what is encrypted stays readable", "")
+		im.Tightens("yearly rotation will be turned on; existing data stays readable", "")
 	case days != 0 && days != year:
 		im.Leaves("rotation every %.0f days", days)
 	default:
 		im.Keeps("yearly rotation")
 	}
 	if kit.True(key.Outputs, "multiRegion") {
-		im.Leaves("that it is a multi-Region key, with any replicas")
+		im.Leaves("its multi-Region setting and any replicas")
 	}
 	return nil
 }
@@ -64,12 +64,12 @@ func findKey(im *kit.Import) (key, alias *kit.Existing, err error) {
 	id, account := im.ID, ""
 	if parts := strings.SplitN(id, ":", 6); len(parts) == 6 {
 		if parts[3] != im.Target.Region {
-			return nil, nil, fmt.Errorf("it is in %s, and the stack's provider in %s", kit.Quote(parts[3]), im.Target.Region)
+			return nil, nil, fmt.Errorf("it is in %s, but the stack's provider is in %s", kit.Quote(parts[3]), im.Target.Region)
 		}
 		id, account = strings.TrimPrefix(parts[5], "key/"), parts[4]
 	}
 	if strings.HasPrefix(id, "alias/aws/") {
-		return nil, nil, errors.New("AWS manages that key itself")
+		return nil, nil, errors.New("it is an AWS managed key")
 	}
 	if strings.HasPrefix(id, "alias/") {
 		if alias = im.Read(awstypes.KMSAlias.Token, id); alias == nil {
@@ -93,10 +93,10 @@ func importAlias(im *kit.Import, key, named *kit.Existing) error {
 	}
 	switch {
 	case alias == nil:
-		im.Leaves("any alias that it has: the next up adds %s beside them", name)
+		im.Leaves("any existing aliases: the next up adds %s as well", name)
 		return nil
 	case kit.Text(alias.Outputs, "targetKeyId") != key.ID:
-		return fmt.Errorf("%s would be its alias, but is that of another key\nImport it by an alias of its own, or write another alias in the blueprint", name)
+		return fmt.Errorf("its alias would be %s, which belongs to another key\nImport it by one of its own aliases, or set another alias in the blueprint", name)
 	}
 	im.Adopt("alias", alias)
 	if named != nil || written != "" {
@@ -119,7 +119,7 @@ func importPolicy(im *kit.Import, key *kit.Existing) error {
 		im.Adopt("policy", im.Read(awstypes.KMSKeyPolicy.Token, key.ID), "users", "services")
 		im.SetForStack("users", users)
 		im.Set("services", services)
-		im.Keeps("the key policy, which admits %s", strings.Join(slices.Concat(users, services), ", "))
+		im.Keeps("the key policy, which allows %s", strings.Join(slices.Concat(users, services), ", "))
 		return nil
 	}
 	written := func(input string) (list []string) {

@@ -14,17 +14,17 @@ import (
 var (
 	RuleGrant = kit.Rule{
 		Name: "grant",
-		Why:  "A grant names one resource and one of the catalog's levels. Anything else could allow more than a level does.",
-		Fix:  "Use a component's own grant, such as ${uploads.grants.read}.",
+		Why:  "A grant must name exactly one resource and one of the catalog's access levels. Anything else could give more access than intended.",
+		Fix:  "Use a grant from a component's outputs, such as ${uploads.grants.read}.",
 	}
 	RuleVariableConflict = kit.Rule{
 		Name: "variable-conflict",
-		Why:  "A variable that is set twice has only one of its values.",
+		Why:  "An environment variable that is set twice would lose one of its values.",
 		Fix:  "Rename the key under uses, or remove the variable from environment.",
 	}
 	RuleTooManyGrants = kit.Rule{
 		Name: "too-many-grants",
-		Why:  "AWS allows a task five security groups, and a role 10,240 characters of inline policy.",
+		Why:  "AWS allows five security groups per task, and 10,240 characters of inline policy per role.",
 		Fix:  "Remove a grant, or split the work between two resources.",
 	}
 )
@@ -51,7 +51,7 @@ func (c Consumer) Check(in kit.Value, target kit.Target) (uses []Use) {
 	types := Types(target.Catalog)
 	for key, grant := range in.Field("uses").Entries() {
 		if _, stray := kit.Stray(key, "-_"); stray || key == "" || !unicode.IsLetter(rune(key[0])) {
-			grant.FailKey(kit.RuleInputValue, "cannot start the name of a variable", "start with a letter, and use letters, digits, - and _")
+			grant.FailKey(kit.RuleInputValue, "cannot be used as the prefix of an environment variable", "start with a letter, and use letters, digits, - and _")
 		} else if t, level := checkGrant(grant, types); level != nil {
 			uses = append(uses, Use{key, grant, t, level})
 		}
@@ -67,7 +67,7 @@ func checkGrant(grant kit.Value, types []*kit.GrantType) (*kit.GrantType, *kit.L
 	for _, reference := range grant.Field("secrets").Entries() {
 		if text, known := reference.Text(); known && (!hasForm(secretARN(text), Secret.ARN) || strings.ContainsAny(text, "*?")) {
 			// It may be the password itself, so the message must not show it.
-			reference.FailKey(RuleGrant, "is not a reference to one secret", "write it like "+Secret.ARN)
+			reference.FailKey(RuleGrant, "is not a reference to a single secret", "write it like "+Secret.ARN)
 		}
 	}
 	name, known := grant.Field("type").Text()
@@ -78,7 +78,7 @@ func checkGrant(grant kit.Value, types []*kit.GrantType) (*kit.GrantType, *kit.L
 			for i, t := range types {
 				names[i] = t.Name
 			}
-			grant.Field("type").Fail(RuleGrant, "is not a type of grant in this catalog",
+			grant.Field("type").Fail(RuleGrant, "is not a grant type in this catalog",
 				kit.Suggest(name, names)+"; for a platform team's own type, use the team's build of the program or plugin")
 		}
 		return nil, nil
@@ -91,13 +91,13 @@ func checkGrant(grant kit.Value, types []*kit.GrantType) (*kit.GrantType, *kit.L
 	checkKeys(grant.Field("secrets"), t, t.Secrets)
 	group := grant.Field("securityGroupId")
 	if id, _ := group.Text(); t.Network && id == "" && !group.Unknown() {
-		group.Fail(RuleGrant, "is required in a "+t.Name+" grant", "add the id of the group whose members may reach it")
+		group.Fail(RuleGrant, "is required in a "+t.Name+" grant", "add the id of the security group whose members can connect to it")
 	} else if !t.Network && id != "" {
-		group.Fail(RuleGrant, "has no place in a "+t.Name+" grant", "remove it")
+		group.Fail(RuleGrant, "is not allowed in a "+t.Name+" grant", "remove it")
 	}
 	level, known := grant.Field("level").Text()
 	if known && t.Level(level) == nil {
-		grant.Field("level").Fail(RuleGrant, "is not a level of a "+t.Name, kit.Suggest(level, t.LevelNames()))
+		grant.Field("level").Fail(RuleGrant, "is not an access level of a "+t.Name, kit.Suggest(level, t.LevelNames()))
 	}
 	return t, t.Level(level)
 }
@@ -105,7 +105,7 @@ func checkGrant(grant kit.Value, types []*kit.GrantType) (*kit.GrantType, *kit.L
 func checkARN(v kit.Value, form string) {
 	switch arn, _ := v.Text(); {
 	case strings.ContainsAny(arn, "*?"):
-		v.Fail(RuleGrant, "holds a wildcard", "name one resource, and give each a grant of its own")
+		v.Fail(RuleGrant, "contains a wildcard", "write a separate grant for each resource")
 	case arn != "" && !hasForm(arn, form):
 		v.Fail(RuleGrant, "is not an ARN of the right type", "write it like "+form)
 	}
@@ -119,7 +119,7 @@ func checkKeys(given kit.Value, t *kit.GrantType, declared []string) {
 			if len(declared) > 0 {
 				hint = kit.Suggest(key, declared)
 			}
-			value.FailKey(RuleGrant, "has no place in a "+t.Name+" grant", hint)
+			value.FailKey(RuleGrant, "is not allowed in a "+t.Name+" grant", hint)
 			return
 		}
 	}
@@ -136,7 +136,7 @@ func checkVariables(uses []Use, environment kit.Value) {
 		for _, ending := range slices.Concat(use.Type.Values, use.Type.Secrets) {
 			name := Variable(use.Key, ending)
 			if other, taken := setBy[name]; taken {
-				use.Value.FailKey(RuleVariableConflict, "sets "+name+", as uses."+other+" does", "rename one of the two keys")
+				use.Value.FailKey(RuleVariableConflict, "sets "+name+", which uses."+other+" also sets", "rename one of the two keys")
 				break
 			}
 			setBy[name] = use.Key
@@ -157,12 +157,12 @@ func (c Consumer) checkNetwork(uses []Use, network kit.Value) {
 			continue
 		}
 		if vpc := text(use.Value, "vpcId"); vpc != "" && own != "" && vpc != own {
-			use.Value.Fail(kit.RuleConflictingInputs, "is for a "+use.Type.Name+" in another VPC", "give both the same network")
+			use.Value.Fail(kit.RuleConflictingInputs, "is for a "+use.Type.Name+" in another VPC", "put both in the same network")
 		}
 		joined[groupOf(use.Key, use.Value)] = true
 		if room := mostGroups - c.OwnGroups; len(joined) > room {
-			use.Value.FailKey(RuleTooManyGrants, fmt.Sprintf("needs one security group more than the %d that AWS allows", mostGroups),
-				fmt.Sprintf("use at most %d grants that open a network path, such as a database's or a service's", room))
+			use.Value.FailKey(RuleTooManyGrants, fmt.Sprintf("would exceed the AWS limit of %d security groups", mostGroups),
+				fmt.Sprintf("use at most %d grants that need network access, such as those of a Database or Service", room))
 			return
 		}
 	}
@@ -190,7 +190,7 @@ func (c Consumer) checkLength(uses []Use, types []*kit.GrantType, target kit.Tar
 	secrets, _ := permissions{}.addSecrets(grants).document()
 	if length := max(len(own)+c.OwnPolicyLength, len(secrets)); length > longestPolicy {
 		uses[len(uses)-1].Value.FailKey(RuleTooManyGrants,
-			fmt.Sprintf("and the other grants need %d characters of IAM policy, and a role has room for %d", length, longestPolicy),
+			fmt.Sprintf("and the other grants need %d characters of IAM policy, but the limit for a role is %d", length, longestPolicy),
 			"remove a grant, or split the work between two resources")
 	}
 }

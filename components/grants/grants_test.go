@@ -163,7 +163,7 @@ func TestATeamsOwnTypeNeedsItsCatalog(t *testing.T) {
 	assert.Equal(t, topicARN, kit.Text(engine.Named("child").Inputs, "environment", "NEWS_ARN"))
 	assert.Equal(t, "publish", kit.Text(engine.Named("news").Outputs, "grants", "publish", "level"))
 	require.ErrorContains(t, run(kit.NewCatalog(topic.Entry).In, "send"), `no grant "send" among [publish]`)
-	require.ErrorContains(t, run(func(ctx *pulumi.Context) *pulumi.Context { return ctx }, "publish"), "not a type of grant in this catalog")
+	require.ErrorContains(t, run(func(ctx *pulumi.Context) *pulumi.Context { return ctx }, "publish"), "not a grant type in this catalog")
 }
 
 func TestAGoProgramReadsAnotherStacksOutputs(t *testing.T) {

@@ -33,9 +33,9 @@ const decrypt = "kms:Decrypt"
 var Bucket = &kit.GrantType{
 	Name: "bucket", ARN: "arn:aws:s3:::NAME", Values: []string{"BUCKET"}, Endpoints: []string{"s3"},
 	Levels: []kit.Level{
-		bucketpolicy.Level("read", "Lists and reads objects.", bucketpolicy.Read),
-		bucketpolicy.Level("write", "Uploads objects. It cannot list, read or delete them.", bucketpolicy.Write),
-		bucketpolicy.Level("readWrite", "Lists, reads, uploads and deletes objects. It cannot delete their old versions.",
+		bucketpolicy.Level("read", "Allows listing and reading objects.", bucketpolicy.Read),
+		bucketpolicy.Level("write", "Allows uploading objects, but not listing, reading or deleting them.", bucketpolicy.Write),
+		bucketpolicy.Level("readWrite", "Allows listing, reading, uploading and deleting objects, but not deleting old versions.",
 			bucketpolicy.Read, bucketpolicy.Write, bucketpolicy.Delete),
 	},
 }
@@ -45,12 +45,12 @@ var Queue = &kit.GrantType{
 	Name: "queue", ARN: "arn:aws:sqs:REGION:ACCOUNT:NAME", Values: []string{"URL"}, Endpoints: []string{"sqs"},
 	Levels: []kit.Level{
 		{
-			Name: "send", Description: "Sends messages.",
+			Name: "send", Description: "Allows sending messages.",
 			Actions:    []string{"sqs:GetQueueAttributes", "sqs:GetQueueUrl", "sqs:SendMessage"},
 			KeyActions: []string{decrypt, "kms:GenerateDataKey"},
 		},
 		{
-			Name: "receive", Description: "Receives messages, and deletes those that it has received. It cannot purge the queue.",
+			Name: "receive", Description: "Allows receiving messages and deleting those received, but not purging the queue.",
 			Actions:    []string{"sqs:ChangeMessageVisibility", "sqs:DeleteMessage", "sqs:GetQueueAttributes", "sqs:GetQueueUrl", "sqs:ReceiveMessage"},
 			KeyActions: []string{decrypt},
 		},
@@ -62,11 +62,11 @@ var Table = &kit.GrantType{
 	Name: "table", ARN: "arn:aws:dynamodb:REGION:ACCOUNT:table/NAME", Values: []string{"TABLE"}, Endpoints: []string{"dynamodb"},
 	Levels: []kit.Level{
 		{
-			Name: "read", Description: "Gets, queries and scans items, in the indexes too.",
+			Name: "read", Description: "Allows getting, querying and scanning items, including through indexes.",
 			Actions: tableRead, Within: []string{"/index/*"}, KeyActions: []string{decrypt},
 		},
 		{
-			Name: "readWrite", Description: "Also puts, updates and deletes items.",
+			Name: "readWrite", Description: "Allows everything in read, plus putting, updating and deleting items.",
 			Actions: slices.Concat(tableRead, []string{"dynamodb:BatchWriteItem", "dynamodb:DeleteItem", "dynamodb:PutItem", "dynamodb:UpdateItem"}),
 			Within:  []string{"/index/*"}, KeyActions: []string{decrypt},
 		},
@@ -81,9 +81,9 @@ var tableRead = []string{
 var Registry = &kit.GrantType{
 	Name: "registry", ARN: "arn:aws:ecr:REGION:ACCOUNT:repository/NAME", Values: []string{"URL"}, Endpoints: []string{"ecr.api", "ecr.dkr", "s3"},
 	Levels: []kit.Level{
-		{Name: "pull", Description: "Signs in and pulls images.", Actions: registryPull, GlobalActions: []string{"ecr:GetAuthorizationToken"}},
+		{Name: "pull", Description: "Allows logging in and pulling images.", Actions: registryPull, GlobalActions: []string{"ecr:GetAuthorizationToken"}},
 		{
-			Name: "push", Description: "Also pushes images. It cannot delete them.",
+			Name: "push", Description: "Allows everything in pull, plus pushing images, but not deleting them.",
 			Actions:       slices.Concat(registryPull, []string{"ecr:CompleteLayerUpload", "ecr:InitiateLayerUpload", "ecr:PutImage", "ecr:UploadLayerPart"}),
 			GlobalActions: []string{"ecr:GetAuthorizationToken"},
 		},

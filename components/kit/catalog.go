@@ -62,7 +62,7 @@ func (c *Catalog) add(entry *Entry) error {
 		c.packages = append(c.packages, p)
 	}
 	if entry.version() != p.Version {
-		return fmt.Errorf("%s has the Version %s, but %s has %s; a package has one", entry.Token, entry.version(), p.Entries[0].Token, p.Version)
+		return fmt.Errorf("%s has the Version %s, but %s has %s; all entries of a package must have the same version", entry.Token, entry.version(), p.Entries[0].Token, p.Version)
 	}
 	c.entries, p.Entries = append(c.entries, entry), append(p.Entries, entry)
 	for i := range entry.Types {

@@ -26,14 +26,14 @@ func refusal(entries ...*kit.Entry) (err error) {
 func TestACatalogRefusesBadTokensAndVersions(t *testing.T) {
 	first := entryOf(kit.Definition{Token: "acme:index:First", Version: "1.0.0"})
 	for _, c := range [][3]string{
-		{"", "1.0.0", "is not like"},
-		{"acme:Topic", "1.0.0", "is not like"},
-		{"acme:sns:Topic", "1.0.0", "is not like"},
-		{"Acme:index:Topic", "1.0.0", "is not like"},
-		{"1acme:index:Topic", "1.0.0", "is not like"},
-		{"acme:index:topic", "1.0.0", "is not like"},
-		{"acme:index:A$B", "1.0.0", "is not like"},
-		{"aws:index:Topic", "1.0.0", "is Pulumi's"},
+		{"", "1.0.0", "must look like"},
+		{"acme:Topic", "1.0.0", "must look like"},
+		{"acme:sns:Topic", "1.0.0", "must look like"},
+		{"Acme:index:Topic", "1.0.0", "must look like"},
+		{"1acme:index:Topic", "1.0.0", "must look like"},
+		{"acme:index:topic", "1.0.0", "must look like"},
+		{"acme:index:A$B", "1.0.0", "must look like"},
+		{"aws:index:Topic", "1.0.0", "which Pulumi uses"},
 		{"secopslog:index:Topic", "9.0.0", "a package of your own"},
 		{"acme:index:Topic", "", "needs the Version"},
 		{"acme:index:Topic", "v1", "not a semantic version"},

@@ -69,10 +69,10 @@ func conform(v Value, shape *Shape) property.Value {
 	switch {
 	case shape.Plain && v.secret && (v.Unknown() || shape.Kind != KindObject && shape.Elem == nil):
 		v.secret, v.raw = false, unknown
-		v.Fail(RuleKnownInput, "decides which resources exist, so it cannot be a secret", "give it a plain value")
+		v.Fail(RuleKnownInput, "determines which resources are created, so it cannot be a secret", "use a value that is not a secret")
 	case shape.Plain && v.Unknown():
-		v.Fail(RuleKnownInput, "decides which resources exist, but is known only at deployment",
-			"write the value out, or take it from config")
+		v.Fail(RuleKnownInput, "determines which resources are created, so it must be known before deployment",
+			"use a literal value or a config value")
 	case v.Unknown():
 		return v.raw // Encrypted config is unknown, and checks must still see that it is a secret.
 	case !hasKind(v.raw, shape.Kind):
@@ -109,9 +109,9 @@ func typeHint(shape *Shape) string {
 	case shape.Kind == KindBoolean:
 		return "write true or false"
 	case shape.Kind == KindObject:
-		return "give a map with " + strings.Join(shape.FieldNames(), ", ")
+		return "write a map with " + strings.Join(shape.FieldNames(), ", ")
 	default:
-		return "give " + shape.Kind.String()
+		return "use " + shape.Kind.String()
 	}
 }
 
@@ -200,10 +200,10 @@ func conformField(object Value, field *Field) property.Value {
 	case !v.Given():
 		v.Fail(RuleMissingInput, "is required", "add "+field.Name+": "+field.Description)
 	case field.Excludes != "" && object.Field(field.Excludes).Given():
-		v.Fail(RuleConflictingInputs, "cannot be given with "+field.Excludes, "remove one of them")
+		v.Fail(RuleConflictingInputs, "cannot be combined with "+field.Excludes, "remove one of them")
 	case field.Identifier && (v.secret || v.raw.HasSecrets()):
 		v.secret, v.raw = false, unknown
-		v.Fail(RuleSecretInName, "holds a secret, but becomes a name that Pulumi stores in the clear",
+		v.Fail(RuleSecretInName, "contains a secret, but becomes a name that Pulumi stores in plain text",
 			"build it from values that are not secret")
 	default:
 		return conform(v, field.Shape)

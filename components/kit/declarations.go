@@ -20,9 +20,9 @@ func (e *Entry) checkDeclaration() error {
 	_, strayInName := Stray(name, "")
 	switch {
 	case pkg == "" || strayInPackage || pkg != strings.ToLower(pkg) || pkg[0] < 'a' || name == "" || strayInName || name[0] < 'A' || name[0] > 'Z':
-		return fmt.Errorf("the token %q is not like acme:index:Topic: a package of lowercase letters, digits and hyphens, index, and a capitalized name", e.Token)
+		return fmt.Errorf("the token %q must look like acme:index:Topic: a package name of lowercase letters, digits and hyphens, then index, then a capitalized type name", e.Token)
 	case pkg == "aws" || pkg == "pulumi":
-		return fmt.Errorf("%s is in the package %s, which is Pulumi's; choose another", e.Token, pkg)
+		return fmt.Errorf("%s is in the package %s, which Pulumi uses; choose another package name", e.Token, pkg)
 	case pkg == PackageName && e.version() != Version:
 		return fmt.Errorf("%s cannot give the package %s another Version; put it in a package of your own", e.Token, pkg)
 	case pkg != PackageName && e.Version == "":

@@ -13,14 +13,14 @@ import (
 
 // Grant names a resource and a level of access to it. It holds no IAM action: its GrantType has those.
 type Grant struct {
-	Type            string            `pulumi:"type" doc:"The type of resource, such as bucket."`
-	Level           string            `pulumi:"level" doc:"One of that type's levels, such as read."`
+	Type            string            `pulumi:"type" doc:"The kind of resource, such as bucket."`
+	Level           string            `pulumi:"level" doc:"The access level, such as read."`
 	Resource        string            `pulumi:"resource" doc:"The resource's ARN, with no wildcard."`
-	KmsKeyArn       string            `pulumi:"kmsKeyArn,optional" kind:"KMS key ARN" doc:"The key that encrypts the resource or its secrets."`
-	SecurityGroupID string            `pulumi:"securityGroupId,optional" kind:"security group id" doc:"The group whose members may reach the resource."`
-	VpcID           string            `pulumi:"vpcId,optional" kind:"VPC id" doc:"That group's VPC."`
-	Values          map[string]string `pulumi:"values,optional" doc:"Values for the environment, by the ends of their variables' names."`
-	Secrets         map[string]string `pulumi:"secrets,optional" doc:"Likewise, references to Secrets Manager: ARN, or ARN:JSON_KEY:STAGE:VERSION_ID."`
+	KmsKeyArn       string            `pulumi:"kmsKeyArn,optional" kind:"KMS key ARN" doc:"The KMS key that encrypts the resource or its secrets."`
+	SecurityGroupID string            `pulumi:"securityGroupId,optional" kind:"security group id" doc:"The security group whose members can connect to the resource."`
+	VpcID           string            `pulumi:"vpcId,optional" kind:"VPC id" doc:"The VPC of that security group."`
+	Values          map[string]string `pulumi:"values,optional" doc:"Environment variable values. Each key is the suffix of a variable's name, such as URL."`
+	Secrets         map[string]string `pulumi:"secrets,optional" doc:"Like values, but each is a Secrets Manager reference: ARN or ARN:JSON_KEY:STAGE:VERSION_ID."`
 }
 
 func (Grant) shared() *Shared { return &Shared{Noun: "a grant", Example: "${uploads.grants.read}"} }

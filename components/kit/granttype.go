@@ -162,7 +162,7 @@ func (c *Catalog) checkGrants(entry *Entry) error {
 	}
 	for _, other := range c.entries {
 		if other.Grants != nil && other.Grants != t && other.Grants.Name == t.Name {
-			return fmt.Errorf("%s and %s each declare a type of grant named %s; share one, or rename one", other.Token, entry.Token, t.Name)
+			return fmt.Errorf("%s and %s each declare a grant type named %s; share one, or rename one", other.Token, entry.Token, t.Name)
 		}
 	}
 	for _, name := range append(t.LevelNames(), t.Name) {

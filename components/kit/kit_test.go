@@ -59,31 +59,31 @@ func TestShapeChecks(t *testing.T) {
 		{Inputs: `{name: null, part: <unknown>, parts: {x: {size: <unknown>}}, tags: {a: <secret>b}}`},
 		{Inputs: `{cuont: 1}`, Want: "unknown-input: cuont is not an input; did you mean count?"},
 		{Inputs: `{part: {}}`, Want: "missing-input: part.size is required; add size: How big."},
-		{Inputs: `{part: {size: 1.5}}`, Want: "input-type: part.size 1.5 is not a whole number"},
+		{Inputs: `{part: {size: 1.5}}`, Want: "input-type: part.size 1.5 is not an integer"},
 		{Inputs: `{part: {size: 10}}`, Want: "input-value: part.size 10 is out of range; use 1 to 9"},
 		{Inputs: `{share: 0.5}`},
 		{Inputs: `{share: 1.5}`, Want: "share 1.5 is out of range; use 0 to 1"},
 		{Inputs: `{share: .nan}`, Want: "is not a number"},
-		{Inputs: `{part: [1]}`, Want: "give a map with size, kind"},
+		{Inputs: `{part: [1]}`, Want: "write a map with size, kind"},
 		{Inputs: `{parts: {x: {size: 1, kind: oval}}}`, Want: "use one of round, square"},
 		{Inputs: `{list: [a, b, c]}`, Want: "has 3 entries"},
 		{Inputs: `{list: [a, null]}`, Want: "list[1] is not a string"},
 		{Inputs: `{list: [a], count: 1}`, Want: "conflicting-inputs"},
 		{Inputs: `{list: [<unknown>]}`, Want: "known-input: list[0]"},
-		{Inputs: `{list: [<secret>x]}`, Want: "known-input: list[0] decides which resources exist, so it cannot be a secret"},
+		{Inputs: `{list: [<secret>x]}`, Want: "known-input: list[0] determines which resources are created, so it cannot be a secret"},
 		{Inputs: `{parts: <unknown>}`, Want: "known-input"},
 		{Inputs: `{range: 10.0.0.5/16}`, Want: "write 10.0.0.0/16"},
 		{Inputs: `{range: 10.0.0.5}`, Want: "10.0.0.5/32"},
-		{Inputs: `{range: "⟦other stack⟧"}`, Want: "is not an address range"},
+		{Inputs: `{range: "⟦other stack⟧"}`, Want: "is not a CIDR range"},
 		{Inputs: `{range: "⟦other stack⟧/32"}`, Target: &kit.Target{Offline: true}},
 		{Inputs: `{tags: {"Zürich team": "a+b@c"}}`},
 		{Inputs: `{tags: {"AWS:x": a}}`, Want: "reserves"},
-		{Inputs: `{tags: {a: "x,y"}}`, Want: "holds ','"},
+		{Inputs: `{tags: {a: "x,y"}}`, Want: "contains ','"},
 		{Inputs: `{tags: {a: ` + strings.Repeat("é", 257) + `}}`, Want: "has 257 characters"},
 		{Inputs: `{tags: {team: a}}`, Target: &kit.Target{DefaultTags: map[string]string{"Team": "b"}}, Want: "differs only in case"},
 		{Inputs: tags49},
 		{Inputs: tags49, Target: &kit.Target{DefaultTags: map[string]string{"k0": "same key"}}},
-		{Inputs: tags49, Target: &kit.Target{DefaultTags: map[string]string{"extra": ""}}, Want: "makes 51 tags"},
+		{Inputs: tags49, Target: &kit.Target{DefaultTags: map[string]string{"extra": ""}}, Want: "results in 51 tags"},
 	})
 }
 
@@ -101,7 +101,7 @@ func TestProblemsNeverShowASecret(t *testing.T) {
 func TestASecretThatCannotBeReadIsStillCalledASecret(t *testing.T) {
 	problems := component.Check(kit.Target{}, property.Map{}.Set("count", kit.Unknown().WithSecret(true)))
 	require.Len(t, problems, 1)
-	assert.Equal(t, "count decides which resources exist, so it cannot be a secret", problems[0].Message)
+	assert.Equal(t, "count determines which resources are created, so it cannot be a secret", problems[0].Message)
 }
 
 func TestAnOutputWithoutAValueIsNotTakenAsAbsent(t *testing.T) {

@@ -28,7 +28,7 @@ func TestNestedChecksAreReportedOnceAtTheOuterInput(t *testing.T) {
 	kittest.CheckCases(t, teamBucket.Entry, []kittest.Case{
 		{Inputs: `{team: a, name: <unknown>}`},
 		{Inputs: `{team: a, name: ab}`, Want: `bucket-name: name "ab"`},
-		{Inputs: `{team: a, name: <secret>ab}`, Want: "secret-in-name: name holds"},
+		{Inputs: `{team: a, name: <secret>ab}`, Want: "secret-in-name: name contains"},
 		{Inputs: `{team: a, name: [x]}`, Want: "input-type"},
 		{Inputs: `{team: a}`, Target: &kit.Target{Name: strings.Repeat("a", 45)}, Want: "name to 42 characters"},
 	})

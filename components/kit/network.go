@@ -17,11 +17,11 @@ type Network struct {
 	VpcID              string   `pulumi:"vpcId" kind:"VPC id" doc:"The VPC's id."`
 	Region             string   `pulumi:"region,optional" doc:"The VPC's region."`
 	CidrBlock          string   `pulumi:"cidrBlock,optional" kind:"CIDR range" doc:"The VPC's IPv4 range."`
-	PublicSubnetIDs    []string `pulumi:"publicSubnetIds" kind:"subnet id" doc:"One public subnet in each zone, or none."`
-	PrivateSubnetIDs   []string `pulumi:"privateSubnetIds" kind:"subnet id" doc:"One private subnet in each zone."`
-	IsolatedSubnetIDs  []string `pulumi:"isolatedSubnetIds,optional" kind:"subnet id" doc:"One subnet with no route to the internet in each zone, or none."`
-	PublicPrefixLength int      `pulumi:"publicPrefixLength,optional" doc:"The size of the public subnets, such as 24 for a /24."`
-	Reaches            []string `pulumi:"reaches" doc:"What the private subnets can reach: internet if they have NAT, and the service of each endpoint, such as s3 or ecr.api."`
+	PublicSubnetIDs    []string `pulumi:"publicSubnetIds" kind:"subnet id" doc:"One public subnet in each availability zone, or none."`
+	PrivateSubnetIDs   []string `pulumi:"privateSubnetIds" kind:"subnet id" doc:"One private subnet in each availability zone."`
+	IsolatedSubnetIDs  []string `pulumi:"isolatedSubnetIds,optional" kind:"subnet id" doc:"One subnet with no route to the internet in each availability zone, or none."`
+	PublicPrefixLength int      `pulumi:"publicPrefixLength,optional" doc:"The prefix length of the public subnets, such as 24 for a /24."`
+	Reaches            []string `pulumi:"reaches" doc:"What the private subnets can reach: internet if they have a route to it, and each service that has a VPC endpoint, such as s3 or ecr.api."`
 }
 
 func (Network) shared() *Shared { return &Shared{Noun: "a network", Example: "${net.network}"} }
@@ -124,7 +124,7 @@ func NetworkFix(network Value, made, existing string) string {
 // CheckNetwork reports a network in another region than the resource.
 func CheckNetwork(network Value, target Target) {
 	if region, _ := network.Field("region").Text(); region != "" && target.Region != "" && region != target.Region {
-		network.Fail(RuleConflictingInputs, "is in "+Quote(region)+", not in "+target.Region, "name a network in "+target.Region)
+		network.Fail(RuleConflictingInputs, "is in "+Quote(region)+", not in "+target.Region, "use a network in "+target.Region)
 	}
 }
 

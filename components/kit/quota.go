@@ -5,8 +5,8 @@ import "github.com/pulumi/pulumi/sdk/v3/go/property"
 // RuleQuota is for a blueprint that needs more than AWS allows by default. List it in Definition.Rules.
 var RuleQuota = Rule{
 	Name: "quota",
-	Why:  "In an account with AWS's default quotas, the deployment would stop halfway. Only this stack's own use is counted.",
-	Fix:  "Use fewer, or have the quota raised in Service Quotas and waive this warning.",
+	Why:  "With AWS's default quotas, the deployment would fail partway through. Only this stack's resources are counted.",
+	Fix:  "Use fewer resources, or request a quota increase in Service Quotas and add a waiver for this warning.",
 }
 
 // Quota is a default limit of one account in one region.

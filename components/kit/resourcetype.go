@@ -205,7 +205,7 @@ func (a *AutoName) Check(in Value, target Target, suffix string) (ok bool) {
 		return true
 	}
 	name := a.Name(target.Name+"-"+suffix, "1a2b3c4")
-	fault, hint := "", "choose another name for the resource, of letters, digits and hyphens"
+	fault, hint := "", "rename the resource, using only letters, digits and hyphens"
 	if a.Fault != nil {
 		if fault = a.Fault(name); fault != "" && a.Fault(strings.ToLower(name)) == "" {
 			hint = "write the resource's name in lowercase"
@@ -216,7 +216,7 @@ func (a *AutoName) Check(in Value, target Target, suffix string) (ok bool) {
 		hint = fmt.Sprintf("shorten the resource's name to %d characters", len(target.Name)-target.added-excess)
 	}
 	if fault != "" {
-		in.FailName(fmt.Sprintf("the name %s gives the AWS name %s, which %s", Quote(target.Name), Quote(name), fault), hint)
+		in.FailName(fmt.Sprintf("the name %s produces the AWS name %s, which %s", Quote(target.Name), Quote(name), fault), hint)
 	}
 	return fault == ""
 }
@@ -225,7 +225,7 @@ func (a *AutoName) Check(in Value, target Target, suffix string) (ok bool) {
 func Allowing(others string) func(string) string {
 	return func(name string) string {
 		if r, found := Stray(name, others); found {
-			return fmt.Sprintf("holds %q", r)
+			return fmt.Sprintf("contains %q", r)
 		}
 		return ""
 	}

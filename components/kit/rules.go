@@ -12,7 +12,7 @@ type Rule struct {
 var (
 	RuleUnknownInput = Rule{
 		Name: "unknown-input",
-		Why:  "An input that the type does not have would be ignored, and the setting lost.",
+		Why:  "The type has no input with this name, so the setting would be ignored.",
 		Fix:  "Correct its spelling or remove it.",
 	}
 	RuleMissingInput = Rule{
@@ -22,42 +22,42 @@ var (
 	}
 	RuleInputType = Rule{
 		Name: "input-type",
-		Why:  "A value of another type fails at deployment, or is changed on the way.",
-		Fix:  "Give the type that the input takes.",
+		Why:  "A value of the wrong type either fails at deployment or is silently converted.",
+		Fix:  "Use the type that the input expects.",
 	}
 	RuleInputValue = Rule{
 		Name: "input-value",
 		Why:  "The value is outside what the input allows.",
-		Fix:  "Choose one of the allowed values, or one within the bounds.",
+		Fix:  "Choose one of the allowed values, or a value in the allowed range.",
 	}
 	RuleConflictingInputs = Rule{
 		Name: "conflicting-inputs",
-		Why:  "Two inputs ask for things that cannot both hold.",
+		Why:  "Two inputs contradict each other.",
 		Fix:  "Remove or change one of them.",
 	}
 	RuleKnownInput = Rule{
 		Name: "known-input",
-		Why:  "The input decides which resources exist, so it must be known before deployment.",
-		Fix:  "Write the value out or take it from config, not from an output or a secret.",
+		Why:  "The input determines which resources are created, so its value must be known before deployment.",
+		Fix:  "Use a literal value or a config value, not an output or a secret.",
 	}
 	RuleSecretInName = Rule{
 		Name: "secret-in-name",
-		Why:  "Pulumi stores names and ids in the clear, so a secret in one is exposed.",
+		Why:  "Pulumi stores names and ids in plain text, so a secret that is part of one would be exposed.",
 		Fix:  "Build the name from values that are not secret.",
 	}
 	RuleGeneratedName = Rule{
 		Name: "generated-name",
-		Why:  "AWS names are made from the resource's name in the blueprint, and AWS would refuse this one.",
+		Why:  "AWS resource names are generated from the resource's name in the blueprint, and AWS would reject this one.",
 		Fix:  "Rename the resource with letters, digits and hyphens, and keep it short.",
 	}
 	RuleTags = Rule{
 		Name: "tags",
-		Why:  "AWS limits the number, length and characters of tags; S3's limits, the strictest, apply to all.",
+		Why:  "AWS limits the number, length and characters of tags. S3's limits are the strictest, and are applied to every resource.",
 		Fix:  "Use at most 50 tags, made of letters, digits, spaces and _ . : / = + - @.",
 	}
 	RuleAddressRange = Rule{
 		Name: "address-range",
-		Why:  "AWS takes only well-formed ranges without host bits, and only some sizes and blocks for a VPC.",
+		Why:  "AWS accepts only valid CIDR ranges with no host bits set. A VPC's range must also have an allowed size and avoid reserved ranges.",
 		Fix:  "Write the range's first address and its prefix length, such as 10.0.0.0/16.",
 	}
 )

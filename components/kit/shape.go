@@ -28,7 +28,7 @@ const (
 )
 
 func (k Kind) String() string {
-	return [...]string{"a string", "a whole number", "a number", "a boolean", "a list", "a map", "a map"}[k]
+	return [...]string{"a string", "an integer", "a number", "a boolean", "a list", "a map", "a map"}[k]
 }
 
 // Shape describes the values that an input or output takes.

@@ -57,12 +57,12 @@ func CheckTags(tags Value, target Target, others ...string) (fewEnough bool) {
 	for key, tag := range tags.Entries() {
 		checkTag(key, tag)
 		if other, seen := spelling[strings.ToLower(key)]; seen && other != key {
-			tag.FailKey(RuleTags, "differs only in case from the tag "+Quote(other)+", which IAM refuses", "spell both alike")
+			tag.FailKey(RuleTags, "differs only in case from the tag "+Quote(other)+", which IAM does not allow", "use the same spelling for both")
 		}
 		spelling[strings.ToLower(key)] = key
 	}
 	if len(spelling) > maxTags {
-		tags.Fail(RuleTags, fmt.Sprintf("makes %d tags on one resource, counting %d default and built-in ones", len(spelling), besides),
+		tags.Fail(RuleTags, fmt.Sprintf("results in %d tags on one resource, including %d default and built-in tags", len(spelling), besides),
 			fmt.Sprintf("AWS allows %d; remove %d", maxTags, len(spelling)-maxTags))
 	}
 	return len(spelling) <= maxTags
@@ -73,7 +73,7 @@ func checkTag(key string, tag Value) {
 		tag.FailKey(RuleTags, "has a key that "+fault, hint)
 	} else if strings.ContainsAny(key, "\u00a0\u2007\u202f") {
 		tag.key().report(Problem{AtKey: true, Warning: true}, RuleTags,
-			"has a no-break space in its key, so it is not the tag that it looks like", "remove it, or type an ordinary space")
+			"has a no-break space in its key, which looks like an ordinary space but makes it a different tag", "remove it, or type an ordinary space")
 	}
 	if text, known := tag.Text(); known {
 		if fault, hint := TagValueFault(text); fault != "" {
@@ -103,7 +103,7 @@ func tagTextFault(text string, longest int) (fault, hint string) {
 	}
 	for _, r := range text {
 		if !unicode.In(r, unicode.L, unicode.N, unicode.Z) && !strings.ContainsRune(tagPunctuation, r) {
-			return fmt.Sprintf("holds %q, which AWS refuses in a tag", r), "use letters, digits, spaces and " + tagPunctuation
+			return fmt.Sprintf("contains %q, which AWS does not allow in a tag", r), "use letters, digits, spaces and " + tagPunctuation
 		}
 	}
 	return "", ""

@@ -21,7 +21,7 @@ func Stray(text, others string) (rune, bool) {
 func CheckCharacters(v Value, others string) {
 	text, _ := v.Text()
 	if r, found := Stray(text, others); found {
-		v.Fail(RuleInputValue, fmt.Sprintf("holds %q, which AWS refuses here", r), "use letters, digits and "+Quote(others))
+		v.Fail(RuleInputValue, fmt.Sprintf("contains %q, which AWS does not allow here", r), "use letters, digits and "+Quote(others))
 	}
 }
 
@@ -35,10 +35,10 @@ func CheckRange(v Value) (netip.Prefix, bool) {
 	address, notAddress := netip.ParseAddr(text)
 	switch {
 	case notAddress == nil:
-		v.Fail(RuleAddressRange, "is an address, not a range",
-			fmt.Sprintf("add a prefix length; %s/%d is that address alone", text, address.BitLen()))
+		v.Fail(RuleAddressRange, "is an IP address, not a CIDR range",
+			fmt.Sprintf("add a prefix length; %s/%d matches only that address", text, address.BitLen()))
 	case err != nil || prefix.Addr().Is4In6():
-		v.Fail(RuleAddressRange, "is not an address range", "write it like 10.0.0.0/16")
+		v.Fail(RuleAddressRange, "is not a CIDR range", "write it like 10.0.0.0/16")
 	case prefix != prefix.Masked():
 		v.Fail(RuleAddressRange, "has host bits set", "write "+prefix.Masked().String())
 	default:

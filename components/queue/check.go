@@ -10,7 +10,7 @@ import (
 
 var ruleDeadLetter = kit.Rule{
 	Name: "dead-letter",
-	Why:  "A message that expires before its last delivery never reaches the dead-letter queue, so it is lost with no alarm.",
+	Why:  "A message that expires before its last delivery attempt never reaches the dead-letter queue, so it is lost without an alarm.",
 	Fix:  "Raise retentionDays, or lower maxReceives or visibilityTimeoutSeconds.",
 }
 
@@ -28,8 +28,8 @@ func check(in kit.Value, target kit.Target) {
 
 	receives := in.Field("maxReceives")
 	if trying, kept := or(receives, 5)*or(in.Field("visibilityTimeoutSeconds"), 30), or(in.Field("retentionDays"), 4)*secondsPerDay; kept > 0 && trying >= kept {
-		receives.Warn(ruleDeadLetter, fmt.Sprintf("times visibilityTimeoutSeconds is %d seconds, but a message expires after %d", trying, kept),
-			"raise retentionDays, or lower one of the two")
+		receives.Warn(ruleDeadLetter, fmt.Sprintf("multiplied by visibilityTimeoutSeconds is %d seconds, but a message expires after %d", trying, kept),
+			"raise retentionDays, or lower maxReceives or visibilityTimeoutSeconds")
 	}
 }
 
@@ -49,7 +49,7 @@ func checkTopic(topic kit.Value, target kit.Target) {
 	case len(parts) != 6 || parts[0] != "arn" || parts[2] != "sns":
 		topic.Fail(kit.RuleInputValue, "is not the ARN of an SNS topic", "write arn:aws:sns:<region>:<account>:<name>")
 	case target.Region != "" && parts[3] != target.Region:
-		topic.Fail(kit.RuleInputValue, "is in another region than the queue", "use a topic in "+target.Region)
+		topic.Fail(kit.RuleInputValue, "is not in the same region as the queue", "use a topic in "+target.Region)
 	case strings.HasSuffix(arn, awstypes.FIFOEnding):
 		topic.Fail(kit.RuleInputValue, "is a FIFO topic, which an alarm cannot notify", "use a standard topic")
 	}

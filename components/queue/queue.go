@@ -16,14 +16,14 @@ import (
 
 // Args are a Queue's inputs.
 type Args struct {
-	Fifo                      bool                  `pulumi:"fifo,optional" default:"false" doc:"Delivers the messages of each group in order, and drops duplicates. Changing it replaces the queue."`
-	ContentBasedDeduplication pulumi.BoolInput      `pulumi:"contentBasedDeduplication,optional" default:"false" doc:"With fifo, tells duplicates by their bodies, so that senders need not give a deduplication id."`
+	Fifo                      bool                  `pulumi:"fifo,optional" default:"false" doc:"Creates a FIFO queue, which delivers the messages of each message group in order and drops duplicates. Changing it replaces the queue."`
+	ContentBasedDeduplication pulumi.BoolInput      `pulumi:"contentBasedDeduplication,optional" default:"false" doc:"Detects duplicates by message body, so that senders do not need a deduplication id. Requires fifo."`
 	VisibilityTimeoutSeconds  pulumi.IntInput       `pulumi:"visibilityTimeoutSeconds,optional" default:"30" input:"min=0,max=43200" doc:"How long a receiver has to delete a message before it is delivered again."`
 	DelaySeconds              pulumi.IntInput       `pulumi:"delaySeconds,optional" default:"0" input:"min=0,max=900" doc:"How long a new message waits before it can be received."`
-	RetentionDays             pulumi.IntInput       `pulumi:"retentionDays,optional" default:"4" input:"min=1,max=14" doc:"Days after which a waiting message is deleted. The dead-letter queue keeps messages for 14."`
-	MaxReceives               pulumi.IntInput       `pulumi:"maxReceives,optional" default:"5" input:"min=1,max=1000" doc:"How often a message is delivered before it moves to the dead-letter queue."`
+	RetentionDays             pulumi.IntInput       `pulumi:"retentionDays,optional" default:"4" input:"min=1,max=14" doc:"How many days an unprocessed message is kept. The dead-letter queue keeps messages for 14 days."`
+	MaxReceives               pulumi.IntInput       `pulumi:"maxReceives,optional" default:"5" input:"min=1,max=1000" doc:"How many times a message is delivered before it moves to the dead-letter queue."`
 	AlarmTopicArn             pulumi.StringInput    `pulumi:"alarmTopicArn,optional" kind:"topic ARN" doc:"The ARN of an SNS topic to notify when the dead-letter queue has a message. Without it, the alarm shows only in CloudWatch."`
-	KmsKeyArn                 pulumi.StringInput    `pulumi:"kmsKeyArn,optional" kind:"KMS key ARN" doc:"The ARN of a KMS key in the queue's region. Without it, SQS's own keys encrypt the messages."`
+	KmsKeyArn                 pulumi.StringInput    `pulumi:"kmsKeyArn,optional" kind:"KMS key ARN" doc:"The ARN of a KMS key in the queue's region. By default, messages are encrypted with SQS managed keys (SSE-SQS)."`
 	Tags                      pulumi.StringMapInput `pulumi:"tags,optional" doc:"Tags for both queues and the alarm."`
 }
 
@@ -34,15 +34,15 @@ type Queue struct {
 
 	URL           pulumi.StringOutput `pulumi:"url" kind:"URL" doc:"The queue's URL."`
 	Arn           pulumi.StringOutput `pulumi:"arn" kind:"queue ARN" doc:"The queue's ARN."`
-	QueueName     pulumi.StringOutput `pulumi:"queueName" kind:"queue name" doc:"The queue's name: the resource's, with a random ending."`
+	QueueName     pulumi.StringOutput `pulumi:"queueName" kind:"queue name" doc:"The queue's name, which is the resource name plus a random suffix."`
 	DeadLetterURL pulumi.StringOutput `pulumi:"deadLetterUrl" kind:"URL" doc:"The dead-letter queue's URL."`
 	DeadLetterArn pulumi.StringOutput `pulumi:"deadLetterArn" kind:"queue ARN" doc:"The dead-letter queue's ARN."`
-	Grants        kit.GrantMapOutput  `pulumi:"grants" doc:"For the uses of a Service or Role. Each sets the variable KEY_URL."`
+	Grants        kit.GrantMapOutput  `pulumi:"grants" doc:"Grants to list under uses in a Service or Role. With the key jobs, a grant sets the environment variable JOBS_URL."`
 }
 
 var component = kit.NewComponent(kit.Definition{
 	Token:   "secopslog:index:Queue",
-	Summary: "An encrypted SQS queue, standard or FIFO. It always has a dead-letter queue, and an alarm for any message there.",
+	Summary: "An encrypted SQS queue, standard or FIFO. It always has a dead-letter queue, and an alarm that fires when a message arrives there.",
 	Example: `jobs:
   type: secopslog:index:Queue
   properties:

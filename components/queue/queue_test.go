@@ -22,7 +22,7 @@ func TestChecks(t *testing.T) {
 		{Inputs: `{visibilityTimeoutSeconds: 43200}`},
 		{Inputs: `{kmsKeyArn: alias/aws/sqs}`, Want: "kms-key"},
 		{Inputs: `{alarmTopicArn: ops@example.com}`, Want: "is not the ARN of an SNS topic"},
-		{Inputs: `{alarmTopicArn: "arn:aws:sns:eu-west-1:123456789012:ops"}`, Want: "another region"},
+		{Inputs: `{alarmTopicArn: "arn:aws:sns:eu-west-1:123456789012:ops"}`, Want: "not in the same region"},
 		{Inputs: `{alarmTopicArn: "arn:aws:sns:us-east-1:123456789012:ops.fifo"}`, Want: "is a FIFO topic"},
 	})
 }

@@ -19,9 +19,9 @@ import (
 // Args are a Random's inputs.
 type Args struct {
 	Length   int               `pulumi:"length" input:"min=1,max=4096" doc:"The number of characters."`
-	Alphabet string            `pulumi:"alphabet,optional" default:"alphanumeric" input:"enum=alphanumeric|lowercase|hex" doc:"The characters to draw from: A-Z, a-z and 0-9; a-z and 0-9; or 0-9 and a-f. A bucket's name cannot hold capitals."`
-	Keepers  map[string]string `pulumi:"keepers,optional" doc:"Any values. Changing one draws a new result."`
-	Secret   bool              `pulumi:"secret,optional" default:"true" doc:"Whether the result is a secret. It must not be one to become part of a name."`
+	Alphabet string            `pulumi:"alphabet,optional" default:"alphanumeric" input:"enum=alphanumeric|lowercase|hex" doc:"The characters to use: alphanumeric is A-Z, a-z and 0-9; lowercase is a-z and 0-9; hex is 0-9 and a-f. Bucket names cannot contain capital letters."`
+	Keepers  map[string]string `pulumi:"keepers,optional" doc:"Arbitrary values. Changing any of them generates a new result."`
+	Secret   bool              `pulumi:"secret,optional" default:"true" doc:"Whether the result is a secret. Set it to false to use the result in a name."`
 }
 
 // State is a Random that has been drawn.
@@ -41,7 +41,7 @@ const token = "secopslog:index:Random"
 // Entry is the catalog's entry.
 var Entry = kit.NewResource[Args, State](kit.Definition{
 	Token:   token,
-	Summary: "A random string for a password or the end of a name, drawn once and kept in state.",
+	Summary: "A random string, such as a password or a name suffix. It is generated once and stored in the stack's state.",
 	Example: `suffix:
   type: secopslog:index:Random
   properties: {length: 8, alphabet: lowercase, secret: false}

@@ -16,11 +16,11 @@ import (
 
 // Args are a Registry's inputs.
 type Args struct {
-	RepositoryName     pulumi.StringInput    `pulumi:"repositoryName,optional" input:"identifier,unique=region,min=2,max=256" kind:"repository name" doc:"The repository's name, such as shop/api. By default it is the resource's name with a random ending. Changing it replaces the repository."`
-	UntaggedDays       pulumi.IntInput       `pulumi:"untaggedDays,optional" default:"14" input:"min=1,max=36500" doc:"Days from its push after which an image with no tag is deleted."`
-	KeepTagged         pulumi.IntInput       `pulumi:"keepTagged,optional" input:"min=1,max=100000" doc:"Deletes all but this many of the newest tagged images, even one that is running. By default all are kept."`
-	KmsKeyArn          pulumi.StringInput    `pulumi:"kmsKeyArn,optional" kind:"KMS key ARN" doc:"The ARN of a KMS key in the repository's region. Without it, S3's own keys encrypt the images. Changing it replaces the repository."`
-	DeletionProtection pulumi.BoolInput      `pulumi:"deletionProtection,optional" default:"true" doc:"Makes deleting the repository fail while it has images. blueprint turns it off for a deletion that has consent; stock Pulumi does not."`
+	RepositoryName     pulumi.StringInput    `pulumi:"repositoryName,optional" input:"identifier,unique=region,min=2,max=256" kind:"repository name" doc:"The repository's name, such as shop/api. The default is the resource name plus a random suffix. Changing it replaces the repository."`
+	UntaggedDays       pulumi.IntInput       `pulumi:"untaggedDays,optional" default:"14" input:"min=1,max=36500" doc:"Deletes an untagged image this many days after it was pushed."`
+	KeepTagged         pulumi.IntInput       `pulumi:"keepTagged,optional" input:"min=1,max=100000" doc:"Keeps only this many of the newest tagged images. Older ones are deleted, even if they are in use. By default, all are kept."`
+	KmsKeyArn          pulumi.StringInput    `pulumi:"kmsKeyArn,optional" kind:"KMS key ARN" doc:"The ARN of a KMS key in the repository's region. By default, images are encrypted with S3 managed keys. Changing it replaces the repository."`
+	DeletionProtection pulumi.BoolInput      `pulumi:"deletionProtection,optional" default:"true" doc:"Makes deleting the repository fail while it contains images. blueprint turns it off for a deletion that you allow. With the Pulumi CLI, deploy false before deleting."`
 	Tags               pulumi.StringMapInput `pulumi:"tags,optional" doc:"Tags for the repository."`
 }
 
@@ -29,15 +29,15 @@ type Registry struct {
 	pulumi.ResourceState
 	kit.Stamp
 
-	URL            pulumi.StringOutput `pulumi:"url" kind:"repository URL" doc:"An image's name without its tag, as in ${images.url}:1.4.2."`
+	URL            pulumi.StringOutput `pulumi:"url" kind:"repository URL" doc:"The repository's URL. Add a tag to get an image name, as in ${images.url}:1.4.2."`
 	Arn            pulumi.StringOutput `pulumi:"arn" kind:"repository ARN" doc:"The repository's ARN."`
 	RepositoryName pulumi.StringOutput `pulumi:"repositoryName" kind:"repository name" doc:"The repository's name."`
-	Grants         kit.GrantMapOutput  `pulumi:"grants" doc:"For the uses of a Role, such as CI's. Each sets the variable KEY_URL. A Service needs none for its own image."`
+	Grants         kit.GrantMapOutput  `pulumi:"grants" doc:"Grants to list under uses, such as in a Role for CI. With the key images, a grant sets the environment variable IMAGES_URL. A Service needs no grant to pull its own image."`
 }
 
 var component = kit.NewComponent(kit.Definition{
 	Token:   "secopslog:index:Registry",
-	Summary: "A private ECR repository. Each image is scanned when it is pushed, and a tag cannot be overwritten. By default no tagged image is ever deleted.",
+	Summary: "A private ECR repository. Images are scanned on push, and tags are immutable. By default, tagged images are never deleted.",
 	Example: `images:
   type: secopslog:index:Registry
   properties:
@@ -67,8 +67,8 @@ func check(in kit.Value, target kit.Target) {
 			name.Fail(kit.RuleInputValue, fault, "write it like shop/api")
 		}
 	} else if !name.Given() && target.Name != "" && awstypes.Repository.AutoName.Fault(target.Name+"-"+repositorySuffix) != "" {
-		in.FailName("the name "+kit.Quote(target.Name)+" cannot start a repository's name, which is lowercase letters and digits with . _ - or / between them",
-			"give repositoryName, or rename the resource")
+		in.FailName("the name "+kit.Quote(target.Name)+" cannot be used in a repository name, which must be lowercase letters and digits with . _ - or / between them",
+			"set repositoryName, or rename the resource")
 	} else if !name.Given() {
 		awstypes.Repository.AutoName.Check(in, target, repositorySuffix)
 	}

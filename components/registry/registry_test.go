@@ -11,7 +11,7 @@ import (
 func TestChecks(t *testing.T) {
 	capitals := &kit.Target{Name: "apiImages"}
 	kittest.CheckCases(t, registry.Entry, []kittest.Case{
-		{Inputs: `{}`, Target: capitals, Want: "give repositoryName"},
+		{Inputs: `{}`, Target: capitals, Want: "set repositoryName"},
 		{Inputs: `{repositoryName: shop/api-v2}`, Target: capitals},
 		{Inputs: `{repositoryName: "shop:latest"}`, Want: "write it like shop/api"},
 		{Inputs: `{repositoryName: shop//api}`, Want: "write it like shop/api"},

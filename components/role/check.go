@@ -11,7 +11,7 @@ import (
 
 var ruleTrust = kit.Rule{
 	Name: "trust",
-	Why:  "A role trusts one identity, which must match exactly. IAM accepts a name that can never match, and every sign-in then fails.",
+	Why:  "A role trusts exactly one identity, whose name must match exactly. IAM accepts names that can never match, and every attempt to assume the role then fails.",
 	Fix:  "Name one repository and branch or environment, one service account, one service or one principal, with no wildcard.",
 }
 
@@ -53,11 +53,11 @@ func checkOneIdentity(in kit.Value) {
 		case first == "":
 			first = name
 		default:
-			in.Field(name).FailKey(kit.RuleConflictingInputs, "cannot be given with "+first, "give each a Role of its own")
+			in.Field(name).FailKey(kit.RuleConflictingInputs, "cannot be combined with "+first, "create a separate Role for each")
 		}
 	}
 	if first == "" {
-		in.Field("github").Fail(kit.RuleMissingInput, "or eks, service or account is required", "add the one that says who may assume the role")
+		in.Field("github").Fail(kit.RuleMissingInput, "or eks, service or account is required", "add one of them to say who can assume the role")
 	}
 }
 
@@ -74,9 +74,9 @@ func checkGitHub(github kit.Value) {
 
 	branch, environment := github.Field("branch"), github.Field("environment")
 	if name, _ := branch.Text(); strings.HasPrefix(name, "refs/") {
-		branch.Fail(ruleTrust, "is a ref, not a branch's name", "write it like main")
+		branch.Fail(ruleTrust, "is a git ref, not a branch name", "write it like main")
 	} else if !branch.Given() && !environment.Given() {
-		branch.Fail(kit.RuleMissingInput, "or github.environment is required", "add the one whose jobs may assume the role")
+		branch.Fail(kit.RuleMissingInput, "or github.environment is required", "add the branch or environment whose jobs can assume the role")
 	}
 	// IAM would read ${ as a variable of its own.
 	checkForm(branch, `[^\s*?:~^\[\\{}]+`, "the name of one branch", "main")

@@ -13,22 +13,22 @@ import (
 // Args are a Role's inputs. Exactly one of GitHub, EKS, Service and Account says who may assume it.
 type Args struct {
 	GitHub   *GitHub               `pulumi:"github,optional" input:"plain" doc:"Lets the GitHub Actions jobs of one branch or environment assume the role."`
-	EKS      *EKS                  `pulumi:"eks,optional" input:"plain" doc:"Lets the pods of one Kubernetes service account assume the role, through EKS Pod Identity. Make the association yourself."`
-	Service  string                `pulumi:"service,optional" input:"enum=lambda|ec2" doc:"Makes it a Lambda function's role, which may also write its logs, or an EC2 instance's, with an instance profile."`
-	Account  *Account              `pulumi:"account,optional" input:"plain" doc:"Lets a principal of another account, or of this one, assume the role."`
-	Uses     kit.GrantMapInput     `pulumi:"uses,optional" doc:"Grants, such as ${uploads.grants.read}, under names of your choice."`
-	RoleName pulumi.StringInput    `pulumi:"roleName,optional" input:"identifier,unique=region,min=1,max=64" kind:"role name" doc:"The role's name. By default it is the resource's name with a random ending. Changing it replaces the role."`
+	EKS      *EKS                  `pulumi:"eks,optional" input:"plain" doc:"Lets the pods of one Kubernetes service account assume the role, through EKS Pod Identity. You create the Pod Identity association yourself."`
+	Service  string                `pulumi:"service,optional" input:"enum=lambda|ec2" doc:"Lets an AWS service assume the role. lambda adds permission to write the function's logs, and ec2 adds an instance profile."`
+	Account  *Account              `pulumi:"account,optional" input:"plain" doc:"Lets an IAM principal in this or another account assume the role."`
+	Uses     kit.GrantMapInput     `pulumi:"uses,optional" doc:"The resources that the role can access, as a map from a key of your choice to a grant, such as uploads: ${uploads.grants.read}."`
+	RoleName pulumi.StringInput    `pulumi:"roleName,optional" input:"identifier,unique=region,min=1,max=64" kind:"role name" doc:"The role's name. The default is the resource name plus a random suffix. Changing it replaces the role."`
 	Tags     pulumi.StringMapInput `pulumi:"tags,optional" doc:"Tags for the role."`
 }
 
 // GitHub names the jobs that may assume a role.
 type GitHub struct {
-	Repository   pulumi.StringInput `pulumi:"repository" doc:"The repository on github.com, such as acme/shop, in the letter case that GitHub shows."`
-	OwnerID      pulumi.IntInput    `pulumi:"ownerId" input:"min=1" doc:"Its owner's id, from gh api repos/acme/shop --jq .owner.id."`
-	RepositoryID pulumi.IntInput    `pulumi:"repositoryId" input:"min=1" doc:"Its id, from gh api repos/acme/shop --jq .id. A later repository of the same name has another."`
-	Branch       pulumi.StringInput `pulumi:"branch,optional" input:"min=1,max=255,excludes=environment" doc:"The branch whose jobs may, unless they name an environment. Give this or environment."`
-	Environment  pulumi.StringInput `pulumi:"environment,optional" input:"min=1,max=255" doc:"The GitHub environment whose jobs may."`
-	ProviderArn  pulumi.StringInput `pulumi:"providerArn,optional" kind:"OIDC provider ARN" doc:"The account's OIDC provider for GitHub, such as another Role's githubProviderArn. Without it this Role creates the provider, and an account can have only one."`
+	Repository   pulumi.StringInput `pulumi:"repository" doc:"The repository on github.com, such as acme/shop, capitalized exactly as on GitHub."`
+	OwnerID      pulumi.IntInput    `pulumi:"ownerId" input:"min=1" doc:"The numeric id of the repository's owner. To find it, run: gh api repos/acme/shop --jq .owner.id"`
+	RepositoryID pulumi.IntInput    `pulumi:"repositoryId" input:"min=1" doc:"The numeric id of the repository, which stops a later repository with the same name from assuming the role. To find it, run: gh api repos/acme/shop --jq .id"`
+	Branch       pulumi.StringInput `pulumi:"branch,optional" input:"min=1,max=255,excludes=environment" doc:"The branch whose jobs can assume the role. Jobs that use a GitHub environment do not match. Set either this or environment."`
+	Environment  pulumi.StringInput `pulumi:"environment,optional" input:"min=1,max=255" doc:"The GitHub environment whose jobs can assume the role."`
+	ProviderArn  pulumi.StringInput `pulumi:"providerArn,optional" kind:"OIDC provider ARN" doc:"The ARN of the account's existing OIDC provider for GitHub, such as another Role's githubProviderArn. By default, this Role creates the provider. An account can have only one."`
 }
 
 // EKS names the pods that may assume a role.
@@ -40,8 +40,8 @@ type EKS struct {
 
 // Account names the IAM principal that may assume a role.
 type Account struct {
-	PrincipalArn pulumi.StringInput `pulumi:"principalArn" kind:"IAM principal ARN" doc:"The ARN of a role or user. With arn:aws:iam::ACCOUNT:root, that account's own policies decide who."`
-	ExternalID   pulumi.StringInput `pulumi:"externalId,optional" input:"min=2,max=1224" doc:"The id that a third party must present, so that its other customers cannot use the role."`
+	PrincipalArn pulumi.StringInput `pulumi:"principalArn" kind:"IAM principal ARN" doc:"The ARN of an IAM role or user. With arn:aws:iam::ACCOUNT:root, that account's IAM policies decide who can assume the role."`
+	ExternalID   pulumi.StringInput `pulumi:"externalId,optional" input:"min=2,max=1224" doc:"The external id that a third party must present, so that its other customers cannot use the role."`
 }
 
 // Role is a deployed role.
@@ -49,19 +49,19 @@ type Role struct {
 	pulumi.ResourceState
 	kit.Stamp
 
-	Arn                 pulumi.StringOutput      `pulumi:"arn" kind:"IAM principal ARN" doc:"The role's ARN, available once it has its permissions."`
+	Arn                 pulumi.StringOutput      `pulumi:"arn" kind:"IAM principal ARN" doc:"The role's ARN. It resolves after the role's permissions are attached."`
 	RoleName            pulumi.StringOutput      `pulumi:"roleName" kind:"role name" doc:"The role's name."`
-	Environment         pulumi.StringMapOutput   `pulumi:"environment" doc:"The variables of its grants, to give to the workload."`
-	Secrets             pulumi.StringMapOutput   `pulumi:"secrets" doc:"For each secret variable, where the workload reads it in Secrets Manager: ARN, or ARN:JSON_KEY:STAGE:VERSION_ID."`
-	SecurityGroupIDs    pulumi.StringArrayOutput `pulumi:"securityGroupIds" kind:"security group id" doc:"The groups that the workload must join to reach its databases and services."`
-	InstanceProfileName pulumi.StringOutput      `pulumi:"instanceProfileName" kind:"instance profile name" doc:"With service: ec2, the instance profile's name; otherwise empty."`
-	GitHubProviderArn   pulumi.StringOutput      `pulumi:"githubProviderArn" kind:"OIDC provider ARN" doc:"With github, the OIDC provider's ARN; otherwise empty."`
+	Environment         pulumi.StringMapOutput   `pulumi:"environment" doc:"The environment variables that the role's grants define. Pass them to the workload."`
+	Secrets             pulumi.StringMapOutput   `pulumi:"secrets" doc:"The secret environment variables that the role's grants define. Each value is a Secrets Manager reference: ARN or ARN:JSON_KEY:STAGE:VERSION_ID."`
+	SecurityGroupIDs    pulumi.StringArrayOutput `pulumi:"securityGroupIds" kind:"security group id" doc:"The security groups to attach to the workload, so that it can reach the databases and services under uses."`
+	InstanceProfileName pulumi.StringOutput      `pulumi:"instanceProfileName" kind:"instance profile name" doc:"The instance profile's name. Empty unless service is ec2."`
+	GitHubProviderArn   pulumi.StringOutput      `pulumi:"githubProviderArn" kind:"OIDC provider ARN" doc:"The ARN of the OIDC provider for GitHub. Empty unless github is set."`
 }
 
 var component = kit.NewComponent(kit.Definition{
 	Token: "secopslog:index:Role",
-	Summary: "An IAM role for what runs elsewhere: GitHub Actions, an EKS pod, a Lambda function, an EC2 instance or another account. " +
-		"Give one of github, eks, service and account. Its permissions come from uses.",
+	Summary: "An IAM role for a workload that runs outside the blueprint: GitHub Actions, an EKS pod, a Lambda function, an EC2 instance or another account. " +
+		"Set exactly one of github, eks, service and account. Its permissions come from the grants under uses.",
 	Example: `images:
   type: secopslog:index:Registry
 ci:

@@ -19,12 +19,12 @@ func TestChecks(t *testing.T) {
 	}
 	kittest.CheckCases(t, Entry, []kittest.Case{
 		{Inputs: `{}`, Want: "github or eks, service or account is required"},
-		{Inputs: github("{", "{service: ec2, "), Want: "service cannot be given with github"},
+		{Inputs: github("{", "{service: ec2, "), Want: "service cannot be combined with github"},
 		{Inputs: github("main", "release/1.x")},
 		{Inputs: github("main", `"release/*"`), Want: "is not the name of one branch"},
-		{Inputs: github("main", "refs/heads/main"), Want: "is a ref"},
+		{Inputs: github("main", "refs/heads/main"), Want: "is a git ref"},
 		{Inputs: github(", branch: main", ""), Want: "github.branch or github.environment is required"},
-		{Inputs: github("main", "main, environment: prod"), Want: "cannot be given with environment"},
+		{Inputs: github("main", "main, environment: prod"), Want: "cannot be combined with environment"},
 		{Inputs: github("branch: main", `environment: "${aws:username}"`), Want: "is not the name of one environment"},
 		{Inputs: github("acme/shop", `"acme/*"`), Want: "is not the name of one repository"},
 		{Inputs: github("acme/shop", "https://github.com/acme/shop.git"), Want: "is not the name of one repository"},
@@ -34,9 +34,9 @@ func TestChecks(t *testing.T) {
 		{Inputs: eks("api", `"*"`), Want: "is not the name of one service account"},
 		{Inputs: eks("shop", `"*"`), Want: "is not the name of one namespace"},
 		{Inputs: eks("arn:aws:eks:us-east-1:123456789012:cluster/", ""), Want: "is not the ARN of an EKS cluster"},
-		{Inputs: `{account: {principalArn: "*"}}`, Want: "holds a wildcard"},
+		{Inputs: `{account: {principalArn: "*"}}`, Want: "contains a wildcard"},
 		{Inputs: `{account: {principalArn: "arn:aws:iam::123456789012:root", externalId: "<secret>a b"}}`, Want: "externalId (a secret)"},
-		{Inputs: `{service: lambda, roleName: my role}`, Want: "which AWS refuses here"},
+		{Inputs: `{service: lambda, roleName: my role}`, Want: "which AWS does not allow here"},
 	})
 }
 

@@ -12,9 +12,9 @@ import (
 
 // Args are a Secret's inputs.
 type Args struct {
-	Value       pulumi.StringInput    `pulumi:"value,optional" doc:"The value, from encrypted config or a Random. A new one replaces the tasks that use it. Without it, the secret is left for someone to fill."`
+	Value       pulumi.StringInput    `pulumi:"value,optional" doc:"The secret's value, from encrypted config or a Random. Changing it replaces the tasks that use the secret. If you omit it, the secret is created empty and you set its value later."`
 	Description pulumi.StringInput    `pulumi:"description,optional" input:"max=2048" doc:"What the secret is for."`
-	KmsKeyArn   pulumi.StringInput    `pulumi:"kmsKeyArn,optional" kind:"KMS key ARN" doc:"A KMS key in the secret's region. Without it, the key that AWS manages for Secrets Manager is used. It can be changed, but not removed."`
+	KmsKeyArn   pulumi.StringInput    `pulumi:"kmsKeyArn,optional" kind:"KMS key ARN" doc:"The ARN of a KMS key in the secret's region. By default, the AWS managed key for Secrets Manager is used. Once set, it can be changed but not removed."`
 	Tags        pulumi.StringMapInput `pulumi:"tags,optional" doc:"Tags for the secret."`
 }
 
@@ -24,19 +24,19 @@ type Secret struct {
 	kit.Stamp
 
 	Arn        pulumi.StringOutput `pulumi:"arn" kind:"secret ARN" doc:"The secret's ARN."`
-	SecretName pulumi.StringOutput `pulumi:"secretName" kind:"secret name" doc:"The secret's name: the resource's, with a random ending."`
-	Grants     kit.GrantMapOutput  `pulumi:"grants" doc:"For the uses of a Service or Role. The variable is named after the key alone."`
+	SecretName pulumi.StringOutput `pulumi:"secretName" kind:"secret name" doc:"The secret's name, which is the resource name plus a random suffix."`
+	Grants     kit.GrantMapOutput  `pulumi:"grants" doc:"Grants to list under uses in a Service or Role. With the key api-token, the grant sets the environment variable API_TOKEN."`
 }
 
 var rulePlainValue = kit.Rule{
 	Name: "plain-secret",
-	Why:  "A value that Pulumi does not treat as a secret is in the clear in git, in plans and in the state.",
-	Fix:  "Set it with blueprint config set --secret, and refer to that config value; or use a Random.",
+	Why:  "A value that is not a Pulumi secret appears in plain text in git, in plans and in the state.",
+	Fix:  "Set it with blueprint config set --secret and refer to that config key, or use a Random.",
 }
 
 var component = kit.NewComponent(kit.Definition{
 	Token:   "secopslog:index:Secret",
-	Summary: "A value in Secrets Manager, which workloads get by reference. It is in no output. A deleted secret can be restored for 30 days.",
+	Summary: "A secret in Secrets Manager. Workloads read it by its ARN, and its value is never an output. A deleted secret can be restored for 30 days.",
 	Example: `draw:
   type: secopslog:index:Random
   properties: {length: 48}
@@ -73,7 +73,7 @@ func check(in kit.Value, target kit.Target) {
 	switch text, known := value.Text(); {
 	case !known:
 	case text == "" || len(text) > longestValue:
-		value.FailKey(kit.RuleInputValue, "is empty or longer than 65,536 bytes", "give another value, or leave it out to fill the secret later")
+		value.FailKey(kit.RuleInputValue, "is empty or longer than 65,536 bytes", "use another value, or omit it and set the secret's value later")
 	// What only a deployment can tell, such as another resource's output, is in no file.
 	case target.Provenances != nil && !value.Secret():
 		value.FailKey(rulePlainValue, "is not a secret", "set it with `blueprint config set --secret KEY` and write ${KEY}, or use the result of a secret Random")

@@ -13,13 +13,14 @@ import (
 var (
 	rulePrefix = kit.Rule{
 		Name: "prefix",
-		Why:  "A prefix is the start of an object's key, compared as written. A wrong one covers no objects, or more than were meant.",
-		Fix:  "Write a folder as tmp/, with no slash in front and no wildcard.",
+		Why:  "A prefix is matched literally against the start of each object key. A wrong prefix matches no objects, or more than you intended.",
+		Fix:  "Write a folder as tmp/, with no leading slash and no wildcard.",
 	}
 	ruleServiceAccess = kit.Rule{
 		Name: "service-access",
-		Why:  "A service acts for all of AWS's customers, so it is let in only for a source in one account. With a wrong source, it is denied later.",
-		Fix:  "Give the ARN of the distribution, trail or load balancer. Only its name may end with *.",
+		Why: "An AWS service acts for all AWS customers, so the bucket allows it only for a specific source in one account. " +
+			"With a wrong source ARN, the deployment succeeds but the service is denied access.",
+		Fix: "Use the ARN of the distribution, trail or load balancer. A * is allowed only at the end of its name.",
 	}
 )
 
@@ -46,7 +47,7 @@ func checkAccess(in kit.Value, target kit.Target) {
 	for _, item := range in.Field("prefixAccess").Items() {
 		checkPrefix(item.Field("prefix"), bucketpolicy.PolicyCharacters)
 		if !item.Field("readers").Given() && !item.Field("writers").Given() && !item.Field("deleters").Given() {
-			item.Fail(kit.RuleMissingInput, "lets nobody in", "add readers, writers or deleters")
+			item.Fail(kit.RuleMissingInput, "gives nobody access", "add readers, writers or deleters")
 		}
 	}
 	for _, item := range in.Field("services").Items() {
@@ -64,7 +65,7 @@ func checkAccess(in kit.Value, target kit.Target) {
 		name = strings.Repeat("x", awstypes.Bucket.AutoName.MaxLength)
 	}
 	if document, _ := kit.Policy(grants.Statements("arn:" + region.Partition(target.Region) + ":s3:::" + name)...); len(document) > largestPolicy {
-		last.Fail(awstypes.RulePrincipal, "makes the bucket policy larger than S3's 20 KB", "attach the output readPolicy or writePolicy to the roles instead")
+		last.Fail(awstypes.RulePrincipal, "makes the bucket policy larger than S3's limit of 20 KB", "attach the output readPolicy or writePolicy to the roles instead")
 	}
 }
 
@@ -73,11 +74,11 @@ func checkPrefix(v kit.Value, refused string) {
 	switch i := strings.IndexAny(prefix, refused); {
 	case !known:
 	case i >= 0:
-		v.Fail(rulePrefix, fmt.Sprintf("holds %q, but a prefix has no wildcards or variables", prefix[i]), "write only the start of the keys, such as tmp/")
+		v.Fail(rulePrefix, fmt.Sprintf("contains %q, but a prefix cannot have wildcards or variables", prefix[i]), "write only the start of the keys, such as tmp/")
 	case strings.HasPrefix(prefix, "/"):
-		v.Warn(rulePrefix, "starts with a slash, and keys rarely do", "leave the slash out")
+		v.Warn(rulePrefix, "starts with a slash, but object keys usually do not", "remove the leading slash")
 	case !strings.HasSuffix(prefix, "/"):
-		v.Warn(rulePrefix, "also covers keys such as "+kit.Quote(prefix+"-other/a"), "end it with a slash if it is a folder; otherwise waive this rule")
+		v.Warn(rulePrefix, "also matches keys such as "+kit.Quote(prefix+"-other/a"), "end it with a slash if it is a folder; otherwise waive this rule")
 	}
 }
 
@@ -91,14 +92,14 @@ func checkService(item, in kit.Value, target kit.Target) (grant bucketpolicy.Ser
 	}
 	switch prefix := item.Field("prefix"); {
 	case service.WritesLogs && strings.Contains(grant.Prefix, "AWSLogs"):
-		prefix.Fail(rulePrefix, "holds AWSLogs, which the service adds itself", "give only what comes before it, or no prefix")
+		prefix.Fail(rulePrefix, "contains AWSLogs, which the service adds itself", "keep only the part before AWSLogs, or remove the prefix")
 	case service.WritesLogs && grant.Prefix != "" && !strings.HasSuffix(grant.Prefix, "/"):
-		prefix.Fail(rulePrefix, "lacks the slash that the service puts after it", "end it with a slash")
+		prefix.Fail(rulePrefix, "must end with a slash, because the service writes its logs below it", "end it with a slash")
 	default:
 		checkPrefix(prefix, bucketpolicy.PolicyCharacters)
 	}
 	if grant.Service == bucketpolicy.LoadBalancerLogs && in.Field("kmsKeyArn").Given() {
-		item.Field("service").Fail(ruleServiceAccess, "cannot be combined with kmsKeyArn: a load balancer writes logs only to a bucket with S3's own keys",
+		item.Field("service").Fail(ruleServiceAccess, "cannot be combined with kmsKeyArn: a load balancer writes logs only to a bucket encrypted with S3 managed keys",
 			"remove kmsKeyArn, or use a separate bucket for logs")
 	}
 	return grant
@@ -111,12 +112,12 @@ func checkSource(source kit.Value, service string, target kit.Target) {
 	}
 	switch partition, there := arnPart(arn, partitionPart), arnPart(arn, regionPart); {
 	case !bucketpolicy.IsSource(service, arn):
-		source.Fail(ruleServiceAccess, "is not the ARN of a source of "+service, "write "+bucketpolicy.Services[service].Source+"; only the NAME may be *, or end with one")
+		source.Fail(ruleServiceAccess, "is not a valid source ARN for "+service, "write "+bucketpolicy.Services[service].Source+"; a * is allowed only as NAME or at its end")
 	case target.Region != "" && partition != region.Partition(target.Region):
-		source.Fail(ruleServiceAccess, "is in another partition than "+target.Region, "start it with arn:"+region.Partition(target.Region))
+		source.Fail(ruleServiceAccess, "is not in the same AWS partition as "+target.Region, "start it with arn:"+region.Partition(target.Region))
 	case service != bucketpolicy.LoadBalancerLogs:
 	case strings.Contains(arn, ":loadbalancer/net/"):
-		source.Fail(ruleServiceAccess, "is a Network Load Balancer, whose logs another service writes",
+		source.Fail(ruleServiceAccess, "is a Network Load Balancer, whose logs are written by a different service",
 			"use the service logDelivery, with the sourceArn "+bucketpolicy.Services["logDelivery"].EverySource(partition, there, arnPart(arn, accountPart)))
 	case target.Region != "" && there != target.Region:
 		source.Fail(ruleServiceAccess, "is in "+there+", and a load balancer writes logs only in its own region", "use a bucket in "+there)

@@ -11,13 +11,13 @@ import (
 var (
 	ruleBucketName = kit.Rule{
 		Name: "bucket-name",
-		Why:  "S3 refuses a bucket name outside its naming rules.",
+		Why:  "S3 rejects a bucket name that breaks its naming rules.",
 		Fix:  "Use 3 to 63 lowercase letters, digits, dots and hyphens, with a letter or digit at both ends.",
 	}
 
 	ruleAccessLogs = kit.Rule{
 		Name: "access-logs",
-		Why:  "S3 delivers access logs only to a bucket without KMS or Object Lock, and a bucket that logs to itself grows without end.",
+		Why:  "S3 delivers access logs only to a bucket that uses neither KMS nor Object Lock. A bucket that logs to itself creates an infinite loop of logs.",
 		Fix:  "Send logs to a separate SecureBucket that has receivesAccessLogs and no kmsKeyArn or objectLock.",
 	}
 )
@@ -48,7 +48,7 @@ func checkAccessLogs(in kit.Value) {
 	logTarget := in.Field("accessLogs").Field("bucket")
 	checkBucketName(logTarget)
 	if logTarget.Same(in.Field("bucketName")) {
-		logTarget.Fail(ruleAccessLogs, "is this bucket, whose logs would be logged without end", "send them to a separate bucket")
+		logTarget.Fail(ruleAccessLogs, "is this same bucket, which would create an infinite loop of logs", "send the logs to a separate bucket")
 	}
 
 	receives := in.Field("receivesAccessLogs")
@@ -61,7 +61,7 @@ func checkAccessLogs(in kit.Value) {
 		}
 	}
 	if in.Field("accessLogs").Given() {
-		in.Field("accessLogs").Warn(ruleAccessLogs, "logs every delivery of a log to this bucket", "remove accessLogs from a bucket that receives logs")
+		in.Field("accessLogs").Warn(ruleAccessLogs, "would create another log entry for every log delivered to this bucket", "remove accessLogs from a bucket that receives logs")
 	}
 }
 

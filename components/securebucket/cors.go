@@ -10,8 +10,8 @@ import (
 
 var ruleCorsOrder = kit.Rule{
 	Name: "cors-order",
-	Why:  "S3 answers from the first CORS rule that matches a request, and the AWS provider does not keep the rules in order.",
-	Fix:  "Let each origin and method match one rule only, or give the rules that overlap the same exposeHeaders and maxAgeSeconds.",
+	Why:  "S3 uses the first CORS rule that matches a request, and the AWS provider does not keep the rules in order.",
+	Fix:  "Make each origin and method match only one rule, or give overlapping rules the same exposeHeaders and maxAgeSeconds.",
 }
 
 // checkCorsOrder reports a rule that matches some request of an earlier one, and answers it differently.
@@ -23,8 +23,8 @@ func checkCorsOrder(cors kit.Value) {
 				overlap(rule.Field("allowedOrigins"), other.Field("allowedOrigins")) && answerDifferently(rule, other)
 		})
 		if earlier >= 0 {
-			rule.Warn(ruleCorsOrder, fmt.Sprintf("matches some requests that cors[%d] matches, and S3 may get the two in either order", earlier),
-				"let each origin and method match one rule only, or give both the same exposeHeaders and maxAgeSeconds")
+			rule.Warn(ruleCorsOrder, fmt.Sprintf("matches some of the same requests as cors[%d], and the order of the rules in S3 is not guaranteed", earlier),
+				"make each origin and method match only one rule, or give both the same exposeHeaders and maxAgeSeconds")
 		}
 	}
 }

@@ -28,7 +28,7 @@ var sharedInputs = []string{"lifecycle", "receivesAccessLogs", "eventBridge"}
 
 func importBucket(in *kit.Import) error {
 	if fault := awstypes.Bucket.AutoName.Fault(in.ID); fault != "" {
-		return fmt.Errorf("%s is not a name that a SecureBucket can have: it %s; give the bucket's name, not its ARN or URL", kit.Quote(in.ID), fault)
+		return fmt.Errorf("%s is not a valid SecureBucket name: it %s; give the bucket's name, not its ARN or URL", kit.Quote(in.ID), fault)
 	}
 	bucket := in.Read(awstypes.Bucket.Token, in.ID)
 	if bucket == nil {
@@ -120,14 +120,14 @@ func (im *importer) optional(suffix string, found *kit.Existing, input string, v
 func (im *importer) versioning() error {
 	found, values := im.setting(awstypes.BucketVersioning)
 	if kit.Text(values, "versioningConfiguration", "mfaDelete") == "Enabled" {
-		return errors.New("the bucket has MFA delete, with which S3 refuses the lifecycle rules that every SecureBucket has; " +
-			"turn it off as the account's root user, or leave the bucket as it is")
+		return errors.New("the bucket has MFA delete enabled, so S3 would reject the lifecycle rules that every SecureBucket has; " +
+			"turn it off as the account's root user, or do not import the bucket")
 	}
 	im.Adopt("versioning", found)
 	if kit.Text(values, "versioningConfiguration", "status") == "Enabled" {
 		im.Keeps("versioning")
 	} else {
-		im.Tightens("versioning will be enabled: what is overwritten, deleted or expired then stays as an old version, and is billed, until lifecycle.oldVersionDays removes it", "")
+		im.Tightens("versioning will be enabled: overwritten, deleted and expired objects are then kept as old versions, and billed, until lifecycle.oldVersionDays removes them", "")
 	}
 	return nil
 }
@@ -140,7 +140,7 @@ func (im *importer) encryption() {
 	}
 	algorithm, key := byDefault("sseAlgorithm"), byDefault("kmsMasterKeyId")
 	if !strings.HasPrefix(algorithm, "aws:kms") {
-		im.KeepsBy("kmsKeyArn", "encryption with S3's own keys")
+		im.KeepsBy("kmsKeyArn", "encryption with S3 managed keys")
 		return
 	}
 	if key == "" {
@@ -148,7 +148,7 @@ func (im *importer) encryption() {
 	}
 	arn := im.keyArn(key)
 	if im.fault(object{"kmsKeyArn": arn}) != "" {
-		im.Drops("sse", "encryption with the KMS key %s, which is not a key of this account and region; give its ARN as kmsKeyArn", kit.Quote(key))
+		im.Drops("sse", "encryption with the KMS key %s, which is not in this account and region; set kmsKeyArn to its ARN", kit.Quote(key))
 		return
 	}
 	im.inputs["kmsKeyArn"] = arn
@@ -157,8 +157,8 @@ func (im *importer) encryption() {
 		im.Drops("sse", "dual-layer encryption (DSSE-KMS): new objects would get one layer")
 	}
 	if !kit.True(values, "rules", 0, "bucketKeyEnabled") {
-		im.Tightens("S3 Bucket Keys will be turned on, so KMS will see the bucket's ARN in place of each new object's",
-			"whoever may use the key only for certain objects, by kms:EncryptionContext")
+		im.Tightens("S3 Bucket Keys will be turned on, so KMS will see the bucket's ARN instead of each new object's ARN",
+			"principals whose access to the key is limited to certain objects by kms:EncryptionContext")
 	}
 }
 
@@ -199,7 +199,7 @@ func (im *importer) logging() {
 	case kit.Text(values, "targetObjectKeyFormat", "partitionedPrefix", "partitionDateSource") != "":
 		why = "they are partitioned by date"
 	case len(kit.InspectList(values.Get("targetGrants"))) > 0:
-		why = "they are given ACLs"
+		why = "they have target grants"
 	}
 	im.optional("logging", found, "accessLogs", object{"bucket": target, "prefix": kit.Text(values, "targetPrefix")}, "the access logs that go to "+kit.Quote(target), why)
 }
@@ -236,7 +236,7 @@ func (im *importer) notifications() {
 	case targets != nil:
 		im.optional("events", found, "eventBridge", true, "the notifications to "+quoted(targets), "a SecureBucket sends events only to EventBridge")
 	case toEventBridge:
-		im.optional("events", found, "eventBridge", true, "the events to EventBridge", "")
+		im.optional("events", found, "eventBridge", true, "the EventBridge notifications", "")
 	}
 }
 

@@ -91,10 +91,10 @@ func TestImport(t *testing.T) {
 		"not a role":      {bucket: withPolicy(allow("{'CanonicalUser': 'abc'}", get, "'B/*'", ""), allow("{'AWS': 'AROA1'}", put, "'B/*'", "")), drops: "statement 2"},
 		"NotAction":       {bucket: withPolicy("{'Effect': 'Allow', 'Principal': 'P', 'NotAction': 's3:PutObject', 'Resource': 'B/*'}"), drops: "all but s3:PutObject"},
 		"NotResource":     {bucket: withPolicy("{'Effect': 'Allow', 'Principal': 'P', 'Action': 's3:PutObject', 'NotResource': 'B/a/*'}"), drops: "statement 1"},
-		"NotPrincipal":    {bucket: withPolicy("{'Effect': 'Allow', 'NotPrincipal': 'P', 'Action': 's3:PutObject', 'Resource': 'B/*'}"), drops: "all but some"},
-		"denies HTTP":     {bucket: withPolicy(fmt.Sprintf(denyAll, "'Bool': {'aws:SecureTransport': false}")), says: "requests over TLS before 1.2"},
-		"wants TLS 1.3":   {bucket: withPolicy(fmt.Sprintf(denyAll, "'NumericLessThan': {'s3:TlsVersion': 1.3}")), drops: "may get in"},
-		"other denial":    {bucket: withPolicy(fmt.Sprintf(denyAll, "'StringNotEquals': {'aws:SourceVpce': 'vpce-1'}")), drops: "may get in"},
+		"NotPrincipal":    {bucket: withPolicy("{'Effect': 'Allow', 'NotPrincipal': 'P', 'Action': 's3:PutObject', 'Resource': 'B/*'}"), drops: "everyone except some principals"},
+		"denies HTTP":     {bucket: withPolicy(fmt.Sprintf(denyAll, "'Bool': {'aws:SecureTransport': false}")), says: "requests over TLS older than 1.2"},
+		"wants TLS 1.3":   {bucket: withPolicy(fmt.Sprintf(denyAll, "'NumericLessThan': {'s3:TlsVersion': 1.3}")), drops: "may be allowed"},
+		"other denial":    {bucket: withPolicy(fmt.Sprintf(denyAll, "'StringNotEquals': {'aws:SourceVpce': 'vpce-1'}")), drops: "may be allowed"},
 		"trail": {
 			bucket: withPolicy(allow(service("cloudtrail"), "'s3:GetBucketAcl'", "'B'", fromTrail), allow(service("cloudtrail"), put, "'B/t/AWSLogs/123456789012/*'", fromTrail)),
 			inputs: `services: [{service: cloudtrail, sourceArn: "` + trail + `", prefix: t/}]`,
@@ -117,16 +117,16 @@ func TestImport(t *testing.T) {
 		"some versions": {bucket: withRules("noncurrentVersionExpiration: {noncurrentDays: 1, newerNoncurrentVersions: 3}"), drops: "keeps a number"},
 		"in part":       {bucket: withRules("expiration: {days: 9}, noncurrentVersionTransitions: [{noncurrentDays: 1}]"), inputs: "lifecycle: {expireAfterDays: 9}", drops: "moves old versions"},
 		"on a date":     {bucket: withRules(`transitions: [{date: "2030-01-01", storageClass: GLACIER}]`), drops: "on a date"},
-		"not valid":     {bucket: withRules(`prefix: "a*", expiration: {days: 1}`), drops: "no wildcards"},
+		"not valid":     {bucket: withRules(`prefix: "a*", expiration: {days: 1}`), drops: "cannot have wildcards"},
 
 		"key by id":    {bucket: realBucket{"Encryption": encrypted("aws:kms", key[strings.Index(key, "/")+1:])}, inputs: `kmsKeyArn: "` + key + `"`, says: "Bucket Keys"},
 		"AWS's key":    {bucket: realBucket{"Encryption": encrypted("aws:kms", ""), "Alias": `{targetKeyArn: "` + key + `"}`}, inputs: `kmsKeyArn: "` + key + `"`},
 		"lost alias":   {bucket: realBucket{"Encryption": encrypted("aws:kms", "alias/gone")}, drops: "alias/gone"},
 		"two layers":   {bucket: realBucket{"Encryption": encrypted("aws:kms:dsse", key)}, inputs: `kmsKeyArn: "` + key + `"`, drops: "DSSE"},
 		"years":        {bucket: realBucket{"ObjectLock": "{rule: {defaultRetention: {mode: COMPLIANCE, years: 7}}}"}, says: "in years"},
-		"own logs":     {bucket: realBucket{"Logging": "{targetBucket: acme}"}, says: "is this bucket"},
+		"own logs":     {bucket: realBucket{"Logging": "{targetBucket: acme}"}, says: "is this same bucket"},
 		"no prefix":    {bucket: realBucket{"Logging": "{targetBucket: logs}"}, inputs: `accessLogs: {bucket: logs, prefix: ""}`},
-		"cors order":   {bucket: realBucket{"Cors": "{corsRules: " + overlapping + "}"}, says: "either order"},
+		"cors order":   {bucket: realBucket{"Cors": "{corsRules: " + overlapping + "}"}, says: "is not guaranteed"},
 		"cors written": {bucket: realBucket{"Cors": "{corsRules: " + overlapping + "}"}, written: "cors: " + overlapping, inputs: "cors: " + overlapping},
 		"queue":        {bucket: realBucket{"Notification": queue}, says: `EventBridge and "q"`},
 		"queue lost":   {bucket: realBucket{"Notification": queue}, written: "eventBridge: true", drops: `"q"`},
@@ -166,5 +166,5 @@ func TestImportRefuses(t *testing.T) {
 		assert.ErrorContains(t, err, want)
 	}
 	_, err := realBucket{"Ownership": "{rule: {objectOwnership: BucketOwnerEnforced}}"}.imported("acme", "{resetAcl: true}")
-	assert.ErrorContains(t, err, "would refuse resetAcl")
+	assert.ErrorContains(t, err, "would reject resetAcl")
 }

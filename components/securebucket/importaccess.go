@@ -30,13 +30,13 @@ func (im *importer) policy() (allowsAnyone bool) {
 	}
 	for _, gain := range e.Gains {
 		if gain.Lists() { // That shows more than it could see, so it needs consent.
-			im.Drops("policy", "that %s may read %s but not list them: a reader may do both", kit.Quote(gain.Principal), objectsUnder(gain.Prefix))
+			im.Drops("policy", "the restriction that %s can read %s but not list them: readers can do both", kit.Quote(gain.Principal), objectsUnder(gain.Prefix))
 		} else {
 			im.KeepsBy(inputFor(gain.Access, gain.Prefix), "with that access, %s also gets %s on %s", kit.Quote(gain.Principal), strings.Join(gain.Actions, " and "), objectsUnder(gain.Prefix))
 		}
 	}
 	for _, service := range e.Services {
-		im.KeepsBy("services", "the access of %s for %s", service.Service, kit.Quote(service.SourceArn))
+		im.KeepsBy("services", "access by %s for %s", service.Service, kit.Quote(service.SourceArn))
 	}
 	if e.LogAccount != "" {
 		im.KeepsBy("receivesAccessLogs", logDelivery)
@@ -47,14 +47,14 @@ func (im *importer) policy() (allowsAnyone bool) {
 
 	switch {
 	case !e.DeniesPlainHTTP:
-		im.Tightens("requests over plain HTTP, or TLS before 1.2, will be denied", "clients with http:// URLs, and old SDKs")
+		im.Tightens("requests over plain HTTP, or TLS older than 1.2, will be denied", "clients with http:// URLs, and old SDKs")
 	case !e.DeniesOldTLS:
-		im.Tightens("requests over TLS before 1.2 will be denied", "old SDKs")
+		im.Tightens("requests over TLS older than 1.2 will be denied", "old SDKs")
 	}
 	return e.AllowsAnyone
 }
 
-const logDelivery = "the delivery of access logs to it, now from any of the account's buckets and under any prefix"
+const logDelivery = "access log delivery to this bucket, now allowed from any bucket in the account and under any prefix"
 
 func inputFor(access *bucketpolicy.Access, prefix string) string {
 	if prefix == "" {
@@ -76,9 +76,9 @@ func describe(rest bucketpolicy.Remainder) string {
 		name = kit.Quote(rest.Sid)
 	}
 	if rest.Denies {
-		verb, effect = "denies", ": without it, what it keeps out may get in"
+		verb, effect = "denies", ": without it, those requests may be allowed"
 	}
-	return fmt.Sprintf("the policy's statement %s, where it %s %s to %s%s", name, verb, quoted(rest.Actions), cmp.Or(quoted(rest.Principals), "all but some"), effect)
+	return fmt.Sprintf("the policy's statement %s, where it %s %s to %s%s", name, verb, quoted(rest.Actions), cmp.Or(quoted(rest.Principals), "everyone except some principals"), effect)
 }
 
 // inputsOf is the reverse of bucketPolicy.
@@ -120,13 +120,13 @@ func (im *importer) acls() (public bool, err error) {
 	im.Adopt("ownership", found)
 	if kit.Text(ownership, "rule", "objectOwnership") == "BucketOwnerEnforced" {
 		if kit.True(im.Written, "resetAcl") {
-			return false, errors.New("its ACLs are disabled already, so S3 would refuse resetAcl; remove that from the blueprint")
+			return false, errors.New("its ACLs are disabled already, so S3 would reject resetAcl; remove resetAcl from the blueprint")
 		}
 		im.Keeps("disabled ACLs")
 		return false, nil
 	}
 	im.Tightens("ACLs will be disabled, and the bucket's account will own every object",
-		"whoever reads through an object's ACL or as its uploader, and uploads that set an ACL other than bucket-owner-full-control")
+		"anyone who reads an object through its ACL or as its uploader, and uploads that set an ACL other than bucket-owner-full-control")
 
 	_, acl := im.setting(awstypes.BucketACL)
 	var grantees []string
@@ -147,8 +147,8 @@ func (im *importer) acls() (public bool, err error) {
 		}
 	}
 	if slices.Sort(grantees); im.inputs["resetAcl"] != nil {
-		im.Tightens("the bucket's ACL will be made private; S3 disables ACLs only then, so this deployment needs resetAcl: true", quoted(grantees))
-		im.Needs("acl", "resetAcl", "S3 refuses to disable ACLs while the bucket's own ACL lets others in")
+		im.Tightens("the bucket's ACL will be made private; S3 requires that before ACLs are disabled, so this deployment needs resetAcl: true", quoted(grantees))
+		im.Needs("acl", "resetAcl", "S3 refuses to disable ACLs while the bucket's own ACL gives others access")
 	}
 	return public, nil
 }

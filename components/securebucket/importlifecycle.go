@@ -34,12 +34,12 @@ func (im *importer) lifecycle() {
 
 	uploadDays := cmp.Or(byPrefix[""].days[abortInput], staleUploadDays)
 	if byPrefix[""].days[abortInput] == 0 {
-		im.Tightens(fmt.Sprintf("unfinished multipart uploads will be removed after %d days", uploadDays), "uploads that take longer")
+		im.Tightens(fmt.Sprintf("incomplete multipart uploads will be removed after %d days", uploadDays), "uploads that take longer")
 	}
 	lifecycle, moves := object{}, false
 	for _, prefix := range slices.Sorted(maps.Keys(byPrefix)) {
 		if days := byPrefix[prefix].days[abortInput]; days > 0 && days < uploadDays {
-			im.Drops("lifecycle", "that unfinished uploads under %s are removed sooner than others", kit.Quote(prefix))
+			im.Drops("lifecycle", "the earlier cleanup of incomplete multipart uploads under %s", kit.Quote(prefix))
 		}
 		rule := expiriesOf(byPrefix, prefix)
 		if transitions := byPrefix[prefix].transitions; transitions != nil {

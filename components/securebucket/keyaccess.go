@@ -17,11 +17,12 @@ import (
 
 var ruleKeyAccess = kit.Rule{
 	Name: "key-access",
-	Why:  "Readers, writers and services also need a bucket's KMS key. The bucket gives it to readers and writers only if it is another resource's output, in its own account, and never to services.",
-	Fix:  "Give kmsKeyArn the arn output of an EncryptionKey that lists the services. Otherwise allow them the key in its own policy, and waive this rule.",
+	Why: "Readers, writers and services also need access to the bucket's KMS key. " +
+		"The bucket grants it to readers and writers only if kmsKeyArn is another resource's output and the key is in the same account. It never grants it to services.",
+	Fix: "Set kmsKeyArn to the arn output of an EncryptionKey that lists the services. Otherwise, grant the access in the key policy and waive this rule.",
 }
 
-const keyAccessHint = "allow readers kms:Decrypt, and writers kms:GenerateDataKey too, in the key's policy (users, for an EncryptionKey)"
+const keyAccessHint = "in the key policy, allow kms:Decrypt for readers and writers and kms:GenerateDataKey for writers (on an EncryptionKey, list them under users)"
 
 func checkKeyAccess(in kit.Value) {
 	key := in.Field("kmsKeyArn")
@@ -37,7 +38,7 @@ func checkKeyAccess(in kit.Value) {
 	for _, holder := range append([]kit.Value{in}, in.Field("prefixAccess").Items()...) {
 		for _, list := range []kit.Value{holder.Field("readers"), holder.Field("writers")} {
 			if list.Unknown() || len(list.Items()) > 0 {
-				list.Warn(ruleKeyAccess, "are not given the use of the KMS key, since kmsKeyArn is not the output of an EncryptionKey",
+				list.Warn(ruleKeyAccess, "do not get access to the KMS key, because kmsKeyArn is not the output of an EncryptionKey",
 					"write kmsKeyArn: ${key.arn}; or "+keyAccessHint+", and waive this rule")
 			}
 		}
@@ -52,14 +53,14 @@ func checkServiceKey(service, key kit.Value) {
 	}
 	source, found := key.Source()
 	if !found || source.Entry.Inputs().Field("services") == nil {
-		service.Warn(ruleKeyAccess, "also needs the KMS key, whose policy cannot be checked from here",
-			"admit "+bucketpolicy.Services[name].Principal+" in that policy (services: ["+name+"], for an EncryptionKey), and waive this rule")
+		service.Warn(ruleKeyAccess, "also needs access to the KMS key, whose policy cannot be checked offline",
+			"allow "+bucketpolicy.Services[name].Principal+" in the key policy (on an EncryptionKey, set services: ["+name+"]), and waive this rule")
 		return
 	}
 	admitted := source.Input("services")
 	mayBeIt := func(v kit.Value) bool { text, _ := v.Text(); return text == name || !v.Literal() }
 	if !admitted.Unknown() && !slices.ContainsFunc(admitted.Items(), mayBeIt) {
-		service.Fail(ruleKeyAccess, "also needs the KMS key "+source.Name+", which does not admit it", "add "+name+" to the list services of "+source.Name)
+		service.Fail(ruleKeyAccess, "also needs access to the KMS key "+source.Name+", which does not allow it", "add "+name+" to the services input of "+source.Name)
 	}
 }
 
@@ -108,8 +109,8 @@ func (s *settings) warnOfForeignSources(args Args) error {
 		if !both.Known || kit.IsOffline(s.Context.Context()) || arnPart(arns[0], accountPart) == arnPart(arns[1], accountPart) {
 			continue
 		}
-		if err := s.Context.Log.Warn(fmt.Sprintf("services[%d] of %s acts for another account than that of the KMS key, and an EncryptionKey admits "+
-			"services only for its own: use a key whose policy admits that source, or no key", i, s.Name), nil); err != nil {
+		if err := s.Context.Log.Warn(fmt.Sprintf("services[%d] of %s has a source in a different account from the KMS key, "+
+			"and an EncryptionKey allows services only for its own account: use a key whose policy allows that source, or remove kmsKeyArn", i, s.Name), nil); err != nil {
 			return err
 		}
 	}
@@ -144,7 +145,7 @@ func (s *settings) mayShare(keyArn pulumi.StringInput) (bool, error) {
 	if caller.AccountId == "" || strings.Contains(arn, ":"+caller.AccountId+":") { // A provider that is not yet known has no account.
 		return true, nil
 	}
-	return false, s.Context.Log.Warn("the KMS key of "+s.Name+" is in another account, so its readers and writers are not given the use of it: "+keyAccessHint, nil)
+	return false, s.Context.Log.Warn("the KMS key of "+s.Name+" is in another account, so its readers and writers do not get access to it: "+keyAccessHint, nil)
 }
 
 // elements splits a list. One that is as a whole unknown has none yet.

@@ -11,8 +11,9 @@ import (
 
 var ruleLifecycle = kit.Rule{
 	Name: "lifecycle",
-	Why:  "S3 moves objects only to colder classes, after each class's minimum stay, and before they expire. Of several expiries, it takes the shortest.",
-	Fix:  "Order the transitions from warm to cold, leave each its minimum stay, and expire objects last.",
+	Why: "S3 moves objects only to colder storage classes, after each class's minimum storage duration, and before they expire. " +
+		"If several expirations apply to an object, S3 uses the shortest.",
+	Fix: "Order the transitions from warm to cold, leave the minimum storage duration between them, and expire objects last.",
 }
 
 // storageClasses ranks the classes from warm to cold. Objects never move between two of one rank.
@@ -41,13 +42,13 @@ func checkLifecycle(lifecycle kit.Value) {
 		checkRetention(rule)
 		prefix := rule.Field("prefix")
 		if slices.ContainsFunc(rules[:i], func(other kit.Value) bool { return prefix.Same(other.Field("prefix")) }) {
-			prefix.Fail(ruleLifecycle, "is that of an earlier rule", "join the two rules")
+			prefix.Fail(ruleLifecycle, "is already used by an earlier rule", "merge the two rules")
 			continue
 		}
 		checkPrefix(prefix, "*")
 		if transitions := rule.Field("transitions"); !rule.Field("expireAfterDays").Given() && !rule.Field("oldVersionDays").Given() &&
 			!transitions.Unknown() && len(transitions.Items()) == 0 {
-			rule.Fail(ruleLifecycle, "does nothing, and exempts nothing from other rules", "add expireAfterDays, oldVersionDays or transitions, or remove it")
+			rule.Fail(ruleLifecycle, "has no action, and does not exempt its objects from other rules", "add expireAfterDays, oldVersionDays or transitions, or remove it")
 		}
 		checkOverruled(rule, append(slices.Clone(rules), lifecycle))
 	}
@@ -61,8 +62,8 @@ func checkOverruled(rule kit.Value, others []kit.Value) {
 		for _, other := range others {
 			wider, _ := other.Field("prefix").Text()
 			if sooner, known := other.Field(action).Int(); known && sooner < days && !other.Field("prefix").Unknown() && strings.HasPrefix(prefix, wider) {
-				rule.Field(action).Fail(ruleLifecycle, "has no effect: "+other.Field(action).String()+" covers the same objects, and S3 takes the shorter",
-					"limit the shorter expiry to other prefixes")
+				rule.Field(action).Fail(ruleLifecycle, "has no effect: "+other.Field(action).String()+" covers the same objects, and S3 uses the shorter time",
+					"limit the shorter expiration to other prefixes")
 				break
 			}
 		}
@@ -74,7 +75,7 @@ func checkRetention(lifecycle kit.Value) {
 	steps := knownSteps(lifecycle.Field("transitions"))
 	for i, next := range steps {
 		if (next.class == "STANDARD_IA" || next.class == "ONEZONE_IA") && next.day < infrequentAccessWait {
-			next.Field("afterDays").Warn(ruleLifecycle, "is early for "+next.class+", and some partitions may refuse it",
+			next.Field("afterDays").Warn(ruleLifecycle, "is too early for "+next.class+", so S3 may reject it in some AWS partitions",
 				fmt.Sprintf("use %d or more", infrequentAccessWait))
 		}
 		if i > 0 {
@@ -108,7 +109,7 @@ func checkStep(previous, next step) {
 	switch stay := max(1, from.minimumStay); {
 	case to.rank <= from.rank:
 		next.Field("storageClass").Fail(ruleLifecycle, "cannot follow "+previous.Field("storageClass").String(),
-			"objects move one way: STANDARD_IA, INTELLIGENT_TIERING, ONEZONE_IA or GLACIER_IR, GLACIER, DEEP_ARCHIVE")
+			"use this order: STANDARD_IA, INTELLIGENT_TIERING, ONEZONE_IA or GLACIER_IR, GLACIER, DEEP_ARCHIVE")
 	case next.day < previous.day+stay:
 		next.Field("afterDays").Fail(ruleLifecycle, "is too soon after "+previous.Field("afterDays").String(),
 			fmt.Sprintf("leave at least %d days between them", stay))

@@ -9,8 +9,8 @@ import (
 
 var ruleDottedName = kit.Rule{
 	Name: "dotted-bucket-name",
-	Why:  "S3's certificate does not cover the host name of a bucket with a dot in its name, and the bucket refuses plain HTTP.",
-	Fix:  "Use hyphens for a new bucket. Renaming replaces one that exists, so reach that by path-style URLs and waive this rule.",
+	Why:  "S3's TLS certificate does not cover the host name of a bucket with a dot in its name, and a SecureBucket denies plain HTTP.",
+	Fix:  "For a new bucket, use hyphens. Renaming an existing bucket replaces it, so use path-style URLs instead and waive this rule.",
 }
 
 func checkBucketName(v kit.Value) {

@@ -12,14 +12,15 @@ import (
 var (
 	ruleGroupRule = kit.Rule{
 		Name: "group-rule",
-		Why:  "AWS refuses a rule without exactly one source, with ports that do not fit its protocol, that repeats another, or that names a group of an unconnected VPC.",
-		Fix:  "Give each rule one of " + endInputs + ", and for tcp and udp either port or fromPort and toPort.",
+		Why: "AWS rejects a rule that does not have exactly one source or destination, has ports that its protocol does not support, " +
+			"duplicates another rule, or refers to a security group in an unconnected VPC.",
+		Fix: "Give each rule one of " + endInputs + ", and for tcp and udp either port or fromPort and toPort.",
 	}
 	ruleOpenIngress = kit.Rule{
 		Name: "open-ingress",
-		Why: "Only ports 80 and 443 may be open to the internet. Rules count together: on any other port they may " +
-			"let in no more public addresses than an IPv4 /8 or an IPv6 /16 holds.",
-		Fix: "Name the ranges that need access, or a security group.",
+		Why: "Only ports 80 and 443 may be open to the internet. " +
+			"On any other port, all the rules together may allow at most as many public addresses as an IPv4 /8 or an IPv6 /16.",
+		Fix: "Allow only the CIDR ranges that need access, or a security group.",
 	}
 )
 
@@ -34,11 +35,11 @@ func check(in kit.Value, target kit.Target) {
 	openings, sources := checkRules(in, in.Field("ingress"))
 	exposed := awstypes.Exposed(openings)
 	for _, i := range exposed {
-		fault := "lets the internet in beyond ports 80 and 443"
+		fault := "opens ports other than 80 and 443 to the internet"
 		if len(awstypes.Exposed(openings[i:i+1])) == 0 {
-			fault = "and other rules together let the internet in beyond ports 80 and 443"
+			fault = "and other rules together open ports other than 80 and 443 to the internet"
 		}
-		sources[i].Fail(ruleOpenIngress, fault, "name the ranges that need access, or use securityGroupId")
+		sources[i].Fail(ruleOpenIngress, fault, "allow only the CIDR ranges that need access, or use securityGroupId")
 	}
 }
 
@@ -48,7 +49,7 @@ func checkRules(in, rules kit.Value) (openings []kit.Traffic, sources []kit.Valu
 	seen := map[[2]string]string{}
 	for name, rule := range rules.Entries() {
 		if _, stray := kit.Stray(name, "_.-"); stray || name == "" || len(name) > longestRuleName {
-			rule.FailKey(ruleGroupRule, "is not a usable rule name", fmt.Sprintf("use up to %d letters, digits and _ . -", longestRuleName))
+			rule.FailKey(ruleGroupRule, "is not a valid rule name", fmt.Sprintf("use up to %d letters, digits and _ . -", longestRuleName))
 		}
 		kit.CheckCharacters(rule.Field("description"), awstypes.GroupPunctuation)
 		ends := checkEnds(in, rule)
@@ -92,8 +93,8 @@ func checkQuota(rules kit.Value, ends []end) {
 		}
 	}
 	if count := max(ipv4, ipv6); count > quota {
-		rules.Warn(kit.RuleQuota, fmt.Sprintf("makes %d rules, and AWS allows %d by default", count, quota),
-			"join ranges or ports, split the group, or have the quota raised")
+		rules.Warn(kit.RuleQuota, fmt.Sprintf("results in %d rules, and AWS allows %d by default", count, quota),
+			"merge CIDR ranges or ports, split the group, or request a quota increase")
 	}
 }
 
@@ -123,15 +124,15 @@ func checkPorts(rule kit.Value) (opening kit.Traffic, known bool) {
 	switch {
 	case rule.Field("protocol").Unknown():
 	case !awstypes.HasPorts(protocol) && (port.Given() || from.Given() || to.Given()):
-		rule.Field("protocol").Fail(ruleGroupRule, "takes no ports", "remove the ports, or use tcp or udp")
+		rule.Field("protocol").Fail(ruleGroupRule, "does not support ports", "remove the ports, or use tcp or udp")
 	case !awstypes.HasPorts(protocol):
 		return kit.Traffic{Protocol: protocol}, true
 	case port.Given() && (from.Given() || to.Given()):
-		port.Fail(ruleGroupRule, "cannot be given with fromPort or toPort", "give one port or a range")
+		port.Fail(ruleGroupRule, "cannot be combined with fromPort or toPort", "use either port, or fromPort and toPort")
 	case port.Given():
 		return portRange(protocol, port, port)
 	case !from.Given() || !to.Given():
-		rule.Fail(ruleGroupRule, "does not say which ports it is for", "add port, or both fromPort and toPort")
+		rule.Fail(ruleGroupRule, "has no ports", "add port, or both fromPort and toPort")
 	default:
 		return portRange(protocol, from, to)
 	}
@@ -142,7 +143,7 @@ func portRange(protocol string, from, to kit.Value) (kit.Traffic, bool) {
 	first, firstKnown := from.Int()
 	last, lastKnown := to.Int()
 	if firstKnown && lastKnown && last < first {
-		to.Fail(ruleGroupRule, "is below "+from.String(), "swap them")
+		to.Fail(ruleGroupRule, "is less than "+from.String(), "swap them")
 	}
 	return kit.Traffic{Protocol: protocol, FromPort: first, ToPort: last}, firstKnown && lastKnown && first <= last
 }

@@ -33,7 +33,7 @@ func checkEnds(in, rule kit.Value) (ends []end) {
 		return nil
 	case len(given) > 1:
 		if given[1] != "securityGroupId" { // A tag reports that pair.
-			rule.Field(given[1]).Fail(kit.RuleConflictingInputs, "cannot be given with "+given[0], "remove one of them, or write two rules")
+			rule.Field(given[1]).Fail(kit.RuleConflictingInputs, "cannot be combined with "+given[0], "remove one of them, or write two rules")
 		}
 		return nil
 	}
@@ -85,11 +85,11 @@ func checkBothSides(rule kit.Value) {
 	switch {
 	case !flag.True():
 	case !group.Given():
-		flag.Fail(ruleGroupRule, "needs another group", "add securityGroupId, or remove bothSides")
+		flag.Fail(ruleGroupRule, "requires securityGroupId", "add securityGroupId, or remove bothSides")
 	case slices.ContainsFunc([]string{"port", "fromPort", "toPort", "protocol", "description"}, func(name string) bool { return rule.Field(name).Secret() }):
-		flag.Fail(ruleGroupRule, "would put a secret in the other group, whose rules a refresh stores in the clear", "make the rule's values plain")
+		flag.Fail(ruleGroupRule, "would add a secret value to the other group's rules, which a refresh stores in plain text", "do not use secrets in this rule")
 	case found && !source.Entry.IsComponent():
-		flag.Warn(ruleGroupRule, "adds a rule to a group of another stack, which would then refuse to deploy",
+		flag.Warn(ruleGroupRule, "adds a rule to a security group in another stack, which would block that stack's deployments",
 			"remove bothSides, and add the rule where that group is defined")
 	}
 }
@@ -107,8 +107,8 @@ func checkSameVpc(ours, group kit.Value) {
 	ourVpc, ourFound := componentBehind(ours)
 	theirVpc, theirFound := componentBehind(theirs)
 	if ourFound && theirFound && ourVpc.Name != theirVpc.Name || isLiteral(ours) && isLiteral(theirs) && !ours.Same(theirs) {
-		group.Warn(ruleGroupRule, "names the group of "+source.Name+", which is in another VPC",
-			"AWS allows that only between VPCs that are already connected; use a group of this VPC, or a range")
+		group.Warn(ruleGroupRule, "refers to the security group of "+source.Name+", which is in another VPC",
+			"AWS allows that only between VPCs that are already connected; use a security group in this VPC, or a CIDR range")
 	}
 }
 

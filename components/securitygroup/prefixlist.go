@@ -30,8 +30,8 @@ func (r *rules) closedPrefixList(name string, rule Rule) pulumi.StringOutput {
 			}
 		}
 		if len(awstypes.Exposed(openings)) > 0 {
-			return "", fmt.Errorf("%s: the prefix list of the rule %s lets the internet in beyond ports 80 and 443; "+
-				"narrow its entries, or name the ranges that need access", r.Name, kit.Quote(name))
+			return "", fmt.Errorf("%s: the prefix list of the rule %s opens ports other than 80 and 443 to the internet; "+
+				"narrow its entries, or allow only the CIDR ranges that need access", r.Name, kit.Quote(name))
 		}
 		return id, nil
 	}).(pulumi.StringOutput)

@@ -11,24 +11,24 @@ import (
 // Args are a SecurityGroup's inputs.
 type Args struct {
 	VpcID   pulumi.StringInput    `pulumi:"vpcId" kind:"VPC id" doc:"The id of the VPC that the group belongs to."`
-	Ingress map[string]Rule       `pulumi:"ingress,optional" input:"plain,max=1000" doc:"The traffic allowed in, by rule name. By default there is none."`
-	Egress  map[string]Rule       `pulumi:"egress,optional" input:"plain,max=1000" doc:"The traffic allowed out, by rule name. By default it is HTTPS to anywhere; {} allows none."`
-	Tags    pulumi.StringMapInput `pulumi:"tags,optional" doc:"Tags for the group and its rules. A Name names the group, and starts the names of its rules."`
+	Ingress map[string]Rule       `pulumi:"ingress,optional" input:"plain,max=1000" doc:"Inbound rules, as a map from a rule name of your choice to a rule. By default, no inbound traffic is allowed."`
+	Egress  map[string]Rule       `pulumi:"egress,optional" input:"plain,max=1000" doc:"Outbound rules, as a map from a rule name of your choice to a rule. The default allows HTTPS to anywhere. Use {} to allow nothing."`
+	Tags    pulumi.StringMapInput `pulumi:"tags,optional" doc:"Tags for the group and its rules. A Name tag is used for the group, and as the prefix of each rule's Name tag."`
 }
 
 // Rule allows traffic from or to a range, a list of ranges, a group or a prefix list.
 type Rule struct {
-	Port            pulumi.IntInput      `pulumi:"port,optional" input:"min=0,max=65535" doc:"A single port. Give this or fromPort and toPort, for tcp and udp."`
+	Port            pulumi.IntInput      `pulumi:"port,optional" input:"min=0,max=65535" doc:"A single port. A tcp or udp rule needs either this, or fromPort and toPort."`
 	FromPort        pulumi.IntInput      `pulumi:"fromPort,optional" input:"min=0,max=65535" doc:"The first port of a range."`
 	ToPort          pulumi.IntInput      `pulumi:"toPort,optional" input:"min=0,max=65535" doc:"The last port of a range."`
 	Protocol        pulumi.StringInput   `pulumi:"protocol,optional" default:"tcp" input:"enum=tcp|udp|icmp|icmpv6|all" doc:"The protocol. Only tcp and udp take ports."`
-	Cidr            pulumi.StringInput   `pulumi:"cidr,optional" kind:"CIDR range" input:"excludes=securityGroupId" doc:"An IPv4 or IPv6 range; a single address ends in /32 or /128."`
-	Cidrs           []pulumi.StringInput `pulumi:"cidrs,optional" kind:"CIDR range" input:"plain,max=1000" doc:"Several ranges, in place of cidr. Each is a rule of its own in AWS."`
-	SecurityGroupID pulumi.StringInput   `pulumi:"securityGroupId,optional" kind:"security group id" doc:"The id of another security group, in place of cidr."`
-	BothSides       bool                 `pulumi:"bothSides,optional" doc:"With securityGroupId, also gives that group the matching rule: egress for an ingress rule, and the reverse. This is how two groups name each other."`
-	Self            bool                 `pulumi:"self,optional" doc:"Names this group itself, in place of cidr, so that its members reach each other."`
-	PrefixListID    pulumi.StringInput   `pulumi:"prefixListId,optional" kind:"prefix list id" doc:"The id of a managed prefix list, in place of cidr. For ingress, a preview reads its entries from AWS and checks them like cidrs."`
-	Description     pulumi.StringInput   `pulumi:"description,optional" input:"max=255" doc:"What the rule is for. By default it is the rule's name."`
+	Cidr            pulumi.StringInput   `pulumi:"cidr,optional" kind:"CIDR range" input:"excludes=securityGroupId" doc:"An IPv4 or IPv6 CIDR range. For a single address, use /32 or /128."`
+	Cidrs           []pulumi.StringInput `pulumi:"cidrs,optional" kind:"CIDR range" input:"plain,max=1000" doc:"Several CIDR ranges, instead of cidr. Each becomes a separate rule in AWS."`
+	SecurityGroupID pulumi.StringInput   `pulumi:"securityGroupId,optional" kind:"security group id" doc:"The id of another security group, instead of cidr."`
+	BothSides       bool                 `pulumi:"bothSides,optional" doc:"Also adds the matching rule to the group in securityGroupId: egress for an ingress rule, and ingress for an egress rule. Use it when two groups need to refer to each other."`
+	Self            bool                 `pulumi:"self,optional" doc:"Allows traffic between the members of this group, instead of cidr."`
+	PrefixListID    pulumi.StringInput   `pulumi:"prefixListId,optional" kind:"prefix list id" doc:"The id of a managed prefix list, instead of cidr. For ingress, a preview reads its entries from AWS and checks them like cidrs."`
+	Description     pulumi.StringInput   `pulumi:"description,optional" input:"max=255" doc:"What the rule is for. The default is the rule's name."`
 }
 
 // SecurityGroup is a deployed group.
@@ -36,12 +36,12 @@ type SecurityGroup struct {
 	pulumi.ResourceState
 	kit.Stamp
 
-	SecurityGroupID pulumi.StringOutput `pulumi:"securityGroupId" kind:"security group id" doc:"The group's id, available once its rules exist."`
+	SecurityGroupID pulumi.StringOutput `pulumi:"securityGroupId" kind:"security group id" doc:"The security group's id. It resolves after the rules are created."`
 }
 
 var component = kit.NewComponent(kit.Definition{
 	Token:   "secopslog:index:SecurityGroup",
-	Summary: "A security group with named rules. The internet can be let in only on ports 80 and 443.",
+	Summary: "A security group with named rules. Only ports 80 and 443 can be opened to the internet.",
 	Example: `net:
   type: secopslog:index:Vpc
   properties: {cidrBlock: 10.0.0.0/16}
@@ -67,8 +67,8 @@ db:
 	Types:       []kit.ResourceType{awstypes.SecurityGroup, awstypes.IngressRule, awstypes.EgressRule},
 	Rules:       []kit.Rule{ruleGroupRule, ruleOpenIngress, kit.RuleQuota},
 	CheckInputs: check,
-	CycleFix: "to name a group in its own rule, write self: true in place of securityGroupId; " +
-		"for two groups, keep the rule in one of them and add bothSides: true",
+	CycleFix: "for a rule that refers to its own group, write self: true instead of securityGroupId; " +
+		"for two groups that refer to each other, keep the rule in one of them and add bothSides: true",
 }, build)
 
 // Entry is the catalog's entry.

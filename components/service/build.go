@@ -52,8 +52,8 @@ type workload struct {
 
 func build(b *kit.Builder, args Args, self *Service) error {
 	if registry := newRegistry(b.Catalog(), b.WaitsFor(args.Image)); registry != "" {
-		return fmt.Errorf("%s would run an image from %s, which this deployment would only now create, empty; "+
-			"keep the registry in a stack of its own, or deploy it and push an image before you add %[1]s", b.Name, registry)
+		return fmt.Errorf("%s would run an image from %s, which this deployment creates and which would still be empty; "+
+			"put the registry in a separate stack, or deploy it and push an image before you add %[1]s", b.Name, registry)
 	}
 	if args.HealthCheck == nil {
 		args.HealthCheck = &HealthCheck{Path: pulumi.String("/"), GracePeriodSeconds: pulumi.Int(defaultGracePeriod)}

@@ -60,7 +60,7 @@ func checkNames(in kit.Value, target kit.Target) {
 func checkVariableNames(environment kit.Value) {
 	for name, value := range environment.Entries() {
 		if name == "" || strings.ContainsAny(name, "= \t\n") {
-			value.FailKey(kit.RuleInputValue, "is not the name of a variable", "write NAME: value, with no space or = in the name")
+			value.FailKey(kit.RuleInputValue, "is not a valid environment variable name", "write NAME: value, with no space or = in the name")
 		}
 	}
 }
@@ -69,8 +69,8 @@ func checkSecretsAreFilled(uses []grants.Use) {
 	for _, use := range uses {
 		source, found := use.Value.Source()
 		if found && use.Type == grants.Secret && source.Entry.Inputs().Field("value") != nil && !source.Input("value").Given() {
-			use.Value.Warn(ruleStartsEmpty, "is "+source.Name+", which has no value when a stack first creates it",
-				"give it a value, keep it in a stack of its own, or deploy and fill it before you add it here")
+			use.Value.Warn(ruleStartsEmpty, "refers to "+source.Name+", which has no value when it is first created",
+				"set its value, put it in a separate stack, or deploy it and store a value in it before you add it here")
 		}
 	}
 }
@@ -81,7 +81,7 @@ func checkLogs(in kit.Value, target kit.Target) {
 	if days, known := retention.Int(); known && !slices.Contains(periods, days) {
 		next, _ := slices.BinarySearch(periods, days)
 		next = min(max(next, 1), len(periods)-1)
-		retention.Fail(kit.RuleInputValue, "is not a period that CloudWatch offers", fmt.Sprintf("use %d or %d", periods[next-1], periods[next]))
+		retention.Fail(kit.RuleInputValue, "is not a retention period that CloudWatch offers", fmt.Sprintf("use %d or %d", periods[next-1], periods[next]))
 	}
 	awstypes.CheckKey(in.Field("kmsKeyArn"), target, "service")
 }
@@ -95,10 +95,10 @@ func checkPublic(in kit.Value, target kit.Target) {
 		in.Field("port").Fail(kit.RuleMissingInput, "is required with public", "add the port on which the container serves HTTP")
 	}
 	if domain, known := public.Field("domain").Text(); known && !domainForm().MatchString(domain) {
-		public.Field("domain").Fail(kit.RuleInputValue, "is not a domain name", "write it like api.example.com: in lower case, with no https://, * or final dot")
+		public.Field("domain").Fail(kit.RuleInputValue, "is not a domain name", "write it like api.example.com: in lowercase, with no https://, * or trailing dot")
 	}
 	if zone, known := public.Field("zoneId").Text(); known && !zoneForm().MatchString(zone) {
-		public.Field("zoneId").Fail(kit.RuleInputValue, "is not the id of a zone", "write it like Z0123456789ABCDEFGHIJ; aws route53 list-hosted-zones shows yours")
+		public.Field("zoneId").Fail(kit.RuleInputValue, "is not a Route 53 hosted zone id", "write it like Z0123456789ABCDEFGHIJ; aws route53 list-hosted-zones shows yours")
 	}
 	checkLoadBalancerSubnets(in.Field("network"), target)
 }
@@ -108,9 +108,9 @@ func checkHealthPath(in kit.Value) {
 	switch text, known := path.Text(); {
 	case !known:
 	case !in.Field("public").Given():
-		path.Fail(kit.RuleConflictingInputs, "is requested by a load balancer, and only a public service has one", "give healthCheck.command instead")
+		path.Fail(kit.RuleConflictingInputs, "is used only by a load balancer, and only a public service has one", "use healthCheck.command instead")
 	case !strings.HasPrefix(text, "/") || strings.ContainsAny(text, " \t\n"):
-		path.Fail(kit.RuleInputValue, "is not the path of a URL", "write it like /health")
+		path.Fail(kit.RuleInputValue, "is not a URL path", "write it like /health")
 	}
 }
 
@@ -121,7 +121,7 @@ func checkScaling(scaling kit.Value) {
 	case hasMin && hasMax && most < least:
 		scaling.Field("max").Fail(kit.RuleConflictingInputs, fmt.Sprintf("is less than min, which is %d", least), "raise max, or lower min")
 	case hasMin && least == 0 && most > 0:
-		scaling.Field("min").Fail(kit.RuleConflictingInputs, "leaves no task whose CPU use could start another", "use at least 1, or remove max to stop the service")
+		scaling.Field("min").Fail(kit.RuleConflictingInputs, "would never scale up, because scaling needs the CPU use of a running task", "use at least 1, or remove max to stop the service")
 	case !scaling.Unknown() && scaling.Field("cpuPercent").Given() && !scaling.Field("max").Given():
 		scaling.Field("cpuPercent").Fail(kit.RuleConflictingInputs, "has no effect on a fixed number of tasks", "add max")
 	}

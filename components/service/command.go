@@ -17,15 +17,15 @@ func checkCommands(in kit.Value) {
 		}
 		// It is only a warning, since the image's entry point may be a shell.
 		if line, _ := items[0].Text(); len(strings.Fields(line)) > 1 {
-			items[0].Warn(ruleCommand, "is passed as one word, since no shell reads it", "write "+asList(line))
+			items[0].Warn(ruleCommand, "is passed as a single argument, because the command does not run in a shell", "write "+asList(line))
 		}
 	}
 	if items := health.Items(); len(items) > 0 {
 		switch first, _ := items[0].Text(); first {
 		case "CMD":
-			items[0].Fail(ruleCommand, "would be taken for the program", "leave it out")
+			items[0].Fail(ruleCommand, "would be run as the program name", "remove it")
 		case "CMD-SHELL":
-			items[0].Fail(ruleCommand, "would be taken for the program", `write "sh", "-c" in its place`)
+			items[0].Fail(ruleCommand, "would be run as the program name", `write "sh", "-c" instead`)
 		}
 	}
 }

@@ -20,7 +20,7 @@ func checkSchedule(in kit.Value) {
 	schedule := in.Field("schedule")
 	for _, other := range []string{"port", "public", "scaling", "migrate", "healthCheck"} {
 		if in.Field(other).Given() {
-			in.Field(other).Fail(kit.RuleConflictingInputs, "is for tasks that keep running, so it cannot be given with schedule", "remove one of them")
+			in.Field(other).Fail(kit.RuleConflictingInputs, "applies only to long-running services, so it cannot be combined with schedule", "remove one of them")
 		}
 	}
 	text, known := schedule.Text()
@@ -49,14 +49,14 @@ func cronFault(fields []string) string {
 		return "has " + strconv.Itoa(len(fields)) + " fields, but AWS takes 6"
 	}
 	if (fields[2] == "?") == (fields[4] == "?") {
-		return "needs ? for exactly one of the day of the month and the day of the week"
+		return "needs ? as either the day of the month or the day of the week, but not both"
 	}
 	for i, field := range fields {
 		for item := range strings.SplitSeq(field, ",") {
 			span, _, _ := strings.Cut(item, "/")
 			for end := range strings.SplitSeq(span, "-") {
 				if n, err := strconv.Atoi(end); err == nil && span[0] != 'L' && (n < bounds[i].least || n > bounds[i].most) {
-					return "has the " + bounds[i].name + " " + end + ", which is not " + strconv.Itoa(bounds[i].least) + " to " + strconv.Itoa(bounds[i].most)
+					return "has the " + bounds[i].name + " " + end + ", which is outside the range " + strconv.Itoa(bounds[i].least) + " to " + strconv.Itoa(bounds[i].most)
 				}
 			}
 		}

@@ -12,7 +12,7 @@ import (
 	"github.com/secopslog/blueprint/components/kit"
 )
 
-const useSecret = "put it in a Secret, and give that to the service under uses"
+const useSecret = "put it in a Secret, and add that Secret's grant under uses"
 
 var (
 	credentialName = sync.OnceValue(func() *regexp.Regexp {
@@ -30,9 +30,9 @@ func checkCredentials(in kit.Value) {
 		text, known := value.Text()
 		switch {
 		case value.Secret():
-			value.FailKey(ruleCredential, "is a secret, but the task definition would show it in the clear", useSecret)
+			value.FailKey(ruleCredential, "is a secret, but the task definition would show it in plain text", useSecret)
 		case known && len(value.Sources()) == 0 && isCredential(name, text):
-			value.FailKey(ruleCredential, "looks like a credential, which the task definition would show in the clear", useSecret)
+			value.FailKey(ruleCredential, "looks like a credential, which the task definition would show in plain text", useSecret)
 		}
 	}
 	for _, v := range []kit.Value{in.Field("image"), in.Field("command"), in.Field("migrate"), in.Field("healthCheck").Field("command"), in.Field("environment")} {
@@ -91,8 +91,8 @@ func checkAddressesAreGranted(in kit.Value) {
 			}
 			t := source.Entry.Grants
 			if t == grants.Queue || t == grants.Table || t == grants.Secret || t == grants.Database && !in.Field("securityGroupIds").Given() {
-				value.WarnKey(ruleMissingGrant, "comes from "+source.Name+", which the tasks may not use",
-					"under uses, add a grant such as ${"+source.Name+".grants."+t.Levels[0].Name+"}; it sets variables too")
+				value.WarnKey(ruleMissingGrant, "comes from "+source.Name+", which the tasks have no permission to use",
+					"under uses, add a grant such as ${"+source.Name+".grants."+t.Levels[0].Name+"}; it also sets environment variables")
 				break
 			}
 		}

@@ -40,8 +40,8 @@ func (r repository) arn() string {
 func checkImage(image kit.Value) {
 	for _, source := range image.Sources() {
 		if source.Entry != nil && source.Entry.Grants == grants.Registry {
-			image.WarnKey(ruleStartsEmpty, "is in "+source.Name+", which is empty when a stack first creates it",
-				"keep the registry in a stack of its own, or deploy it and push an image before you add this service")
+			image.WarnKey(ruleStartsEmpty, "is in "+source.Name+", which is empty when it is first created",
+				"put the registry in a separate stack, or deploy it and push an image before you add this service")
 			return
 		}
 	}
@@ -49,9 +49,9 @@ func checkImage(image kit.Value) {
 	switch parts := imageForm().FindStringSubmatch(text); {
 	case !known:
 	case parts == nil:
-		image.Fail(kit.RuleInputValue, "is not the name of an image", "write it like 123456789012.dkr.ecr.eu-west-1.amazonaws.com/shop:1.4.2, with the name in lower case")
+		image.Fail(kit.RuleInputValue, "is not a valid image name", "write it like 123456789012.dkr.ecr.eu-west-1.amazonaws.com/shop:1.4.2, with the name in lowercase")
 	case parts[2] == "" && (parts[1] == "" || parts[1] == "latest"):
-		image.Warn(ruleMovingImage, "does not name one version, so up cannot see a new one", "give the tag or the digest of a release")
+		image.Warn(ruleMovingImage, "is not pinned to a version, so up cannot detect a new image", "use a version tag or a digest")
 	}
 }
 

@@ -30,16 +30,16 @@ func checkNetwork(in kit.Value, target kit.Target, uses []grants.Use) {
 	}
 	missing := kit.Unreachable(network, slices.Compact(slices.Sorted(slices.Values(needed)))...)
 	nat := fmt.Sprintf("on the Vpc, set enableNat: true ($%.2f a month)", awstypes.NatGateway.MonthlyUSD(property.Map{})+awstypes.ElasticIP.MonthlyUSD(property.Map{}))
-	const existing = "have the VPC's owner add that, and state it in the network's egress, interfaceEndpoints or gatewayEndpoints"
+	const existing = "ask the VPC's owner to add the missing route or endpoints, then declare them in the ExistingVpc's egress, interfaceEndpoints or gatewayEndpoints"
 	switch {
 	case needsInternet(in.Field("image"), target) && len(kit.Unreachable(network, kit.Internet)) > 0:
 		fix := nat + ", or copy the image to a Registry in the same region"
 		if len(missing) > 0 {
 			fix += " and " + addEndpoints(missing, zones)
 		}
-		network.Fail(ruleUnreachable, "has no way to the internet, where the image is, so no task could start", kit.NetworkFix(network, fix, existing))
+		network.Fail(ruleUnreachable, "has no route to the internet, so tasks could not pull the image", kit.NetworkFix(network, fix, existing))
 	case len(missing) > 0:
-		network.Fail(ruleUnreachable, "has no NAT and no endpoint for "+strings.Join(missing, ", ")+", which the tasks need",
+		network.Fail(ruleUnreachable, "has no NAT gateway and no VPC endpoint for "+strings.Join(missing, ", ")+", which the tasks need",
 			kit.NetworkFix(network, nat+", or "+addEndpoints(missing, zones), existing))
 	}
 }
@@ -80,8 +80,8 @@ func addEndpoints(services []string, zones int) string {
 func checkLoadBalancerSubnets(network kit.Value, target kit.Target) {
 	const fewestZones, longestPrefix = 2, 27
 	if zones, known := kit.CountSubnets(network, "publicSubnetIds", target); known && zones < fewestZones {
-		network.Fail(ruleLoadBalancerSubnets, "has public subnets in fewer than the two zones that a load balancer needs",
-			kit.NetworkFix(network, "give the Vpc two zones, as with azCount: 2", "list two under publicSubnetIds"))
+		network.Fail(ruleLoadBalancerSubnets, "has public subnets in fewer than two availability zones, and a load balancer needs two",
+			kit.NetworkFix(network, "give the Vpc two zones, such as with azCount: 2", "list two subnets under publicSubnetIds"))
 	} else if length, _ := network.Field("publicPrefixLength").Int(); length > longestPrefix {
 		network.Fail(ruleLoadBalancerSubnets, fmt.Sprintf("has /%d public subnets, and a load balancer needs /%d or larger", length, longestPrefix),
 			"use a Vpc with a larger cidrBlock, such as a /20")

@@ -47,13 +47,13 @@ func checkSize(cpu, memory kit.Value) {
 	switch _, fits := fit(units, mib); {
 	case fits:
 	case !cpuExists:
-		cpu.Fail(ruleSize, "is not a size of Fargate", "use 256, 512, 1024, 2048, 4096, 8192 or 16384; 1024 is one vCPU")
+		cpu.Fail(ruleSize, "is not a size that Fargate supports", "use 256, 512, 1024, 2048, 4096, 8192 or 16384; 1024 is one vCPU")
 	case units == nil:
-		memory.Fail(ruleSize, "is not a size of Fargate", "give it in MiB: 512, or a multiple of 1024 up to 30720, of 4096 up to 61440, or of 8192 up to 122880")
+		memory.Fail(ruleSize, "is not a size that Fargate supports", "use a size in MiB: 512, or a multiple of 1024 up to 30720, of 4096 up to 61440, or of 8192 up to 122880")
 	case memoryExists:
-		memory.Fail(ruleSize, fmt.Sprintf("does not go with cpu %d", *units), fmt.Sprintf("use %s, or set cpu to %d", ofCPU, ofMemory.cpu))
+		memory.Fail(ruleSize, fmt.Sprintf("is not supported with cpu %d", *units), fmt.Sprintf("use %s, or set cpu to %d", ofCPU, ofMemory.cpu))
 	default:
-		memory.Fail(ruleSize, fmt.Sprintf("does not go with cpu %d", *units), fmt.Sprintf("give it in MiB: %s", ofCPU))
+		memory.Fail(ruleSize, fmt.Sprintf("is not supported with cpu %d", *units), fmt.Sprintf("use a size in MiB: %s", ofCPU))
 	}
 }
 

@@ -10,8 +10,9 @@ import (
 
 var ruleTableKeys = kit.Rule{
 	Name: "table-keys",
-	Why:  "DynamoDB refuses keys and indexes that do not fit together, and a type under a misspelt name would leave the key a string for good.",
-	Fix:  "Give each index its own name and two different keys, and list only keys under keyTypes.",
+	Why: "DynamoDB rejects keys and indexes that are inconsistent. " +
+		"A misspelled name under keyTypes would leave the real key a string, and a key's type cannot be changed later.",
+	Fix: "Give each index its own name and two different keys, and list only keys under keyTypes.",
 }
 
 const (
@@ -38,7 +39,7 @@ func check(in kit.Value, target kit.Target) {
 		if !in.Field("sortKey").Given() {
 			index.FailKey(ruleTableKeys, "needs a table with a sortKey", "move it to globalIndexes, with the table's partitionKey")
 		} else if in.Field("globalIndexes").Field(name).Given() && !in.Field("globalIndexes").Unknown() {
-			index.FailKey(ruleTableKeys, "has the name of a global index", "rename one of them")
+			index.FailKey(ruleTableKeys, "has the same name as a global index", "rename one of them")
 		}
 	}
 	if c.complete {
@@ -56,7 +57,7 @@ type keyCheck struct {
 func (c *keyCheck) pair(partition, sort kit.Value) {
 	first, _ := partition.Text()
 	if second, known := sort.Text(); known && first == second {
-		sort.Fail(ruleTableKeys, "is also the partition key", "name another attribute")
+		sort.Fail(ruleTableKeys, "is also the partition key", "use another attribute")
 	}
 	for _, key := range []kit.Value{partition, sort} {
 		if name, known := key.Text(); known && !slices.Contains(c.keys, name) {
@@ -68,15 +69,15 @@ func (c *keyCheck) pair(partition, sort kit.Value) {
 
 func (c *keyCheck) index(name string, index, partition kit.Value) {
 	if _, stray := kit.Stray(name, namePunctuation); stray || len(name) < 3 || len(name) > 255 {
-		index.FailKey(kit.RuleInputValue, "has a name that DynamoDB refuses", "use 3 to 255 letters, digits and "+kit.Quote(namePunctuation))
+		index.FailKey(kit.RuleInputValue, "has a name that DynamoDB does not allow", "use 3 to 255 letters, digits and "+kit.Quote(namePunctuation))
 	}
 	c.pair(partition, index.Field("sortKey"))
 	attributes := index.Field("attributes")
 	kit.CheckDistinct(attributes)
 	before := c.projected
 	if c.projected += len(attributes.Items()); before <= mostProjected && c.projected > mostProjected {
-		attributes.Fail(ruleTableKeys, fmt.Sprintf("brings the indexes' attributes to %d, and DynamoDB allows %d", c.projected, mostProjected),
-			"list fewer, or leave attributes out to hold all")
+		attributes.Fail(ruleTableKeys, fmt.Sprintf("brings the total of projected attributes to %d, and DynamoDB allows %d", c.projected, mostProjected),
+			"list fewer, or omit attributes to project all of them")
 	}
 }
 
@@ -88,7 +89,7 @@ func (c *keyCheck) types(types, ttl kit.Value) {
 	}
 	if name, _ := ttl.Text(); slices.Contains(c.keys, name) && !types.Field(name).Unknown() {
 		if keyType, _ := types.Field(name).Text(); keyType != "number" {
-			ttl.Fail(ruleTableKeys, "is a key that is not a number, so no item would expire", "name a number attribute")
+			ttl.Fail(ruleTableKeys, "is a key whose type is not number, so no item would expire", "use a number attribute")
 		}
 	}
 }

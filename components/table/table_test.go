@@ -21,12 +21,12 @@ func TestChecks(t *testing.T) {
 		{Inputs: `{partitionKey: id, keyTypes: {at: number}, globalIndexes: {byTime: {partitionKey: day, sortKey: at}}, ttl: {attribute: at}}`},
 		{Inputs: `{partitionKey: id, keyTypes: {at: number}, globalIndexes: <unknown>}`, Want: "known-input"},
 		{Inputs: `{partitionKey: id, sortKey: at, ttl: {attribute: at}}`, Want: "no item would expire"},
-		{Inputs: `{partitionKey: id, globalIndexes: {g1: {partitionKey: x}}}`, Want: "has a name that DynamoDB refuses"},
+		{Inputs: `{partitionKey: id, globalIndexes: {g1: {partitionKey: x}}}`, Want: "has a name that DynamoDB does not allow"},
 		{Inputs: `{partitionKey: id, localIndexes: {byDay: {sortKey: day}}}`, Want: "needs a table with a sortKey"},
 		{Inputs: `{partitionKey: id, sortKey: at, localIndexes: {byDay: {sortKey: id}}}`, Want: "is also the partition key"},
-		{Inputs: `{partitionKey: id, sortKey: at, localIndexes: {byDay: {sortKey: day}}, globalIndexes: {byDay: {partitionKey: day}}}`, Want: "the name of a global index"},
+		{Inputs: `{partitionKey: id, sortKey: at, localIndexes: {byDay: {sortKey: day}}, globalIndexes: {byDay: {partitionKey: day}}}`, Want: "the same name as a global index"},
 		{Inputs: `{partitionKey: id, globalIndexes: {byDay: {partitionKey: day, attributes: [a, a]}}}`, Want: "repeats"},
-		{Inputs: `{partitionKey: id, globalIndexes: {` + strings.Join(indexes, ", ") + `}}`, Want: "fff.attributes brings the indexes' attributes to 120"},
-		{Inputs: `{partitionKey: id, tableName: my orders}`, Want: "which AWS refuses here"},
+		{Inputs: `{partitionKey: id, globalIndexes: {` + strings.Join(indexes, ", ") + `}}`, Want: "fff.attributes brings the total of projected attributes to 120"},
+		{Inputs: `{partitionKey: id, tableName: my orders}`, Want: "which AWS does not allow here"},
 	})
 }

@@ -19,7 +19,7 @@ func check(in kit.Value, target kit.Target) {
 	checkTags(in, target)
 
 	if nat := in.Field("enableNat"); in.Field("haNat").True() && !nat.True() && !nat.Unknown() {
-		in.Field("haNat").Fail(kit.RuleConflictingInputs, "makes no gateway without enableNat", "add enableNat: true, or remove haNat")
+		in.Field("haNat").Fail(kit.RuleConflictingInputs, "has no effect without enableNat", "add enableNat: true, or remove haNat")
 	}
 	kit.CheckDistinct(in.Field("gatewayEndpoints"))
 	checkServices(in, target)
@@ -40,14 +40,14 @@ var specialBlocks = []struct {
 	refused bool
 	why     string
 }{
-	{"0.0.0.0/8", true, "which AWS refuses"},
+	{"0.0.0.0/8", true, "which AWS does not allow"},
 	{"127.0.0.0/8", true, "which is for loopback"},
 	{"169.254.0.0/16", true, "which is link-local"},
 	{"224.0.0.0/4", true, "which is for multicast"},
 	{"172.17.0.0/16", false, "which Docker and some AWS services use"},
 	{"172.31.0.0/16", false, "which the default VPC uses"},
-	{"100.64.0.0/10", false, "to which no private range can be added later"},
-	{"198.19.0.0/16", false, "to which no private range can be added later"},
+	{"100.64.0.0/10", false, "where AWS does not let you add a private CIDR range later"},
+	{"198.19.0.0/16", false, "where AWS does not let you add a private CIDR range later"},
 }
 
 func checkBlock(v kit.Value) (netip.Prefix, bool) {
@@ -65,7 +65,7 @@ func checkBlock(v kit.Value) (netip.Prefix, bool) {
 	}
 	const hint = "use a range in 10.0.0.0/8"
 	for _, special := range specialBlocks {
-		if fault := "lies in " + special.block + ", " + special.why; netip.MustParsePrefix(special.block).Overlaps(block) {
+		if fault := "is in " + special.block + ", " + special.why; netip.MustParsePrefix(special.block).Overlaps(block) {
 			if special.refused {
 				v.Fail(kit.RuleAddressRange, fault, hint)
 			} else {
@@ -75,7 +75,7 @@ func checkBlock(v kit.Value) (netip.Prefix, bool) {
 		}
 	}
 	if !block.Addr().IsPrivate() {
-		v.Warn(kit.RuleAddressRange, "is public, so the VPC could not reach its real owner", hint)
+		v.Warn(kit.RuleAddressRange, "is a public range, so the VPC could not reach the internet hosts that use those addresses", hint)
 	}
 	return block, true
 }

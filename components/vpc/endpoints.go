@@ -72,7 +72,7 @@ func (n *network) lookUpService(s service) (offer, error) {
 		return len(found.AvailabilityZones) > 0 && !slices.Contains(found.AvailabilityZones, zone)
 	})
 	if len(zones) == 0 {
-		return offer{}, fmt.Errorf("%s: the service %s of interfaceEndpoints is only in %s; add one of them to availabilityZones",
+		return offer{}, fmt.Errorf("%s: the service %s of interfaceEndpoints is available only in %s; add one of them to availabilityZones",
 			n.Name, s.given, strings.Join(slices.Sorted(slices.Values(found.AvailabilityZones)), ", "))
 	}
 	return offer{service: s, name: cmp.Or(found.ServiceName, names[0]), zones: zones}, nil

@@ -27,7 +27,7 @@ func TestEndpointChecks(t *testing.T) {
 		{Inputs: services(`cn.com.amazonaws.cn-north-1.sqs, sqs`), Target: in("cn-north-1"), Want: "repeats"},
 		{Inputs: services(`com.amazonaws.eu-west-1.ssm`), Want: "is a service of eu-west-1, but the VPC is in us-east-1; write ssm"},
 		{Inputs: services(`aws.sagemaker.eu-west-1.notebook`), Want: "write aws.sagemaker.us-east-1.notebook"},
-		{Inputs: services(`secretmanager`), Want: `warning endpoints: interfaceEndpoints[0] "secretmanager" is not a service that this version knows; did you mean secretsmanager?`},
+		{Inputs: services(`secretmanager`), Want: `warning endpoints: interfaceEndpoints[0] "secretmanager" is not a service that this version of blueprint knows; did you mean secretsmanager?`},
 		{Inputs: services(`com.amazonaws.us-east-1.ecr-api`), Want: "did you mean ecr.api?"},
 		{Inputs: services(`cloudwatch`), Want: "did you mean monitoring?"},
 		{Inputs: services(`quantum-teleport`), Want: "describe-vpc-endpoint-services"},
@@ -49,7 +49,7 @@ func TestAnEndpointIsInTheZonesThatHaveItsService(t *testing.T) {
 	assert.Equal(t, []any{engine.Named("net-private-a").ID, engine.Named("net-private-c").ID}, engine.Named("net-interface-sns").Object.AsMap()["subnetIds"])
 	assert.Len(t, engine.Named("net-interface-ssm").Object.AsMap()["subnetIds"], 3)
 
-	require.ErrorContains(t, deploy(engine, withEndpoints("ssm", "sqs")), "sqs of interfaceEndpoints is only in us-east-1d, us-east-1f")
+	require.ErrorContains(t, deploy(engine, withEndpoints("ssm", "sqs")), "sqs of interfaceEndpoints is available only in us-east-1d, us-east-1f")
 	assert.Nil(t, engine.Named("net-vpc"))
 }
 

@@ -13,44 +13,23 @@ import (
 // ExistingArgs are an ExistingVpc's inputs.
 type ExistingArgs struct {
 	VpcID              pulumi.StringInput      `pulumi:"vpcId" kind:"VPC id" doc:"The VPC's id."`
-	PublicSubnetIDs    pulumi.StringArrayInput `pulumi:"publicSubnetIds,optional" kind:"subnet id" doc:"Subnets with a default route to an internet gateway, at most one in each zone. They must cover the zones of the private subnets."`
-	PrivateSubnetIDs   pulumi.StringArrayInput `pulumi:"privateSubnetIds,optional" kind:"subnet id" doc:"Subnets with no route to an internet gateway, at most one in each zone. Services run in them."`
-	IsolatedSubnetIDs  pulumi.StringArrayInput `pulumi:"isolatedSubnetIds,optional" kind:"subnet id" doc:"Subnets with no route to the internet, at most one in each zone. Databases run in them if there are any."`
+	PublicSubnetIDs    pulumi.StringArrayInput `pulumi:"publicSubnetIds,optional" kind:"subnet id" doc:"Subnets with a default route to an internet gateway, at most one per availability zone. Each zone that has a private subnet needs one."`
+	PrivateSubnetIDs   pulumi.StringArrayInput `pulumi:"privateSubnetIds,optional" kind:"subnet id" doc:"Subnets with no route to an internet gateway, at most one per availability zone. Services run in them."`
+	IsolatedSubnetIDs  pulumi.StringArrayInput `pulumi:"isolatedSubnetIds,optional" kind:"subnet id" doc:"Subnets with no route to the internet, at most one per availability zone. Databases run in them if there are any."`
 	Egress             string                  `pulumi:"egress,optional" default:"nat" input:"enum=nat|transitGateway|other|none" doc:"How the private subnets reach the internet: through NAT gateways, a transit gateway, something else such as a firewall or a VPN, or not at all."`
 	GatewayEndpoints   []string                `pulumi:"gatewayEndpoints,optional" input:"enum=s3|dynamodb" doc:"The gateway endpoints that the private subnets' route tables have."`
 	InterfaceEndpoints []string                `pulumi:"interfaceEndpoints,optional" input:"max=255" doc:"The services that have an interface endpoint in the VPC, such as ecr.api or logs."`
-	CidrBlock          pulumi.StringInput      `pulumi:"cidrBlock,optional" kind:"CIDR range" doc:"The VPC's primary IPv4 range. Give it if validate, plan and the sandbox should know it."`
-	AvailabilityZones  []string                `pulumi:"availabilityZones,optional" kind:"availability zone" input:"min=1" doc:"The zones of the subnets, in the order of each list. Give them if the blueprint picks a subnet by its zone, so that plan and the sandbox know them."`
+	CidrBlock          pulumi.StringInput      `pulumi:"cidrBlock,optional" kind:"CIDR range" doc:"The VPC's primary IPv4 range. Set it if validate, plan or the sandbox need the value, because they do not call AWS."`
+	AvailabilityZones  []string                `pulumi:"availabilityZones,optional" kind:"availability zone" input:"min=1" doc:"The availability zones of the subnets, in the same order as each subnet list. Set it if the blueprint selects a subnet by zone, because plan and the sandbox do not call AWS."`
 }
 
 // ExistingVpc is a network that something else manages. It has the outputs of a Vpc, with its subnets in the order given.
-type ExistingVpc struct {
-	pulumi.ResourceState
-	kit.Stamp
-
-	VpcID                   pulumi.StringOutput      `pulumi:"vpcId" kind:"VPC id" doc:"The VPC's id."`
-	Network                 kit.NetworkOutput        `pulumi:"network" doc:"Where things may run: the VPC, its subnets by tier, and what they can reach. Give it to another component's network input."`
-	CidrBlock               pulumi.StringOutput      `pulumi:"cidrBlock" kind:"CIDR range" doc:"The VPC's primary IPv4 range."`
-	AvailabilityZones       pulumi.StringArrayOutput `pulumi:"availabilityZones" kind:"availability zone" doc:"The zones of the subnets, in the order of the private, then the public and the isolated ones."`
-	FlowLogs                pulumi.StringOutput      `pulumi:"flowLogs" doc:"Always unknown: flow logs are not looked up."`
-	InternetGatewayID       pulumi.StringOutput      `pulumi:"internetGatewayId" kind:"internet gateway id" doc:"The internet gateway that the public subnets are routed to; empty if there is none."`
-	NatGatewayIDs           pulumi.StringArrayOutput `pulumi:"natGatewayIds" kind:"NAT gateway id" doc:"The NAT gateways that the private subnets are routed to."`
-	NatPublicIPs            pulumi.StringArrayOutput `pulumi:"natPublicIps" kind:"IP address" doc:"Their public addresses; empty in a VPC that another account shares."`
-	PublicSubnetIDs         pulumi.StringArrayOutput `pulumi:"publicSubnetIds" kind:"subnet id" doc:"The ids of the public subnets."`
-	PrivateSubnetIDs        pulumi.StringArrayOutput `pulumi:"privateSubnetIds" kind:"subnet id" doc:"The ids of the private subnets."`
-	IsolatedSubnetIDs       pulumi.StringArrayOutput `pulumi:"isolatedSubnetIds" kind:"subnet id" doc:"The ids of the isolated subnets."`
-	PublicSubnetIDsByZone   pulumi.StringMapOutput   `pulumi:"publicSubnetIdsByZone" kind:"subnet id" doc:"The id of each zone's public subnet."`
-	PrivateSubnetIDsByZone  pulumi.StringMapOutput   `pulumi:"privateSubnetIdsByZone" kind:"subnet id" doc:"The id of each zone's private subnet."`
-	IsolatedSubnetIDsByZone pulumi.StringMapOutput   `pulumi:"isolatedSubnetIdsByZone" kind:"subnet id" doc:"The id of each zone's isolated subnet."`
-	PublicRouteTableIDs     pulumi.StringArrayOutput `pulumi:"publicRouteTableIds" kind:"route table id" doc:"The route tables of the public subnets, each once."`
-	PrivateRouteTableIDs    pulumi.StringArrayOutput `pulumi:"privateRouteTableIds" kind:"route table id" doc:"The route tables of the private subnets, each once."`
-	IsolatedRouteTableIDs   pulumi.StringArrayOutput `pulumi:"isolatedRouteTableIds" kind:"route table id" doc:"The route tables of the isolated subnets, each once."`
-}
+type ExistingVpc Vpc
 
 var existingComponent = kit.NewComponent(kit.Definition{
 	Token: "secopslog:index:ExistingVpc",
-	Summary: "A VPC that something else manages, with the outputs of a Vpc. It creates and changes nothing. " +
-		"Each preview checks with AWS that the subnets are in the VPC and routed as their tiers say.",
+	Summary: "Describes a VPC that is managed elsewhere, and has the same outputs as a Vpc. It creates and changes nothing. " +
+		"Each preview checks in AWS that the subnets belong to the VPC, and that their routes match their tier (public, private or isolated).",
 	Example: `net:
   type: secopslog:index:ExistingVpc
   properties:
@@ -127,7 +106,7 @@ func buildExisting(b *kit.Builder, args ExistingArgs, self *ExistingVpc) error {
 		case errors.Is(err, errNoAnswer):
 			return pulumi.UnsafeUnknownOutput(nil), nil
 		case err != nil && pulumi.IsSecret(given):
-			return nil, fmt.Errorf("%s: the VPC in AWS is not as the inputs say; to see how, make its ids plain values, not secrets", b.Name)
+			return nil, fmt.Errorf("%s: the VPC in AWS does not match the inputs; the details are hidden because its ids are secrets, so use non-secret values to see them", b.Name)
 		case err != nil:
 			return nil, err
 		}

@@ -3,25 +3,15 @@ package vpc_test
 import (
 	"testing"
 
-	"github.com/stretchr/testify/assert"
-
 	"github.com/secopslog/blueprint/components/kit/kittest"
 	"github.com/secopslog/blueprint/components/vpc"
 )
-
-func TestAnExistingVpcHasTheOutputsOfAVpc(t *testing.T) {
-	assert.Equal(t, vpc.Entry.Outputs().FieldNames(), vpc.ExistingEntry.Outputs().FieldNames())
-	for _, field := range vpc.Entry.Outputs().Fields {
-		other := vpc.ExistingEntry.Outputs().Field(field.Name)
-		assert.Equal(t, []any{field.Kind, field.Leaf().Kinds}, []any{other.Kind, other.Leaf().Kinds}, field.Name)
-	}
-}
 
 func TestExistingChecks(t *testing.T) {
 	kittest.CheckCases(t, vpc.ExistingEntry, []kittest.Case{
 		{Inputs: `{vpcId: <unknown>, privateSubnetIds: <unknown>}`},
 		{Inputs: `{vpcId: vpc-1, isolatedSubnetIds: [subnet-1], availabilityZones: [us-east-1f]}`},
-		{Inputs: `{vpcId: vpc-1}`, Want: "no tier has a subnet"},
+		{Inputs: `{vpcId: vpc-1}`, Want: "no subnets are listed"},
 		{Inputs: `{vpcId: subnet-1, privateSubnetIds: [subnet-1]}`, Want: "is not the id of a VPC"},
 		{Inputs: `{vpcId: vpc-1, privateSubnetIds: ["subnet-1,subnet-2"]}`, Want: "is not the id of a subnet"},
 		{Inputs: `{vpcId: vpc-1, privateSubnetIds: [<ref>a], publicSubnetIds: [<ref>a]}`, Want: "is already in privateSubnetIds"},

@@ -28,7 +28,7 @@ func checkExisting(in kit.Value, target kit.Target) {
 			checkID(item, "subnet-", "a subnet")
 			key, known := item.Identity()
 			if first, repeated := seen[key]; known && repeated {
-				item.Fail(kit.RuleInputValue, "is already in "+subnetsInput(first), "list each subnet once, in the tier that fits its routes")
+				item.Fail(kit.RuleInputValue, "is already in "+subnetsInput(first), "list each subnet once, in the tier that matches its routes")
 			}
 			seen[key] = t
 		}
@@ -37,7 +37,7 @@ func checkExisting(in kit.Value, target kit.Target) {
 		}
 	}
 	if none {
-		in.Field(subnetsInput(private)).Fail(kit.RuleMissingInput, "is needed, since no tier has a subnet", "list the subnets that services may run in")
+		in.Field(subnetsInput(private)).Fail(kit.RuleMissingInput, "is required, because no subnets are listed", "list the subnets that services may run in")
 	}
 }
 

@@ -112,7 +112,7 @@ func (n *inspection) checkZones() {
 			if first := subnets[slices.IndexFunc(subnets, func(other *foreignSubnet) bool { return other.zone == s.zone })]; first != s {
 				n.fail("%s and %s of %s are both in %s; list one subnet for each zone", first.id, s.id, subnetsInput(t), s.zone)
 			} else if i < len(claimed) && claimed[i] != s.zone {
-				n.fail("%s of %s is in %s, but availabilityZones has %s in its place; put the lists in the same order", s.id, subnetsInput(t), s.zone, claimed[i])
+				n.fail("%s of %s is in %s, but availabilityZones has %s at that position; put the lists in the same order", s.id, subnetsInput(t), s.zone, claimed[i])
 			}
 		}
 	}
@@ -133,7 +133,7 @@ func (n *inspection) checkEndpoints() {
 			found := n.lookUpEndpoint("gatewayEndpoints", "Gateway", parseService(name))
 			for _, s := range n.subnets[private] {
 				if found != nil && !slices.Contains(found.RouteTableIds, s.routes.id) {
-					n.fail("%s, the gateway endpoint for %s, is not on %s of %s; add it there, or remove %s from gatewayEndpoints", found.Id, name, s.routes, s.id, name)
+					n.fail("%s, the gateway endpoint for %s, is not associated with %s of %s; add it there, or remove %s from gatewayEndpoints", found.Id, name, s.routes, s.id, name)
 				}
 			}
 		})
@@ -142,7 +142,7 @@ func (n *inspection) checkEndpoints() {
 		lookups.Go(func() {
 			s := parseService(name)
 			if found := n.lookUpEndpoint("interfaceEndpoints", "Interface", s); found != nil && s.hasPrivateDNS() && !found.PrivateDnsEnabled {
-				n.fail("%s, the interface endpoint for %s, has no private DNS name, so clients would not find it; turn that on, or remove %s from interfaceEndpoints", found.Id, name, name)
+				n.fail("%s, the interface endpoint for %s, has private DNS turned off, so clients would not find it; turn it on, or remove %s from interfaceEndpoints", found.Id, name, name)
 			}
 		})
 	}

@@ -87,9 +87,9 @@ func TestAnExistingVpcIsComparedWithAWS(t *testing.T) {
 		{private: "natb", zones: "us-east-1a", want: "but availabilityZones has us-east-1a"},
 		{private: "stranger", want: "is in vpc-2, not in vpc-1"},
 		{public: "office", want: "rtb-office has no default route"},
-		{isolated: "vpn", want: "has a way out"},
-		{isolated: "halves", want: "has a way out"},
-		{isolated: "ipv6", want: "has a way out"},
+		{isolated: "vpn", want: "has an outbound route"},
+		{isolated: "halves", want: "has an outbound route"},
+		{isolated: "ipv6", want: "has an outbound route"},
 	} {
 		args := vpc.ExistingArgs{
 			VpcID: pulumi.String("vpc-1"), Egress: c.egress, GatewayEndpoints: []string{"s3"},

@@ -104,14 +104,14 @@ func (n *inspection) checkRoutes() {
 	}
 	for _, s := range n.subnets[isolated] {
 		if way := cmp.Or(s.routes.gateway, s.routes.exit, s.routes.exitIPv6); way != "" {
-			n.fail("%s of isolatedSubnetIds has a way out: %s leads to %s; list it in another tier", s.id, s.routes, way)
+			n.fail("%s of isolatedSubnetIds has an outbound route: %s routes to %s; list it in another tier", s.id, s.routes, way)
 		}
 	}
 	var exits []string
 	for _, s := range n.subnets[private] {
 		switch claimed, actual := n.args.Egress, s.routes.egress(); {
 		case s.routes.gateway != "":
-			n.fail("%s of privateSubnetIds is public: %s leads to %s; list it in publicSubnetIds", s.id, s.routes, s.routes.gateway)
+			n.fail("%s of privateSubnetIds is public: %s routes to %s; list it in publicSubnetIds", s.id, s.routes, s.routes.gateway)
 		case claimed != actual && (claimed != egressOther || actual == egressNone):
 			n.fail("egress is %s, but for %s of privateSubnetIds %s; %s", claimed, s.id, s.routes.describeExit(), n.egressFix())
 		case !slices.Contains(exits, s.routes.exit):
@@ -152,10 +152,10 @@ func (n *inspection) checkNat(s *foreignSubnet) {
 		n.fail("%s, the default route of %s, is %s; route the subnet to a NAT gateway that works", id, s.id, found.State)
 	case n.args.Egress == egressOther:
 	case found.ConnectivityType == "private":
-		n.fail("%s, the default route of %s, is a private NAT gateway; if the internet is beyond it, set egress: other", id, s.id)
+		n.fail("%s, the default route of %s, is a private NAT gateway; if it still leads to the internet, set egress: other", id, s.id)
 	case found.SubnetId != "": // A regional gateway is in no subnet.
 		if onward, ok := n.routesOf(found.SubnetId); ok && !onward.isPublic() {
-			n.fail("%s, the default route of %s, does not reach the internet: for its subnet %s, %s; route that to an internet gateway",
+			n.fail("%s, the default route of %s, does not reach the internet: for its subnet %s, %s; route that subnet to an internet gateway",
 				id, s.id, found.SubnetId, onward.describeExit())
 		}
 	}

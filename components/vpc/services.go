@@ -10,9 +10,9 @@ import (
 
 var ruleEndpoints = kit.Rule{
 	Name: "endpoints",
-	Why: "An interface endpoint is for one service of the VPC's own region. A name that this version does not know is only " +
-		"a warning, since AWS adds services; a preview asks AWS.",
-	Fix: "Name each service once, as in ssm or ecr.api.",
+	Why: "An interface endpoint must be for a single service in the VPC's region. " +
+		"An unrecognized service name is only a warning, because AWS adds services; a preview checks it with AWS.",
+	Fix: "List each service once, as in ssm or ecr.api.",
 }
 
 // service is an item of interfaceEndpoints.
@@ -64,7 +64,7 @@ func (s service) hasPrivateDNS() bool {
 func checkServices(in kit.Value, target kit.Target) {
 	const quota = 50
 	if list := in.Field("interfaceEndpoints"); len(list.Items()) > quota {
-		list.Warn(kit.RuleQuota, fmt.Sprintf("has %d services, and AWS allows %d by default", len(list.Items()), quota), "use fewer, or have the quota raised")
+		list.Warn(kit.RuleQuota, fmt.Sprintf("has %d services, and AWS allows %d by default", len(list.Items()), quota), "use fewer, or request a quota increase")
 	}
 	seen := map[string]kit.Value{}
 	for _, item := range in.Field("interfaceEndpoints").Items() {
@@ -76,7 +76,7 @@ func checkServices(in kit.Value, target kit.Target) {
 		first, repeated := seen[s.short]
 		switch _, stray := kit.Stray(name, ".-"); {
 		case stray || name == "" || len(name) > 128 || name != strings.ToLower(name):
-			item.Fail(kit.RuleInputValue, "is not the name of a service", "write it in lowercase, like ssm or ecr.api")
+			item.Fail(kit.RuleInputValue, "is not a valid service name", "write it in lowercase, like ssm or ecr.api")
 		case s.region != "" && target.Region != "" && s.region != target.Region:
 			item.Fail(ruleEndpoints, "is a service of "+s.region+", but the VPC is in "+target.Region,
 				"write "+strings.Replace(s.short, s.region, target.Region, 1))
@@ -84,7 +84,7 @@ func checkServices(in kit.Value, target kit.Target) {
 			item.Fail(kit.RuleInputValue, "repeats "+first.String(), "remove one of them")
 		case s.short == "s3" && strings.Count(target.Region, "-") > 2 && !slices.Contains(listed(in, "gatewayEndpoints"), "s3"):
 			// The provider knows S3 by a pattern that misses such regions, and then leaves AWS's default in force.
-			item.Warn(ruleEndpoints, "needs S3's gateway endpoint too in "+target.Region, "add s3 to gatewayEndpoints")
+			item.Warn(ruleEndpoints, "also needs an S3 gateway endpoint in "+target.Region, "add s3 to gatewayEndpoints")
 		case !s.full || s.short != s.given:
 			checkServiceIsKnown(item, s)
 		default:
@@ -99,11 +99,11 @@ func checkServiceIsKnown(item kit.Value, s service) {
 	if slices.Contains(known, s.family()) {
 		return
 	}
-	hint := "see the names that AWS has: aws ec2 describe-vpc-endpoint-services --query ServiceNames"
+	hint := "to list the valid names, run: aws ec2 describe-vpc-endpoint-services --query ServiceNames"
 	if meant := meantService(s.short, known); meant != "" {
 		hint = "did you mean " + meant + "?"
 	}
-	item.Warn(ruleEndpoints, "is not a service that this version knows", hint)
+	item.Warn(ruleEndpoints, "is not a service that this version of blueprint knows", hint)
 }
 
 // checkNameIsWhole finds a full name that lacks its start or its region.

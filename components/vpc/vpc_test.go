@@ -37,28 +37,28 @@ func TestChecks(t *testing.T) {
 		{Inputs: `{cidrBlock: 10.0.0.0/15}`, Want: "use a range like 10.0.0.0/16"},
 		{Inputs: `{cidrBlock: 10.2.0.0/27}`, Want: "10.2.0.0/24"},
 		{Inputs: `{cidrBlock: "fd00::/16"}`, Want: "not an IPv4 range"},
-		{Inputs: `{cidrBlock: 169.254.0.0/16}`, Want: "address-range: cidrBlock \"169.254.0.0/16\" lies in"},
+		{Inputs: `{cidrBlock: 169.254.0.0/16}`, Want: "address-range: cidrBlock \"169.254.0.0/16\" is in"},
 		{Inputs: `{cidrBlock: 172.17.4.0/24}`, Want: "warning address-range"},
-		{Inputs: `{cidrBlock: 8.8.0.0/16}`, Want: "is public"},
+		{Inputs: `{cidrBlock: 8.8.0.0/16}`, Want: "is a public range"},
 		{Inputs: `{cidrBlock: 10.0.0.0/16, azCount: 3}`, Target: in("us-west-1"), Want: "more than the 2 zones of us-west-1"},
 		{Inputs: `{cidrBlock: 10.0.0.0/16, azCount: 6}`, Target: in("xx-new-1")},
 		{Inputs: `{cidrBlock: 10.0.0.0/24, azCount: 3}`, Target: in("ap-northeast-1")},
-		{Inputs: `{cidrBlock: 10.0.0.0/24, azCount: 5}`, Want: "beyond d"},
-		{Inputs: `{cidrBlock: 10.0.0.0/24, availabilityZones: [us-east-1e]}`, Want: "holds zones a to d"},
+		{Inputs: `{cidrBlock: 10.0.0.0/24, azCount: 5}`, Want: "after d"},
+		{Inputs: `{cidrBlock: 10.0.0.0/24, availabilityZones: [us-east-1e]}`, Want: "has room for zones a to d"},
 		{Inputs: `{cidrBlock: 10.0.0.0/16, availabilityZones: [eu-west-1a]}`, Want: "is not in us-east-1"},
 		{Inputs: `{cidrBlock: 10.0.0.0/16, availabilityZones: [eu-west-1a, eu-west-2a]}`, Target: in(""), Want: "is not in eu-west-1"},
-		{Inputs: `{cidrBlock: 10.0.0.0/16, availabilityZones: [eu-west-1f]}`, Target: in(""), Want: "warning zones: availabilityZones[0] \"eu-west-1f\" is not a zone that this version knows"},
+		{Inputs: `{cidrBlock: 10.0.0.0/16, availabilityZones: [eu-west-1f]}`, Target: in(""), Want: "warning zones: availabilityZones[0] \"eu-west-1f\" is not a zone that this version of blueprint knows"},
 		{Inputs: `{cidrBlock: 10.0.0.0/24, availabilityZones: [eu-west-2d]}`, Target: in("eu-west-2")},
-		{Inputs: `{cidrBlock: 10.0.0.0/16, availabilityZones: [eu-west-1g]}`, Target: in(""), Want: "holds zones a to f"},
+		{Inputs: `{cidrBlock: 10.0.0.0/16, availabilityZones: [eu-west-1g]}`, Target: in(""), Want: "has room for zones a to f"},
 		{Inputs: `{cidrBlock: 10.0.0.0/16, availabilityZones: [eusc-de-east-1a]}`, Target: in("eusc-de-east-1")},
 		{Inputs: `{cidrBlock: 10.0.0.0/16, availabilityZones: [us-east-1-bos-1a]}`, Want: "not the name of an availability zone"},
 		{Inputs: `{cidrBlock: 10.0.0.0/16, availabilityZones: [use1-az1]}`, Want: "not the name of an availability zone"},
 		{Inputs: `{cidrBlock: 10.0.0.0/16, availabilityZones: [us-east-1a, us-east-1a]}`, Want: "repeats availabilityZones[0]"},
 		{Inputs: `{cidrBlock: 10.0.0.0/16, haNat: true}`, Want: "add enableNat: true"},
-		{Inputs: `{cidrBlock: 10.0.0.0/16, interfaceEndpoints: [ECR API]}`, Want: "not the name of a service"},
+		{Inputs: `{cidrBlock: 10.0.0.0/16, interfaceEndpoints: [ECR API]}`, Want: "not a valid service name"},
 		{Inputs: `{cidrBlock: 10.0.0.0/16, tags: {Tier: a}, publicSubnetTags: {tier: b}}`, Want: "differs only in case"},
 		{Inputs: `{cidrBlock: 10.0.0.0/16}`, Target: &kit.Target{Name: strings.Repeat("n", 42)}, Want: "shorten the resource's name to 41"},
-		{Inputs: `{cidrBlock: 10.0.0.0/16}`, Target: &kit.Target{Name: "my net"}, Want: "holds ' '"},
+		{Inputs: `{cidrBlock: 10.0.0.0/16}`, Target: &kit.Target{Name: "my net"}, Want: "contains ' '"},
 		{Inputs: `{cidrBlock: 10.0.0.0/16, flowLogs: "off"}`, Target: &kit.Target{Name: "my net"}},
 		{Inputs: `{cidrBlock: 10.0.0.0/16, interfaceEndpoints: [ssm]}`, Target: &kit.Target{Name: "sg"}, Want: "starts with sg-"},
 	})
@@ -192,7 +192,7 @@ func TestZoneLookup(t *testing.T) {
 	assert.Equal(t, map[string]any{"filters": []any{map[string]any{"name": "opt-in-status", "values": []any{"opt-in-not-required"}}}}, asked)
 
 	require.ErrorContains(t, deploy(engine, vpc.Args{CidrBlock: pulumi.String("10.0.0.0/16"), AzCount: new(4)}), "more than the 3 zones")
-	require.ErrorContains(t, deploy(engine, vpc.Args{CidrBlock: pulumi.String("10.0.0.0/24"), AzCount: new(3)}), "beyond d")
+	require.ErrorContains(t, deploy(engine, vpc.Args{CidrBlock: pulumi.String("10.0.0.0/24"), AzCount: new(3)}), "after d")
 	assert.Nil(t, engine.Named("net-vpc"))
 }
 

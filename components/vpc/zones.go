@@ -13,9 +13,9 @@ import (
 
 var ruleZones = kit.Rule{
 	Name: "zones",
-	Why: "A subnet's range follows from its zone's letter, a to f (a to d in a /24), and the zone must be one of the region's. " +
-		"One that this version does not know is only a warning, since AWS adds zones; a preview asks AWS.",
-	Fix: "Use zones of the stack's region, no more than it has, or a larger cidrBlock.",
+	Why: "Each availability zone must be in the stack's region. Its letter determines its subnets' CIDR ranges, so it must be a to f (a to d in a /24). " +
+		"An unrecognized zone is only a warning, because AWS adds zones; a preview checks it with AWS.",
+	Fix: "Use availability zones of the stack's region, lower azCount, or use a larger cidrBlock.",
 }
 
 // lookUpZones returns the sorted zones to use.
@@ -37,7 +37,7 @@ func (n *network) lookUpZones() ([]string, error) {
 		zones = likelyZones(n.region, *n.args.AzCount)
 	}
 	if len(zones) < *n.args.AzCount {
-		return nil, fmt.Errorf("%s: azCount %d is more than the %d zones that AWS lists for this account (%s); lower it, or name availabilityZones",
+		return nil, fmt.Errorf("%s: azCount %d is more than the %d zones that AWS lists for this account (%s); lower it, or set availabilityZones",
 			n.Name, *n.args.AzCount, len(zones), strings.Join(zones, ", "))
 	}
 	return zones[:*n.args.AzCount], nil
@@ -99,11 +99,11 @@ func checkZoneCount(in kit.Value, target kit.Target, slots int) {
 	case zones != nil && count > len(zones):
 		hint := fmt.Sprintf("use at most %d", len(zones))
 		if target.Zones == nil {
-			hint += "; if the account has more, name them in availabilityZones"
+			hint += "; if the account has more, list them in availabilityZones"
 		}
 		v.Fail(ruleZones, fmt.Sprintf("is more than the %d zones of %s", len(zones), target.Region), hint)
 	case count > slots || zones != nil && slot(zones[count-1]) >= slots:
-		v.Fail(ruleZones, "needs a zone beyond d, for which a /24 has no room", "use fewer zones, or a cidrBlock of /23 or larger")
+		v.Fail(ruleZones, "needs a zone after d, but a /24 has room only for zones a to d", "use fewer zones, or a cidrBlock of /23 or larger")
 	}
 }
 
@@ -119,17 +119,17 @@ func checkZoneNames(list kit.Value, target kit.Target, slots int) {
 		possible := region.PossibleZones(zoneRegion)
 		switch {
 		case !wellFormed:
-			item.Fail(ruleZones, "is not the name of an availability zone", "write the region and a letter, like eu-west-1a; zone ids and Local Zones will not do")
+			item.Fail(ruleZones, "is not the name of an availability zone", "write the region and a letter, like eu-west-1a; zone ids and Local Zones are not supported")
 		case regionName != "" && zoneRegion != regionName:
 			item.Fail(ruleZones, "is not in "+regionName, "use a zone of that region, like "+regionName+"a")
 		case slot(zone) >= slots:
-			item.Fail(ruleZones, fmt.Sprintf("has no room in this cidrBlock, which holds zones a to %c", 'a'+slots-1),
-				"use an earlier zone; a cidrBlock of /23 or larger holds a to f")
+			item.Fail(ruleZones, fmt.Sprintf("does not fit in this cidrBlock, which has room for zones a to %c", 'a'+slots-1),
+				"use an earlier zone; a cidrBlock of /23 or larger has room for a to f")
 		case target.Zones != nil && !slices.Contains(target.Zones, zone):
 			item.Fail(ruleZones, "is not a zone that AWS lists for this account", "use one of "+strings.Join(target.Zones, ", "))
 		default:
 			if possible != nil && !slices.Contains(possible, zone) {
-				item.Warn(ruleZones, "is not a zone that this version knows", "unless AWS has added it, use one of "+strings.Join(possible, ", "))
+				item.Warn(ruleZones, "is not a zone that this version of blueprint knows", "unless AWS has added it, use one of "+strings.Join(possible, ", "))
 			}
 			regionName = zoneRegion // Even with no region known, all zones must share one.
 		}

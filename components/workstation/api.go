@@ -17,7 +17,7 @@ import (
 	"github.com/secopslog/blueprint/components/kit"
 )
 
-var errGone = errors.New("the workstation no longer exists; refresh the stack, and the next deployment makes a new one")
+var errGone = errors.New("the workstation no longer exists; refresh the stack, and the next deployment creates a new one")
 
 // api makes the calls of openapi.yaml.
 type api struct {
@@ -73,7 +73,7 @@ func (a api) read(ctx context.Context, id string) (record, error) {
 	case err != nil:
 		return record{}, err
 	case string(found.ID) != id:
-		return record{}, a.fail(reply.request, "it described another workstation, "+a.quote(string(found.ID)))
+		return record{}, a.fail(reply.request, "it returned a different workstation, "+a.quote(string(found.ID)))
 	case found.Name == "" || found.Department == "":
 		return record{}, a.fail(reply.request, "its reply lacks name or dept")
 	default:
@@ -182,9 +182,9 @@ func (a api) faultIn(r reply, header http.Header) string {
 	case r.status == http.StatusUnauthorized || r.status == http.StatusForbidden:
 		return answered + a.excerpt(r) + "; " + a.tokenHint()
 	case r.status/100 == 3:
-		return answered + " to " + a.quote(header.Get("Location")) + ", which is not followed; configure the API's final address"
+		return answered + " to " + a.quote(header.Get("Location")) + ", and redirects are not followed; configure the API's final address"
 	case r.isPage:
-		return answered + " with a web page, not JSON; check the API's address, and any proxy before it"
+		return answered + " with a web page, not JSON; check the API's address, and any proxy in front of it"
 	case r.status/100 != 2:
 		return answered + a.excerpt(r)
 	case len(r.body) > largestReply:

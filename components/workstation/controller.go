@@ -65,7 +65,7 @@ func (c controller) Create(ctx context.Context, req infer.CreateRequest[Args]) (
 // The key is kept in state because none that could be derived tells a retry from a deliberate second order.
 const provisional = "unconfirmed:"
 
-var errUnconfirmed = errors.New("the workstation may have been made; the next deployment repeats the same order, and makes no second one")
+var errUnconfirmed = errors.New("the workstation may have been created; the next deployment retries the same request, and does not create a second one")
 
 // identify returns the API's id for a recorded workstation, or else the key that it was ordered with.
 func identify(recordedID string, state State) (id, key string) {
@@ -125,7 +125,7 @@ func (c controller) Update(ctx context.Context, req infer.UpdateRequest[Args, St
 		}
 		id = string(made.ID)
 		response.Output.ConfirmedID, response.Output.IPAddress = &id, made.Address
-		p.GetLogger(ctx).Warningf("the workstation's id is %s; the stack shows a provisional one until it is refreshed", kit.Quote(id))
+		p.GetLogger(ctx).Warningf("the workstation's id is %s; the stack shows a temporary id until it is refreshed", kit.Quote(id))
 	}
 	err = api.rename(ctx, id, req.Inputs.EmployeeName)
 	if key != "" && errors.Is(err, errGone) {

@@ -14,8 +14,8 @@ import (
 
 // Settings is the provider configuration that a Workstation reads.
 type Settings struct {
-	URL   string `pulumi:"workstationApiUrl,optional" doc:"The address of the workstation API. By default it is taken from SECOPSLOG_WORKSTATION_API_URL."`
-	Token string `pulumi:"workstationApiToken,optional" provider:"secret" doc:"The API's bearer token. By default it is taken from SECOPSLOG_WORKSTATION_API_TOKEN, but only for the address in SECOPSLOG_WORKSTATION_API_URL."`
+	URL   string `pulumi:"workstationApiUrl,optional" doc:"The URL of the workstation API. The default is the environment variable SECOPSLOG_WORKSTATION_API_URL."`
+	Token string `pulumi:"workstationApiToken,optional" provider:"secret" doc:"The API's bearer token. The default is the environment variable SECOPSLOG_WORKSTATION_API_TOKEN, which is sent only to the URL in SECOPSLOG_WORKSTATION_API_URL."`
 }
 
 const (
@@ -72,9 +72,9 @@ func addressFault(text string, hasToken bool) (fault, hint string) {
 	address, err := url.Parse(text)
 	switch {
 	case err != nil || address.Hostname() == "" || address.Scheme != "https" && address.Scheme != "http":
-		return "is not a web address", "write it like https://workstations.example.com"
+		return "is not an HTTP or HTTPS URL", "write it like https://workstations.example.com"
 	case address.User != nil || strings.ContainsAny(text, "?#"):
-		return "holds a user, a query or a fragment", "remove it, and give any token as " + kit.PackageName + ":" + tokenSetting
+		return "contains a user name, a query or a fragment", "remove it, and set any token in " + kit.PackageName + ":" + tokenSetting
 	case hasToken && address.Scheme == "http" && !isLoopback(address.Hostname()):
 		return "is plain HTTP, which would expose the token", "use https"
 	default:

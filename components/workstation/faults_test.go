@@ -204,7 +204,7 @@ func TestNoBadReplyPassesForADeletion(t *testing.T) {
 
 func TestBadRepliesToARead(t *testing.T) {
 	for want, body := range map[string]string{
-		`another workstation, "ws-2"`: `{"id": "ws-2", "name": "a", "dept": "b", "allocatedIp": "10.0.0.1"}`,
+		`a different workstation, "ws-2"`: `{"id": "ws-2", "name": "a", "dept": "b", "allocatedIp": "10.0.0.1"}`,
 		"lacks name or dept":          `{"id": "ws-1", "allocatedIp": "10.0.0.1"}`,
 		"a field of the wrong type":   `{"id": "ws-1", "name": [], "dept": "b", "allocatedIp": "10.0.0.1"}`,
 	} {
@@ -254,6 +254,6 @@ func TestCancellation(t *testing.T) {
 		c.cancelOnArrival(hang)
 		_, err := c.create()
 		require.ErrorContains(t, err, "canceled")
-		require.ErrorContains(t, err, "makes no second one")
+		require.ErrorContains(t, err, "does not create a second one")
 	})
 }

@@ -170,7 +170,7 @@ func TestInputsAreChecked(t *testing.T) {
 	for want, given := range map[string]property.Map{
 		"has 0 characters":         inputs("", "research"),
 		"is blank":                 inputs("Sam", " "),
-		"holds a line break":       inputs("Sam\n", "research"),
+		"contains a line break":    inputs("Sam\n", "research"),
 		"apiUrl is not an input":   inputs("Sam", "research").Set("apiUrl", property.New("x")),
 		"employeeName is required": texts("department", "research"),
 	} {

@@ -49,9 +49,9 @@ func TestAddresses(t *testing.T) {
 	}
 	for address, want := range map[string]string{
 		"":                             "has no address",
-		"api.invalid":                  "is not a web address",
-		"ftp://api.invalid":            "is not a web address",
-		"https://me:pw@api.invalid":    "holds a user",
+		"api.invalid":                  "is not an HTTP or HTTPS URL",
+		"ftp://api.invalid":            "is not an HTTP or HTTPS URL",
+		"https://me:pw@api.invalid":    "contains a user",
 		"https://api.invalid/?key=pw":  "a query",
 		"http://api.invalid":           "is plain HTTP",
 		"http://127.0.0.1.api.invalid": "is plain HTTP",
@@ -81,9 +81,9 @@ func TestRedirects(t *testing.T) {
 
 	c.Inject(answer(307, "", "Location", other.URL+"/workstations"))
 	_, err = c.create()
-	require.ErrorContains(t, err, "which is not followed")
+	require.ErrorContains(t, err, "redirects are not followed")
 	assert.Empty(t, other.TakeRequests())
 
 	c.Inject(answer(302, "", "Location", "/workstations/"+made.ID))
-	require.ErrorContains(t, c.delete(made.ID), "which is not followed", "it would arrive as a GET")
+	require.ErrorContains(t, c.delete(made.ID), "redirects are not followed", "it would arrive as a GET")
 }

@@ -17,14 +17,14 @@ var Contract []byte
 
 // Args are a Workstation's inputs.
 type Args struct {
-	EmployeeName string `pulumi:"employeeName" input:"min=1,max=256" doc:"Who uses the workstation. A new name is applied in place."`
-	Department   string `pulumi:"department" input:"min=1,max=256" doc:"The department that it belongs to. A new department replaces it."`
+	EmployeeName string `pulumi:"employeeName" input:"min=1,max=256" doc:"The name of the employee who uses the workstation. Changing it updates the workstation in place."`
+	Department   string `pulumi:"department" input:"min=1,max=256" doc:"The department that owns the workstation. Changing it replaces the workstation."`
 }
 
 // State is a workstation that exists.
 type State struct {
 	Args
-	IPAddress string `pulumi:"ipAddress" kind:"IP address" doc:"The address that it was given, without a prefix length."`
+	IPAddress string `pulumi:"ipAddress" kind:"IP address" doc:"The workstation's IP address, without a prefix length."`
 	// ConfirmedID is the API's id for a workstation that is still recorded under a provisional one.
 	ConfirmedID *string `pulumi:"__confirmedId,optional"`
 }
@@ -66,7 +66,7 @@ func check(in kit.Value, _ kit.Target) {
 		case known && strings.TrimSpace(text) == "":
 			value.Fail(kit.RuleInputValue, "is blank", "give a name")
 		case strings.ContainsFunc(text, unicode.IsControl):
-			value.Fail(kit.RuleInputValue, "holds a line break or another control character", "write it on one line")
+			value.Fail(kit.RuleInputValue, "contains a line break or another control character", "write it on one line")
 		}
 	}
 }

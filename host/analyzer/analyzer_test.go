@@ -264,5 +264,5 @@ func TestATeamsRulesAreServed(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, "no-roles", info.Policies[0].Name)
 	_, err = analyzer.New(policy.Options{Rules: []*policy.Rule{rule, rule}}, nil).GetAnalyzerInfo(t.Context(), nil)
-	require.ErrorContains(t, err, "a name of its own")
+	require.ErrorContains(t, err, "a unique name")
 }

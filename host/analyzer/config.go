@@ -47,13 +47,13 @@ func (s *server) GetPluginInfo(context.Context, *emptypb.Empty) (*pulumirpc.Plug
 func (s *server) GetAnalyzerInfo(context.Context, *emptypb.Empty) (*pulumirpc.AnalyzerInfo, error) {
 	info := &pulumirpc.AnalyzerInfo{
 		Name: s.name, Version: s.version, SupportsConfig: true,
-		Description: "Keeps resources inside the catalog's components, and checks their protections.",
+		Description: "Allows resources only inside the catalog's components, and checks their security settings.",
 	}
 	taken := map[string]bool{settingsKey: true, everyPolicy: true}
 	levels := defaultLevels(s.options.Rules)
 	for _, rule := range s.options.Rules {
 		if rule.Name == "" || taken[rule.Name] {
-			return nil, fmt.Errorf("a policy rule is named %q; each needs a name of its own", rule.Name)
+			return nil, fmt.Errorf("a policy rule is named %q; each needs a unique name", rule.Name)
 		}
 		taken[rule.Name] = true
 		if !rule.AuditOnly {
@@ -65,7 +65,7 @@ func (s *server) GetAnalyzerInfo(context.Context, *emptypb.Empty) (*pulumirpc.An
 	}
 	// Pulumi takes config only for a policy.
 	info.Policies = append(info.Policies, &pulumirpc.PolicyInfo{
-		Name: settingsKey, Description: "Holds requiredTags, allowedRegions, trustedAccounts, trustedRanges and waivers, as .blueprint.yaml does.",
+		Name: settingsKey, Description: "The requiredTags, allowedRegions, trustedAccounts, trustedRanges and waivers settings, in the same format as in .blueprint.yaml.",
 	})
 	return info, nil
 }

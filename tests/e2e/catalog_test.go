@@ -74,7 +74,7 @@ func TestATeamsCatalogUnderStockPulumi(t *testing.T) {
 	stock("preview", "--expect-no-changes").OK()
 
 	project.Edit("outputs:\n", inheritingVpc)
-	stock("preview").Fails().Says("is not a type of grant in this catalog")
+	stock("preview").Fails().Says("is not a grant type in this catalog")
 	project.Env["PATH"] = rig.Tool("") + ":" + os.Getenv("PATH")
 	project.Pulumi("plugin", "install", "resource", kit.PackageName, kit.Version, "--file", binary("pulumi-resource-acme")).OK()
 	stock("up", "--yes").OK()

@@ -56,7 +56,7 @@ outputs:
 
 	project.Edit(`version: "16"`, `version: "15"`)
 	assert.Empty(t, writesDuring(account, func() {
-		project.Blueprint("up", "--yes", "--allow-destroy", "db").Exits(1).Says("AWS cannot lower the version from 16 to 15")
+		project.Blueprint("up", "--yes", "--allow-destroy", "db").Exits(1).Says("AWS cannot downgrade the version from 16 to 15")
 	}))
 
 	project.Blueprint("config", "set", "--secret", "token", rig.Secret).OK()
@@ -68,7 +68,7 @@ outputs:
       passwordVersion: 2
       deletionProtection: false`)
 	project.Blueprint("preview").Exits(1).Says("--allow-harm db-instance")
-	up = project.Blueprint("up", "--yes", "--diff", "--allow-harm", "db-instance").OK().Says("Outage:", "it is down while its version is upgraded")
+	up = project.Blueprint("up", "--yes", "--diff", "--allow-harm", "db-instance").OK().Says("Outage:", "it is unavailable while its version is upgraded")
 	after := currentDatabase(t, account, project)
 	assert.Equal(t, before.DbiResourceId, after.DbiResourceId)
 	assert.Equal(t, []any{"postgres", "17.4", "db.t4g.small", int32(400), false, int32(7), false}, after.settings())

@@ -66,7 +66,7 @@ resources:
 	project.Blueprint("audit").OK()
 
 	project.Edit("cidrs: [198.51.100.0/24]", "prefixListId: "+createPrefixList(t, account, "0.0.0.0/0"))
-	project.Blueprint("preview").Fails().Says(`the prefix list of the rule "office" lets the internet in`)
+	project.Blueprint("preview").Fails().Says(`the prefix list of the rule "office" opens ports other than 80 and 443`)
 }
 
 func createPrefixList(t *testing.T, account *rig.Account, cidr string) (id string) {

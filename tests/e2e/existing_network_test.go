@@ -104,7 +104,7 @@ resources:
     properties: {vpcId: VPC, privateSubnetIds: [TRANSIT_a, PRIVATE_b], egress: other, gatewayEndpoints: [s3, dynamodb], interfaceEndpoints: [s3]}
 `))
 	project.Blueprint("preview").Fails().Says(filled("NAT, the default route of PRIVATE_b, is deleted"), "is not attached to",
-		filled("is not on the route table TRANSIT_TABLE"), "has no gateway endpoint for dynamodb", "has no interface endpoint for s3")
+		filled("is not associated with the route table TRANSIT_TABLE"), "has no gateway endpoint for dynamodb", "has no interface endpoint for s3")
 	project.Blueprint("destroy", "--yes", "--stack", "dev").OK()
 	after := account.Inventory()
 	for id := range before {

@@ -38,7 +38,7 @@ func TestImportedBucketsLoseNothing(t *testing.T) {
 		return project.Blueprint("import", "SecureBucket", name, buckets[name].name, "--yes").OK()
 	}
 	assert.Empty(t, writesDuring(account, func() {
-		imported("logs").Says("the delivery of access logs")
+		imported("logs").Says("access log delivery")
 		imported("shared").Says(partner, "plain HTTP", "ACLs will be disabled", "AllUsers", "versioning will be enabled", "the website", "uploaded")
 		imported("odd").Says("the replication rules", `"OnlyFromOurNetwork"`, `"scratch"`, "Bucket Keys")
 

@@ -77,7 +77,7 @@ func TestAKeyIsImportedAndLosesNothing(t *testing.T) {
 	project.Blueprint("up", "--stack", "dev", "--yes").OK()
 	own := idsOf(project.State("--stack", "dev"), keyType)["key-key"]
 	project.Blueprint("destroy", "--stack", "dev", "--yes").OK()
-	project.Blueprint("import", "EncryptionKey", "key", own, "--stack", "dev", "--yes").OK().Says("the alias alias/shop/dev/key", "which admits "+partner)
+	project.Blueprint("import", "EncryptionKey", "key", own, "--stack", "dev", "--yes").OK().Says("the alias alias/shop/dev/key", "which allows "+partner)
 	assert.Len(t, project.State("--stack", "dev").Resources, 6)
 
 	project.Blueprint("up", "--stack", "prod", "--yes").OK()

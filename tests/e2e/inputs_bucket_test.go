@@ -48,7 +48,7 @@ func TestBucketAndKeyInputs(t *testing.T) {
 	judgeKeyPolicy(account, out.Key)
 	assertEveryPolicyIsJudged(t, account, project)
 
-	project.Blueprint("preview", "--refresh", "--diff", "--expect-no-changes").OK().Says("services[0] of ledger acts for another account")
+	project.Blueprint("preview", "--refresh", "--diff", "--expect-no-changes").OK().Says("services[0] of ledger has a source in a different account")
 	assertSandboxDiffsAlike(t, project)
 	assertExportPlansNoChange(t, project)
 

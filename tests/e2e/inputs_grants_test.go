@@ -238,7 +238,7 @@ resources:
 	const ttl = "      ttl: {attribute: expiresAt}\n"
 	project.Edit("      keyTypes: {id: string}\n", ttl+"      globalIndexes: {byEmail: {partitionKey: email}}\n")
 	project.Edit("untaggedDays: 14", "untaggedDays: 7")
-	up().Exits(1).Says("time to live is in the past", "untagged images older than 7 days")
+	up().Exits(1).Says("TTL is in the past", "untagged images older than 7 days")
 	up("--allow-harm", "orders", "--allow-harm", "images").OK()
 	ttlIs("ENABLED")
 	assertLifecycle(t, account, "shop", `{"countNumber": 7}`)
@@ -247,7 +247,7 @@ resources:
 	up().Exits(1).Says("enabled: false")
 	project.Edit("# ttl", "ttl: {attribute: expiresAt, enabled: false}")
 	project.Edit("partitionKey: email", "partitionKey: login")
-	up().OK().Says("until it is built again: byEmail")
+	up().OK().Says("until it is rebuilt: byEmail")
 	ttlIs("DISABLED")
 	project.Edit("ttl: {attribute: expiresAt, enabled: false}", "# ttl")
 	requireSettled(t, project)

@@ -140,7 +140,7 @@ resources:
     type: secopslog:index:Vpc
     properties: {cidrBlock: 10.0.0.0/16}
 `
-	const falseAlarm = `no flow logs|does not empty`
+	const falseAlarm = `no flow logs|does not remove the rules`
 	for name, command := range map[string][]string{
 		"blueprint": {"up", "--yes"},
 		"pulumi":    {"up", "--yes", "--non-interactive", "--continue-on-error", "--stack", "dev", "--policy-pack", rig.Binary("pulumi-analyzer-secopslog")},

@@ -159,7 +159,7 @@ func TestWorkstationKeepsCustomTimeouts(t *testing.T) {
 	workstationUnderBothTools(t, workstationBlueprint, func(t *testing.T, _ *rig.Account, project *rig.Project, tool workstationTool) {
 		workstationHang(workstationAPI(t, project))
 		project.Edit("research}\n", "research}\n    options: {customTimeouts: {create: 3s}}\n")
-		tool.up().Fails().Says("deadline exceeded", "makes no second one")
+		tool.up().Fails().Says("deadline exceeded", "does not create a second one")
 	})
 }
 
@@ -175,7 +175,7 @@ func TestWorkstationIsCancelledByStockPulumi(t *testing.T) {
 		up.Signal(syscall.SIGINT)
 	case <-ended:
 	}
-	up.Wait().Fails().Says("context canceled", "makes no second one")
+	up.Wait().Fails().Says("context canceled", "does not create a second one")
 }
 
 func TestWorkstationSurvivesAProviderUpgrade(t *testing.T) {
