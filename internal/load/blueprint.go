@@ -116,6 +116,8 @@ type Tree struct {
 	Shown string
 	// Unsaved holds an editor's texts, by the paths that findings show. They are read in place of the files.
 	Unsaved map[string]string
+	// SkipPackageLocks spares the search of all the folders below a blueprint, which may be large.
+	SkipPackageLocks bool
 	// onDisk says that Shown is also where FS is.
 	onDisk bool
 }
@@ -151,7 +153,7 @@ func (t Tree) Load(dir string) (*Blueprint, error) {
 			return nil, err
 		}
 	}
-	if !b.Foreign() {
+	if !b.Foreign() && !t.SkipPackageLocks {
 		b.PackageLocks = t.packageLocks(dir, slices.DeleteFunc(entries, func(entry fs.DirEntry) bool {
 			return strings.HasPrefix(entry.Name(), "Pulumi.") && !entry.IsDir()
 		}))
@@ -170,10 +172,19 @@ func (t Tree) add(b *Blueprint, dir string, entry fs.DirEntry) (err error) {
 		var file *File
 		file, err = t.read(dir, entry)
 		b.Stacks = append(b.Stacks, Stack{stack, file})
-	case isStack, IsProjectFile(name), strings.EqualFold(name, "Main.yaml"), strings.EqualFold(name, "Main.json"):
+	case isStack, IsProjectFile(name), isMainFile(name):
 		b.Strays = append(b.Strays, name)
 	}
 	return err
+}
+
+func isMainFile(name string) bool {
+	return strings.EqualFold(name, "Main.yaml") || strings.EqualFold(name, "Main.json")
+}
+
+// MayRead reports whether a file of that name, in or below a blueprint's folder, can change what Load returns.
+func MayRead(name string) bool {
+	return path.Ext(name) == ".yaml" || strings.HasPrefix(name, "Pulumi.") || isMainFile(name)
 }
 
 func (t Tree) read(dir string, entry fs.DirEntry) (*File, error) {

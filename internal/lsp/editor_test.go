@@ -187,7 +187,10 @@ func (e *editor) settle() {
 		require.ErrorIs(e.t, err, jsonrpc2.ErrMethodNotFound)
 	}
 	roundTrip()
-	e.server.settle()
+	v := e.server.view()
+	require.NotNil(e.t, e.server.outcomes.await(e.t.Context(), func(o *outcome) bool {
+		return o.view == v && o.complete && o.survey.asked == v.surveys && o.comparisons.survey == o.survey
+	}))
 	roundTrip()
 }
 

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"io"
 	"runtime/debug"
-	"sync/atomic"
+	"sync"
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
@@ -38,8 +38,16 @@ type server struct {
 	client protocol.Client
 	// capabilities are the editor's.
 	capabilities protocol.ClientCapabilities
-	current      atomic.Pointer[view]
 
+	// Each of these has one goroutine that makes it from the others, and skips the values that it was too slow for.
+	views       latest[view]
+	surveys     latest[survey]
+	outcomes    latest[outcome]
+	comparisons latest[comparisons]
+
+	// running ends with the session, and background then waits for its goroutines.
+	running               context.Context
+	background            sync.WaitGroup
 	initialized, shutDown bool
 }
 
@@ -48,13 +56,23 @@ func Serve(ctx context.Context, options Options) error { return newServer(option
 
 func newServer(options Options) *server {
 	s := &server{Options: options, stream: newStream(options.In, options.Out)}
-	s.current.Store(&view{})
+	s.views.set(&view{})
+	s.surveys.set(&survey{})
+	s.outcomes.set(&outcome{view: &view{}, survey: &survey{}})
+	s.comparisons.set(&comparisons{})
 	return s
 }
 
 func (s *server) serve(ctx context.Context) error {
 	conn := jsonrpc2.NewConn(s.stream, jsonrpc2.WithCodec(codec{}))
 	s.client = protocol.ClientDispatcher(conn)
+	ctx, stop := context.WithCancel(ctx)
+	s.running = ctx
+	defer s.background.Wait()
+	defer stop()
+	s.background.Go(func() { s.watchDisk(ctx) })
+	s.background.Go(func() { s.check(ctx) })
+	s.background.Go(func() { s.compare(ctx) })
 	conn.Go(ctx, s.guard(protocol.ServerHandler(s, jsonrpc2.MethodNotFoundHandler)))
 	<-conn.Done()
 	if err := conn.Err(); err != nil || s.shutDown {
@@ -106,7 +124,7 @@ func (s *server) Initialize(_ context.Context, params *protocol.InitializeParams
 	if root := params.RootURI; len(folders) == 0 && root != nil { //nolint:staticcheck // some editors send nothing else
 		folders = []protocol.WorkspaceFolder{{URI: *root}}
 	}
-	s.update(s.view().withFolders(folders, nil))
+	s.update(s.view().withFolders(folders, nil), surveyAgain)
 	return &protocol.InitializeResult{
 		Capabilities: capabilities(),
 		ServerInfo:   protocol.ServerInfo{Name: "blueprint", Version: protocol.NewOptional(kit.Version)},
@@ -119,6 +137,7 @@ func (s *server) Shutdown(context.Context) error {
 }
 
 // view is the editor's state as of the last message.
-func (s *server) view() *view { return s.current.Load() }
-
-func (s *server) update(v *view) { s.current.Store(v) }
+func (s *server) view() *view {
+	v, _ := s.views.get()
+	return v
+}

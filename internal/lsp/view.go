@@ -22,6 +22,8 @@ type view struct {
 	// documents are the open files, the last edited first.
 	documents []*document
 	folders   []workspaceFolder
+	// serial counts the views, and surveys the times that the editor gave reason to look at the disk.
+	serial, surveys int
 }
 
 type workspaceFolder struct {
@@ -47,16 +49,16 @@ func (v *view) withFolders(added, removed []protocol.WorkspaceFolder) *view {
 			folders = append(folders, workspaceFolder{nameOf(f.URI.FsPath()), f.URI})
 		}
 	}
-	return &view{v.documents, folders}
+	return &view{documents: v.documents, folders: folders}
 }
 
 // with returns the view in which d is open, in place of any earlier text.
 func (v *view) with(d *document) *view {
-	return &view{append([]*document{d}, v.without(d.uri).documents...), v.folders}
+	return &view{documents: append([]*document{d}, v.without(d.uri).documents...), folders: v.folders}
 }
 
 func (v *view) without(closed uri.URI) *view {
-	return &view{slices.DeleteFunc(slices.Clone(v.documents), func(d *document) bool { return d.uri == closed }), v.folders}
+	return &view{documents: slices.DeleteFunc(slices.Clone(v.documents), func(d *document) bool { return d.uri == closed }), folders: v.folders}
 }
 
 // document returns an open file, or nil.
@@ -71,7 +73,7 @@ func (v *view) find(is func(*document) bool) *document {
 	return nil
 }
 
-// file returns the file with a load.File.Name, open or not. One that cannot be read is empty.
+// file returns the file with a load.File.Name, open or not.
 func (v *view) file(name string) *document {
 	target := nameOf(name)
 	if d := v.find(func(d *document) bool { return d.target == target }); d != nil {
@@ -81,16 +83,22 @@ func (v *view) file(name string) *document {
 	if i := slices.IndexFunc(v.folders, func(f workspaceFolder) bool { return within(name, f.name) }); i >= 0 {
 		d.uri = uri.File(filepath.Join(v.folders[i].uri.FsPath(), strings.TrimPrefix(name, v.folders[i].name)))
 	}
+	return d.withText(readText(name))
+}
+
+// readText reads a file from disk, as far as a check would. One that cannot be read is empty.
+func readText(name string) string {
 	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() { // a pipe would block
-		return d
+		return ""
 	}
-	if file, err := os.Open(name); err == nil {
-		defer file.Close()
-		saved, _ := io.ReadAll(io.LimitReader(file, load.MaxFileBytes))
-		text, _ := load.Decode(saved)
-		d.text = string(text)
+	file, err := os.Open(name)
+	if err != nil {
+		return ""
 	}
-	return d
+	defer file.Close()
+	saved, _ := io.ReadAll(io.LimitReader(file, load.MaxFileBytes+1))
+	text, _ := load.Decode(saved)
+	return string(text)
 }
 
 // location is a place as the editor knows it. For many places in a file, use file and rangeOf.
@@ -115,14 +123,20 @@ func (v *view) workspaceEdit(edits []finding.Edit) *protocol.WorkspaceEdit {
 	return &protocol.WorkspaceEdit{Changes: changes}
 }
 
-// load reads the Pulumi project in a folder.
+// load reads the Pulumi project in a folder, but for its PackageLocks.
 func (v *view) load(folder string) (*load.Blueprint, error) {
+	tree := v.tree(folder)
+	tree.SkipPackageLocks = true
+	return tree.Load(".")
+}
+
+func (v *view) tree(folder string) load.Tree {
 	tree := load.Folder(folder)
 	tree.Unsaved = map[string]string{}
 	for _, d := range slices.Backward(v.documents) {
 		tree.Unsaved[d.name], tree.Unsaved[d.target] = d.text, d.text
 	}
-	return tree.Load(".")
+	return tree
 }
 
 // blueprint returns the blueprint that d is the Pulumi.yaml or a stack file of, and d as it was parsed.
@@ -151,17 +165,42 @@ func isPulumiFile(name string) bool {
 
 func isSettingsFile(name string) bool { return path.Base(name) == repoconfig.FileName }
 
-// root returns the folder in which validate would run for a blueprint: that of its git repository, or else the
-// outermost workspace folder that holds it. A blueprint in neither is checked on its own, and search is false.
-func (v *view) root(folder string) (root string, search bool) {
-	if root = repoconfig.GitRoot(folder); root != "" {
-		return filepath.ToSlash(root), true
+// scope is what one run of validate would check.
+type scope struct {
+	root string
+	// git says that root is that of a git repository, and alone that the folders below it are left out.
+	git, alone bool
+}
+
+// scope gives a folder's git repository, or else the outermost workspace folder that holds it, or else itself alone.
+func (v *view) scope(folder string) scope {
+	if root := repoconfig.GitRoot(folder); root != "" {
+		return scope{root: filepath.ToSlash(root), git: true}
 	}
-	root = folder
+	s := scope{root: folder, alone: true}
 	for _, f := range v.folders {
-		if within(root, f.name) {
-			root, search = f.name, true
+		if within(s.root, f.name) {
+			s = scope{root: f.name}
 		}
 	}
-	return root, search
+	return s
 }
+
+// scopes lists those of the workspace folders and of the open files, some more than once.
+func (v *view) scopes() (scopes []scope) {
+	for _, d := range v.documents {
+		if isPulumiFile(d.name) || isSettingsFile(d.name) {
+			scopes = append(scopes, v.scope(d.folder()))
+		}
+	}
+	for _, f := range v.folders {
+		scopes = append(scopes, v.scope(f.name))
+	}
+	return scopes
+}
+
+func (s scope) holds(folder string) bool {
+	return folder == s.root || !s.alone && within(folder, s.root) && !load.InToolFolder(folder[len(s.root):])
+}
+
+func (s scope) settingsFile() string { return path.Join(s.root, repoconfig.FileName) }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
 
@@ -46,10 +47,7 @@ type Request struct {
 func Run(ctx context.Context, request Request) (*Plan, error) {
 	plan := &Plan{Catalog: request.Catalog, Verbose: request.Verbose}
 	plan.assumeRoutinely("Ids, generated names and addresses of new resources are made up.")
-	request.baseCatalog = request.Catalog
-	if entries := request.Catalog.Entries(); slices.ContainsFunc(entries, func(e *kit.Entry) bool { return !request.Catalog.Offers(e.Token) }) {
-		request.baseCatalog = kit.NewCatalog(entries...)
-	}
+	request.baseCatalog = offeringAll(request.Catalog)
 	program.Preload(request.Catalog)
 	pairs, err := plan.choose(ctx, request)
 	if err != nil {
@@ -69,6 +67,18 @@ func Run(ctx context.Context, request Request) (*Plan, error) {
 	}
 	plan.Findings = finding.Tidy(plan.Findings)
 	return plan, nil
+}
+
+// baseCatalogs keeps each one, since the schemas of every catalog are kept for good.
+var baseCatalogs sync.Map
+
+func offeringAll(catalog *kit.Catalog) *kit.Catalog {
+	entries := catalog.Entries()
+	if !slices.ContainsFunc(entries, func(e *kit.Entry) bool { return !catalog.Offers(e.Token) }) {
+		return catalog
+	}
+	all, _ := baseCatalogs.LoadOrStore(catalog, kit.NewCatalog(entries...))
+	return all.(*kit.Catalog)
 }
 
 func (p *Plan) assumeRoutinely(assumption string) {

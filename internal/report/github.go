@@ -20,7 +20,7 @@ func writeGitHub(w io.Writer, r Report) error {
 		if f.Line > 0 {
 			fmt.Fprintf(out, "line=%d,col=%d,endColumn=%d,", f.Line, f.Column, max(f.Column, f.EndColumn))
 		}
-		fmt.Fprintf(out, "title=%s::%s\n", property.Replace(Escape(f.Rule)), data.Replace(details(f)))
+		fmt.Fprintf(out, "title=%s::%s\n", property.Replace(Escape(f.Rule)), data.Replace(Details(f)))
 	}
 	if r.Summary != "" {
 		fmt.Fprintln(out, Escape(r.Summary))

@@ -47,10 +47,10 @@ func writeJUnit(w io.Writer, r Report) error {
 		}
 		testCase := junitCase{Name: Escape(name), Class: Escape(f.File), File: Escape(f.File), Line: f.Line}
 		if f.Severity == finding.Error || r.Strict {
-			testCase.Failure = &junitFailure{Message: Escape(f.Message), Type: f.Rule, Details: details(f)}
+			testCase.Failure = &junitFailure{Message: Escape(f.Message), Type: f.Rule, Details: Details(f)}
 			suite.Failures++
 		} else {
-			testCase.Output = details(f)
+			testCase.Output = Details(f)
 		}
 		suite.Cases = append(suite.Cases, testCase)
 	}

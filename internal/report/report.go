@@ -112,8 +112,8 @@ func reach(f finding.Finding) string {
 	return strings.Join(parts, ", ")
 }
 
-// details is a finding as a few plain lines, for formats with one text field.
-func details(f finding.Finding) string {
+// Details is a finding as a few plain lines, for formats with one text field.
+func Details(f finding.Finding) string {
 	lines := []string{Escape(f.Message)}
 	if reach := reach(f); reach != "" {
 		lines = append(lines, "In: "+Escape(reach))

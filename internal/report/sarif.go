@@ -24,7 +24,7 @@ func writeSARIF(w io.Writer, r Report) error {
 			run.Tool.Driver.AddRule(sarifRule(f.Rule, r.Rules))
 		}
 		result := sarif.NewRuleResult(f.Rule).WithRuleIndex(index).
-			WithLevel(string(f.Severity)).WithMessage(sarifMessage(details(f)))
+			WithLevel(string(f.Severity)).WithMessage(sarifMessage(Details(f)))
 		place := sarifLocation(f.Place)
 		if f.URN != "" {
 			place.AddLogicalLocation(sarif.NewLogicalLocation().WithFullyQualifiedName(f.URN))

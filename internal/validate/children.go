@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/eval"
@@ -61,8 +62,14 @@ type childrenKey struct {
 	region, outline string
 }
 
-// knownChildren holds a function that lists the children for each childrenKey. A repository has few distinct ones.
-var knownChildren sync.Map
+// knownChildren holds a function that lists the children for each childrenKey. A repository has few distinct ones,
+// but typing in an editor makes ever more, so it is emptied now and then.
+var (
+	knownChildren sync.Map
+	childrenKeys  atomic.Int64
+)
+
+const mostChildrenKeys = 500
 
 func (e *stackCheck) childrenOf(r *resource) []sandbox.Child {
 	if r.children == nil {
@@ -70,9 +77,12 @@ func (e *stackCheck) childrenOf(r *resource) []sandbox.Child {
 		if outline, known := r.Type.Inputs().Outline(r.known); known && r.Type.Class == schema.Component && !r.known.IsComputed() {
 			encoded, _ := json.Marshal(outline) // it is plain data
 			key := childrenKey{r.target.Catalog, r.Type.Entry, r.target.Region, string(encoded)}
-			list, _ := knownChildren.LoadOrStore(key, sync.OnceValue(func() []sandbox.Child {
+			list, seen := knownChildren.LoadOrStore(key, sync.OnceValue(func() []sandbox.Child {
 				return sandbox.Children(context.Background(), key.catalog, key.entry, key.region, outline)
 			}))
+			if !seen && childrenKeys.Add(1)%mostChildrenKeys == 0 {
+				knownChildren.Clear()
+			}
 			r.children = list.(func() []sandbox.Child)
 		}
 	}

@@ -21,11 +21,8 @@ func checkCycles(references []referencedStack) (findings []finding.Finding) {
 	var stacks []string
 	links := map[string][]link{}
 	for _, r := range references {
-		project, stack := r.at.Project, r.parts[len(r.parts)-1]
-		from := project + "/" + r.at.Stacks[0]
-		if len(r.parts) == 3 {
-			project = r.parts[1]
-		}
+		project, stack := r.project(), r.parts[len(r.parts)-1]
+		from := r.at.Project + "/" + r.at.Stacks[0]
 		if project != "" && stack != "" {
 			stacks, links[from] = append(stacks, from), append(links[from], link{r.claim, from, project + "/" + stack})
 		}

@@ -21,6 +21,7 @@ type project struct {
 	stacks  []stackExports
 	// anyStack says that there may be stacks beyond these.
 	anyStack bool
+	merged   bool
 }
 
 type projects map[string]*project
@@ -30,6 +31,10 @@ func (all projects) add(name string, p *project) {
 	if earlier == nil {
 		all[name] = p
 		return
+	}
+	if !earlier.merged { // a blueprint's own may be used again
+		earlier = &project{maps.Clone(earlier.outputs), slices.Clone(earlier.stacks), earlier.anyStack, true}
+		all[name] = earlier
 	}
 	if earlier.outputs == nil || p.outputs == nil {
 		earlier.outputs = nil

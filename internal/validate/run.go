@@ -10,6 +10,7 @@ import (
 
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/finding"
+	"github.com/secopslog/blueprint/internal/load"
 	"github.com/secopslog/blueprint/internal/repoconfig"
 	"github.com/secopslog/blueprint/internal/report"
 	"github.com/secopslog/blueprint/internal/schema"
@@ -33,43 +34,67 @@ type Summary struct {
 	Blueprints int
 }
 
+// Checked is all that Conclude needs of one blueprint. It never changes, so it serves until that blueprint does.
+type Checked struct {
+	result
+	// Files is empty for a Pulumi project in another language.
+	Files []string
+}
+
+// Name is the project's.
+func (c *Checked) Name() string { return c.name }
+
+// Reads lists the projects that its StackReferences name, some more than once. One that is not known offline is "".
+func (c *Checked) Reads() (projects []string) {
+	for _, r := range c.facts.references {
+		projects = append(projects, r.project())
+	}
+	return projects
+}
+
 // Check validates on all cores. Pulumi projects in other languages are passed over.
 func (run Run) Check() (Summary, error) {
-	// Little stays alive from one blueprint to the next, so the collector would run all the
-	// time. Counting this as live spaces its runs out; untouched, it takes no memory itself.
-	ballast := make([]byte, min(len(run.Blueprints), 128)<<18)
-	defer runtime.KeepAlive(ballast)
-	results := make([]result, len(run.Blueprints))
-	files := make([][]string, len(run.Blueprints))
+	all := make([]*Checked, len(run.Blueprints))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, open := range run.Blueprints {
 		group.Go(func() error {
 			b, err := open()
-			if err != nil {
-				return err
+			if err == nil {
+				all[i] = run.CheckOne(b)
 			}
-			if b.Foreign() { // A StackReference may still name it.
-				results[i] = result{name: b.Name(), project: project{anyStack: true}}
-				return nil
-			}
-			results[i], _ = check(run.Catalog, b, workspace.StackNames(b, ""), run.Settings)
-			files[i] = []string{b.Project.Name}
-			for _, stack := range b.Stacks {
-				files[i] = append(files[i], stack.File.Name)
-			}
-			return nil
+			return err
 		})
 	}
 	if err := group.Wait(); err != nil {
 		return Summary{}, err
 	}
-	summary := Summary{Files: slices.Concat(files...)}
-	stackless := map[string]bool{}
-	for _, checked := range files {
-		if len(checked) > 0 {
+	return run.Conclude(all), nil
+}
+
+// CheckOne applies the rules that need no other blueprint, and no waiver.
+func (run Run) CheckOne(b *load.Blueprint) *Checked {
+	if b.Foreign() { // A StackReference may still name it.
+		return &Checked{result: result{name: b.Name(), project: project{anyStack: true}}}
+	}
+	c := &Checked{Files: []string{b.Project.Name}}
+	c.result, _ = check(run.Catalog, b, workspace.StackNames(b, ""), run.Settings)
+	for _, stack := range b.Stacks {
+		c.Files = append(c.Files, stack.File.Name)
+	}
+	return c
+}
+
+// Conclude applies the rules across blueprints, and the waivers.
+func (run Run) Conclude(all []*Checked) (summary Summary) {
+	results, stackless := make([]*result, len(all)), map[string]bool{}
+	for i, c := range all {
+		results[i], summary.Files = &c.result, append(summary.Files, c.Files...)
+		if len(c.Files) > 0 {
 			summary.Blueprints++
-			stackless[checked[0]] = len(checked) == 1
+		}
+		if len(c.Files) == 1 {
+			stackless[c.Files[0]] = true
 		}
 	}
 	summary.Findings = run.conclude(results)
@@ -78,13 +103,13 @@ func (run Run) Check() (Summary, error) {
 			summary.Findings[i].Stacks = nil // nobody asked for the default stack
 		}
 	}
-	return summary, nil
+	return summary
 }
 
-func (run Run) conclude(results []result) []finding.Finding {
+func (run Run) conclude(results []*result) []finding.Finding {
 	findings := slices.Clone(run.Settings.Findings)
 	var all facts
-	others := projects{}
+	others := make(projects, len(results))
 	for _, r := range results {
 		findings = append(findings, r.findings...)
 		all.merge(r.facts)

@@ -21,6 +21,13 @@ type referencedStack struct {
 	parts []string
 }
 
+func (r referencedStack) project() string {
+	if len(r.parts) == 3 {
+		return r.parts[1]
+	}
+	return r.at.Project
+}
+
 func (e *stackCheck) checkStackName(r *resource) {
 	const mostParts, form = 3, "write ORGANIZATION/PROJECT/STACK; without Pulumi Cloud, the organization is " + diyOrganization
 	name := e.StackName(r.Resource)
@@ -65,10 +72,7 @@ func (all projects) checkReferences(references []referencedStack) (findings []fi
 	}
 	for _, r := range references {
 		own, parts := r.at.Project, r.parts
-		project, stack := own, parts[len(parts)-1]
-		if len(parts) == 3 {
-			project = parts[1]
-		}
+		project, stack := r.project(), parts[len(parts)-1]
 		warn := func(hint, format string, args ...any) {
 			findings = append(findings, r.finding(ruleUnknownStack, hint, format, args...))
 		}

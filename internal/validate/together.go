@@ -11,9 +11,10 @@ import (
 
 // Together validates one stack of each of several blueprints, with the rules that span them.
 func Together(catalog *kit.Catalog, blueprints []*load.Blueprint, stack string, rules repoconfig.Settings) []finding.Finding {
-	results := make([]result, len(blueprints))
+	results := make([]*result, len(blueprints))
 	for i, b := range blueprints {
-		results[i], _ = check(catalog, b, []string{stack}, rules)
+		r, _ := check(catalog, b, []string{stack}, rules)
+		results[i] = &r
 	}
 	run := Run{Catalog: catalog}
 	run.Settings = rules

@@ -49,6 +49,12 @@ func OpenCommit(ctx context.Context, root, ref string) (*Commit, error) {
 	return c, nil
 }
 
+// Head returns the ID of the commit that is checked out at root, or "" if there is none, or no git.
+func Head(ctx context.Context, root string) string {
+	id, _ := (&Commit{root: root}).git(ctx, "", "rev-parse", "--verify", "--quiet", "HEAD")
+	return strings.TrimSpace(string(id))
+}
+
 func (c *Commit) index(listing string) {
 	const symlink, submodule = "120000", "160000"
 	for entry := range strings.SplitSeq(strings.TrimSuffix(listing, "\x00"), "\x00") {
