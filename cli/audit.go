@@ -27,11 +27,12 @@ func newAuditCommand() *cobra.Command {
 	var flags auditFlags
 	cmd := &cobra.Command{
 		Use:   "audit [DIR]",
-		Short: "Check a stack's state for what is off the paved road",
-		Long: `Check a stack's state by the policies, and show what is off the paved road.
+		Short: "Check a stack's state against the policies",
+		Long: `Check a stack's state against the policies, and show which of its resources
+do not come from the catalog's components.
 
-The state is the stack's own, or an export or checkpoint from a program in any
-language. A file needs no passphrase and no cloud credentials.`,
+With --state, check an export or checkpoint from a Pulumi program in any
+language. That needs no passphrase and no cloud credentials.`,
 		Example: `  blueprint audit --stack prod
   pulumi stack export | blueprint audit --state -
   blueprint audit --state state.json --format sarif`,
@@ -40,7 +41,7 @@ language. A file needs no passphrase and no cloud credentials.`,
 	}
 	flags.stackFlags.register(cmd)
 	flags.reportFlags.register(cmd)
-	cmd.Flags().StringVar(&flags.state, "state", "", "audit this exported `FILE`, or - for standard input")
+	cmd.Flags().StringVar(&flags.state, "state", "", "audit the exported state in `FILE` (- for stdin)")
 	return cmd
 }
 
@@ -77,7 +78,7 @@ func (f *auditFlags) read(cmd *cobra.Command, dir string) (*export.State, string
 	}
 	switch {
 	case f.stack != "" || f.sandbox:
-		return nil, "", errors.New("--state names the state to audit, so leave out --stack and --sandbox")
+		return nil, "", errors.New("--state cannot be combined with --stack or --sandbox")
 	case f.state == "":
 		return nil, "", errors.New("--state needs a file, or - for standard input")
 	}

@@ -73,7 +73,7 @@ func newConfigSetCommand() *cobra.Command {
 			}
 			warning, err := config.Set(cmd.Context(), key, value, secret)
 			if err == nil && warning != "" {
-				fmt.Fprintln(cmd.ErrOrStderr(), "warning:", report.Escape(warning))
+				report.Printf(cmd.ErrOrStderr(), "warning: %s\n", report.Escape(warning))
 			}
 			return asRefusal(err)
 		},

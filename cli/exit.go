@@ -28,7 +28,7 @@ func exitStatus(err error, stderr io.Writer) int {
 	}
 	// An error may quote a blueprint, whose text must not reach a terminal or a CI runner as a command.
 	for line := range strings.SplitSeq("error: "+err.Error(), "\n") {
-		fmt.Fprintln(stderr, report.EscapeLine(strings.ReplaceAll(line, "\t", "  ")))
+		report.Printf(stderr, "%s\n", report.EscapeLine(strings.ReplaceAll(line, "\t", "  ")))
 	}
 	if errors.As(err, new(refusal)) {
 		return 1

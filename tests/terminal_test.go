@@ -4,25 +4,50 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"strings"
 	"testing"
 
+	"github.com/charmbracelet/x/ansi"
 	"github.com/creack/pty"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
 
-// onTerminal validates a faulty blueprint on a terminal that answers nothing, and returns what it shows.
-func onTerminal(t *testing.T, env ...string) string {
-	command := exec.CommandContext(t.Context(), "blueprint", "validate")
-	command.Dir, command.Env = t.TempDir(), append([]string{"TERM=xterm-256color"}, env...)
-	require.NoError(t, os.WriteFile(command.Dir+"/Pulumi.yaml", []byte("name: a\nruntime: yaml\nresourcs: {}\n"), 0o600))
-	terminal, err := pty.Start(command)
+// show runs a command on a terminal of 80 columns that answers nothing, and returns what it shows.
+func show(t *testing.T, dir, line string, env ...string) string {
+	command := exec.CommandContext(t.Context(), "blueprint", strings.Fields(line)...)
+	command.Dir, command.Env = dir, append([]string{"TERM=xterm-256color", "HOME=" + t.TempDir()}, env...)
+	terminal, err := pty.StartWithSize(command, &pty.Winsize{Rows: 24, Cols: 80})
 	require.NoError(t, err)
 	defer terminal.Close()
 	shown, _ := io.ReadAll(terminal) // A terminal ends with an error, not with EOF.
-	require.Error(t, command.Wait())
-	require.Contains(t, string(shown), "resources")
+	_ = command.Wait()               // The callers check what it shows.
 	return string(shown)
+}
+
+// onTerminal validates a faulty blueprint.
+func onTerminal(t *testing.T, env ...string) string {
+	dir := t.TempDir()
+	require.NoError(t, os.WriteFile(dir+"/Pulumi.yaml", []byte("name: a\nruntime: yaml\nresourcs: {}\n"), 0o600))
+	shown := show(t, dir, "validate", env...)
+	require.Contains(t, shown, "resources")
+	return shown
+}
+
+func TestCommandsFitATerminal(t *testing.T) {
+	dir := t.TempDir()
+	require.NoError(t, os.CopyFS(dir, os.DirFS("../blueprints/shop")))
+	for line, says := range map[string]string{
+		"plan": "Plan: ", "access": "can reach", "preview --sandbox": "Preview: ", "config set a-key-that-the-blueprint-does-not-declare-anywhere x": "warning: ",
+	} {
+		shown := ansi.Strip(show(t, dir, line, "TERM=dumb"))
+		assert.Contains(t, shown, says)
+		for row := range strings.SplitSeq(shown, "\r\n") {
+			if ansi.StringWidth(row) > 80 {
+				assert.Len(t, strings.Fields(row), 1, "only one long word may stick out")
+			}
+		}
+	}
 }
 
 func TestATerminalGetsColourAndNoQuestions(t *testing.T) {

@@ -66,6 +66,8 @@ type Entry struct {
 	Owner string `json:"resource"`
 	// parties are the blueprint's resources behind Who and What.
 	parties [2]string
+	// withOwner says that Owner is created or deleted in the same run.
+	withOwner bool
 }
 
 // Involves reports whether one of the names that Owners gives is on either end of the entry, or declares it.
@@ -147,7 +149,7 @@ func Compare(changes []resource.Change, options Options) Change {
 		}
 	}
 	gained, lost = pairExemptions(gained, lost)
-	return Change{Gained: after.summarize(gained), Lost: before.summarize(lost)}
+	return Change{Gained: after.summarize(gained, before), Lost: before.summarize(lost, after)}
 }
 
 // fact is one action of one entry, the unit by which policies are compared.
@@ -253,7 +255,7 @@ func (s *side) without(other *side) []fact {
 }
 
 // summarize makes one entry of the facts that have a subject in common.
-func (s *side) summarize(facts []fact) []Entry {
+func (s *side) summarize(facts []fact, other *side) []Entry {
 	all, changed := actionsOf(s.facts), actionsOf(facts)
 	origins := map[subject]origin{}
 	for _, f := range facts {
@@ -271,7 +273,7 @@ func (s *side) summarize(facts []fact) []Entry {
 			actions = s.levels(actions, all[f.subject])
 		}
 		entry := Entry{f.Kind, f.Who, f.What, actions, f.When, f.Outsider, f.Account, f.Range, f.Secret, f.URN, f.Owner,
-			[2]string{s.ownerOf[f.Who], s.ownerOf[f.What]}}
+			[2]string{s.ownerOf[f.Who], s.ownerOf[f.What]}, !other.owners[f.Owner]}
 		if f.Secret {
 			entry.Who, entry.What, entry.When = "[secret]", f.Owner, ""
 		}

@@ -150,7 +150,7 @@ func TestListsAccessThatIsNoPolicyDocument(t *testing.T) {
 		}, more...)
 	}
 	assert.Equal(t, []string{
-		"anyone can use data-1: the ACL public-read [public]", "app is no longer denied on all that is outside its permissions boundary: limit",
+		"anyone can use data-1: the ACL public-read [public]", "app is no longer denied on everything outside its permissions boundary: limit",
 	}, sentences(compare(stack("{permissionsBoundary: limit}", "private"), stack("{}", "public-read")).Gained, true))
 
 	grant := made("aws:kms/grant:Grant", "grant", "g", "", kittest.YAML(`{keyId: k-1, granteePrincipal: "arn:aws:iam::222222222222:root", operations: [Decrypt],
@@ -206,7 +206,7 @@ func TestJoiningAGroupGivesItsAccess(t *testing.T) {
 			made("aws:ecs/service:Service", "api", "api-1", "", kittest.YAML(`{networkConfiguration: {securityGroups: [`+groups+`]}}`)),
 		}
 	}
-	assert.Equal(t, []string{"api can reach all that its security group sg-9 may reach: as a member", "api can reach db: tcp 5432"},
+	assert.Equal(t, []string{"api can reach everything that its security group sg-9 may reach: as a member", "api can reach db: tcp 5432"},
 		sentences(compare(stack(""), stack("sg-2, sg-9")).Gained, true))
 }
 

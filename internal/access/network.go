@@ -38,7 +38,7 @@ func (s *side) readTraffic(parts []part) {
 		}
 		for _, id := range s.groupsOf(p) {
 			if group, known := s.byID[id]; !known {
-				s.add(p, fact{subject: subject{Kind: Traffic, Who: s.of(p.change), What: "all that its security group " + s.name(id) + " may reach"}, action: "as a member"})
+				s.add(p, fact{subject: subject{Kind: Traffic, Who: s.of(p.change), What: "everything that its security group " + s.name(id) + " may reach"}, action: "as a member"})
 			} else {
 				members[id], named[id] = append(members[id], p), named[id] || s.owner(group.change) == s.owner(p.change)
 			}

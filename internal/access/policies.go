@@ -13,6 +13,8 @@ import (
 	"github.com/secopslog/blueprint/components/kit"
 )
 
+const servicePrefix = "the service "
+
 // holders are the inputs that say whose identity policy a resource is.
 var holders = []string{"role", "roles", "user", "users", "group", "groups"}
 
@@ -29,9 +31,9 @@ func (s *side) readPolicies(p part) {
 		case v.IsComputed() && named:
 			s.notKnownYet(p, "its "+key)
 		case v.IsString() && (key == "policyArn" || key == "managedPolicyArns"):
-			s.readManaged(p, Permission, "all that its managed policy allows", v)
+			s.readManaged(p, Permission, "everything that its managed policy allows", v)
 		case v.IsString() && key == "permissionsBoundary" && v.AsString() != "":
-			s.readManaged(p, Denial, "all that is outside its permissions boundary", v)
+			s.readManaged(p, Denial, "everything outside its permissions boundary", v)
 		case v.IsString():
 			s.readDocument(p, key, named, v)
 		default:
@@ -220,7 +222,7 @@ func (s *side) party(class, principal string, when condition) (f fact) {
 			f.Who = provider
 		}
 	case class == "Service":
-		if f.Who, f.Account = "the service "+principal, s.foreign(when.account); when.account == "" && kit.HasStandIn(when.text) {
+		if f.Who, f.Account = servicePrefix+principal, s.foreign(when.account); when.account == "" && kit.HasStandIn(when.text) {
 			f.Outsider = NotKnown
 		}
 	case strings.Contains(principal, "*") && when.account != "":

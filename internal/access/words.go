@@ -2,7 +2,6 @@ package access
 
 import (
 	"cmp"
-	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -57,6 +56,8 @@ func (e Entry) Sentence(gained bool, quote func(string) string) string {
 	who, what, how := quote(e.Who), quote(e.What), ": "+quote(strings.Join(e.Access, ", "))
 	var text string
 	switch e.Kind {
+	case counted:
+		text = e.Who + " internal access rules of " + what + " (--verbose lists them)"
 	case NotUnderstood:
 		text = "in " + what + ", " + quote(strings.Join(e.Access, "; "))
 	case Permission:
@@ -87,5 +88,5 @@ func (e Entry) Write(w io.Writer, style report.Style, gained bool, prefix, suffi
 		mark = style.Paint(report.Yellow, "["+strings.ToUpper(string(e.Outsider))+"]") + " "
 	}
 	short := func(text string) string { return report.Escape(strings.ReplaceAll(" "+text, " "+prefix, " ")[1:]) }
-	fmt.Fprintf(w, "  %s %s%s%s\n", symbol, mark, e.Sentence(gained, short), report.Escape(suffix))
+	report.Printf(w, "  %s %s%s%s\n", symbol, mark, e.Sentence(gained, short), report.Escape(suffix))
 }

@@ -96,7 +96,7 @@ func (a *Audit) Summary() string {
 	if a.Share.Total == 0 {
 		return fmt.Sprintf("The stack manages no resources: %s.", report.Tally(a.Findings))
 	}
-	// Rounding down keeps 100% for a stack that has nothing off the road.
-	return fmt.Sprintf("%d of %s (%d%%) came through the catalog: %s.",
+	// Rounding down keeps 100% for a stack whose resources are all from the catalog.
+	return fmt.Sprintf("%d of %s (%d%%) come from catalog components: %s.",
 		a.Share.Paved, report.Plural(a.Share.Total, "resource"), 100*a.Share.Paved/a.Share.Total, report.Tally(a.Findings))
 }

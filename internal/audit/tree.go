@@ -33,7 +33,7 @@ type treeWriter struct {
 	findings map[string][]*finding.Finding
 }
 
-// WriteTree prints every resource below its parent, and marks what is off the road.
+// WriteTree prints every resource below its parent, and marks those that are not from the catalog.
 func (a *Audit) WriteTree(w io.Writer) error {
 	if len(a.stack.Nodes) == 0 {
 		return nil
@@ -91,13 +91,13 @@ func (out treeWriter) verdict(n *policy.Node) (mark, note string) {
 		}
 	}
 	if out.audit.counts(n) && !isPaved(n) {
-		notes = slices.Insert(notes, 0, "off the road")
+		notes = slices.Insert(notes, 0, "not from the catalog")
 	}
 	switch {
 	case notes != nil:
 		return out.Paint(colour, mark), "  " + out.Paint(colour, "["+strings.Join(slices.Compact(notes), ", ")+"]")
 	case n.ContextOnly && !n.IsBuiltIn():
-		return " ", "  (only read)"
+		return " ", "  (read, not managed)"
 	default:
 		return " ", ""
 	}

@@ -116,7 +116,7 @@ func (r *Run) pauseProgress() (resume func()) {
 	return func() {}
 }
 
-func (r *Run) printf(format string, args ...any) { fmt.Fprintf(r.Out, format, args...) }
+func (r *Run) printf(format string, args ...any) { report.Printf(r.Out, format, args...) }
 
 // begin makes the checks that need no backend.
 func (r *Run) begin(operation engine.Operation) error {
@@ -259,7 +259,7 @@ func (r *Run) review(preview *engine.Preview) (err error) {
 	r.Consent.Each(func(flag, name string) { err = cmp.Or(err, verdict.CheckName(flag, name)) })
 	// The run that this one repeats may have deleted the resource before it stopped.
 	if err != nil && !verdict.Refused() {
-		fmt.Fprintln(r.Err, "warning:", report.Escape(err.Error()))
+		report.Printf(r.Err, "warning: %s\n", report.Escape(err.Error()))
 		err = nil
 	}
 	if r.showVerdict(verdict); verdict.Refused() {
@@ -274,9 +274,9 @@ func (r *Run) showVerdict(verdict guard.Verdict) {
 		guard.WriteLosses(r.Out, held)
 		verdict.Losses = slices.DeleteFunc(slices.Clone(verdict.Losses), func(loss guard.Loss) bool { return loss.Allowed && !loss.OfOutputs() })
 	}
-	var text strings.Builder
-	if verdict.Write(&text); text.Len() > 0 {
-		r.printf("\n%s", text.String())
+	if len(verdict.Losses)+len(verdict.Conflicts)+len(verdict.Outages) > 0 {
+		r.printf("\n")
+		verdict.Write(r.Out)
 	}
 }
 
@@ -359,7 +359,7 @@ func (r *Run) showEnding(ctx context.Context, ended ending) error {
 		return r.explainStop(ctx, ended.Result, ended.err, ended.finished)
 	}
 	if ended.staleGroups != nil {
-		fmt.Fprintf(r.Err, "warning: the state still lists a removed security group rule; refresh before an audit: %s\n", report.Escape(ended.staleGroups.Error()))
+		report.Printf(r.Err, "warning: the state still lists a removed security group rule; refresh before an audit: %s\n", report.Escape(ended.staleGroups.Error()))
 	}
 	if _, outputs := ended.Outputs(); outputs.Len() > 0 && r.operation == engine.Up {
 		r.printf("Outputs:\n")

@@ -15,6 +15,7 @@ import (
 	"github.com/secopslog/blueprint/internal/engine"
 	"github.com/secopslog/blueprint/internal/finding"
 	"github.com/secopslog/blueprint/internal/guard"
+	"github.com/secopslog/blueprint/internal/plan"
 	"github.com/secopslog/blueprint/internal/report"
 	"github.com/secopslog/blueprint/internal/resource"
 )
@@ -44,15 +45,9 @@ func (r *Run) Document() Document { return Document{command: r} }
 // Document follows the command's end.
 func (e *Environment) Document() Document { return Document{e.Command, e.members} }
 
-type location struct {
-	Dir     string `json:"blueprint"`
-	Project string `json:"project"`
-	Stack   string `json:"stack"`
-}
-
 // record is what a run keeps of one stack for the Document. It holds no secret.
 type record struct {
-	location
+	plan.Location
 	Result Result `json:"result"`
 	Error  string `json:"error,omitempty"`
 	guard.Summary
@@ -162,8 +157,8 @@ func (r *Run) noteEnding(ctx context.Context, ended ending, steps []resource.Ste
 	r.record.Remains = ended.remains
 }
 
-func (r *Run) location() location {
-	return location{filepath.ToSlash(filepath.Clean(r.Program.Dir)), r.Blueprint.Name(), r.Program.Stack}
+func (r *Run) location() plan.Location {
+	return plan.Location{Dir: filepath.ToSlash(filepath.Clean(r.Program.Dir)), Project: r.Blueprint.Name(), Stack: r.Program.Stack}
 }
 
 func resultOf(ctx context.Context, err error) Result {
@@ -197,7 +192,7 @@ func (d Document) Write(ctx context.Context, w io.Writer, command string, sandbo
 	changes, stacks := []jsonChange{}, []record{}
 	for _, m := range members {
 		stack := m.record.complete()
-		stack.location, stack.Result, stack.Error = m.location(), resultOf(ctx, m.err), cmp.Or(messageOf(m.err), m.skipped)
+		stack.Location, stack.Result, stack.Error = m.location(), resultOf(ctx, m.err), cmp.Or(messageOf(m.err), m.skipped)
 		// It has done its part once it is applied, or in a preview once it is previewed.
 		if m.err == nil && err != nil && !stack.applied && (!m.previewOnly || stack.changes == nil) {
 			stack.Result = Skipped

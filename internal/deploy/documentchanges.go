@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/secopslog/blueprint/internal/display"
+	"github.com/secopslog/blueprint/internal/plan"
 	"github.com/secopslog/blueprint/internal/resource"
 )
 
@@ -19,15 +20,9 @@ const (
 	done       status = "done"
 )
 
-// jsonChange has the fields of a change in plan's JSON that a deployment knows too.
+// jsonChange adds what only a deployment knows to a change as in plan's JSON.
 type jsonChange struct {
-	URN     string      `json:"urn"`
-	Type    string      `json:"type"`
-	Name    string      `json:"name"`
-	Op      resource.Op `json:"op"`
-	Reasons []string    `json:"reasons"`
-	location
-	Owner       string           `json:"resource"`
+	plan.Change
 	Status      status           `json:"status"`
 	OldURN      string           `json:"oldUrn,omitempty"`
 	Retained    bool             `json:"retained,omitempty"`
@@ -72,8 +67,10 @@ func (r *Run) listChanges(changes []resource.Change, reached status) []jsonChang
 
 func (r *Run) describeChange(change resource.Change, owner string, reached status) jsonChange {
 	described := jsonChange{
-		URN: change.URN, Type: change.Type, Name: change.Name, Op: change.Op, Reasons: orEmpty(change.Reasons), location: r.location(),
-		Owner: owner, Status: reached, Retained: change.Retains(), Options: change.Options(), Differences: []jsonDifference{},
+		Change: plan.Change{
+			URN: change.URN, Type: change.Type, Name: change.Name, Op: change.Op, Reasons: orEmpty(change.Reasons), Location: r.location(), Owner: owner,
+		},
+		Status: reached, Retained: change.Retains(), Options: change.Options(), Differences: []jsonDifference{},
 		key: keyOf(change, change.Op == resource.Drift || change.Op == resource.Forget),
 	}
 	if change.Renames() {

@@ -3,7 +3,6 @@ package deploy
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/secopslog/blueprint/internal/display"
@@ -114,7 +113,7 @@ func (e *Environment) concludePreviews(all []resource.Change, misnamed error) er
 	if misnamed != nil && errors.Is(failure, ErrRefused) {
 		return misnamed
 	} else if misnamed != nil { // The run that this one repeats may have deleted the resource before it stopped.
-		fmt.Fprintln(c.Err, "warning:", report.Escape(misnamed.Error()))
+		report.Printf(c.Err, "warning: %s\n", report.Escape(misnamed.Error()))
 	}
 	if failure != nil && !e.members[0].previewOnly {
 		c.printf("\nNo stack was changed.\n")

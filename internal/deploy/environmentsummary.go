@@ -29,7 +29,7 @@ func (e *Environment) showSummary() {
 	}
 	_ = table.Flush() // it writes to memory
 	for line := range strings.Lines(text.String()) {
-		e.Command.printf("%s\n", report.EscapeLine(strings.TrimRight(line, " \n")))
+		fmt.Fprintln(e.Command.Out, report.EscapeLine(strings.TrimRight(line, " \n")))
 	}
 }
 

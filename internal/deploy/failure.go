@@ -78,6 +78,6 @@ func hasPendingCreate(pending []engine.Pending) bool {
 // warnOfPending tells of steps that an earlier run left unsettled.
 func (r *Run) warnOfPending(pending []engine.Pending) {
 	if advice := r.pendingAdvice(pending); advice != "" {
-		fmt.Fprintf(r.Err, "\nwarning: the state is from a run that was cut off, and %s\n", advice)
+		report.Printf(r.Err, "\nwarning: the state is from a run that was cut off, and %s\n", advice)
 	}
 }

@@ -34,7 +34,7 @@ func (r *Run) showPreview(preview *engine.Preview, err error) error {
 	if fixed := cost.OfChanges(r.Program.Catalog, preview.Changes); r.operation == engine.Up && fixed.DifferenceUSD != 0 {
 		r.printf("Fixed cost: %s\n  A %s.\n\n", cost.Compared(fixed.MonthlyUSD, fixed.DifferenceUSD), cost.Basis)
 	}
-	summary.WriteAccess(r.Out, summary.AccessOf(r.access(preview)))
+	summary.WriteAccess(r.Out, summary.AccessOf(r.access(preview), r.Verbose))
 	heading := "No changes"
 	if changesAnything(preview.Result) || verdict.Refused() {
 		heading = "Preview"

@@ -44,7 +44,7 @@ const Rename resource.Op = "rename"
 // wordings are in the order of a summary.
 var wordings = []wording{
 	{resource.Drift, "!", report.Yellow, "drifted", "", "drifted"},
-	{resource.Forget, "x", report.Red, "gone", "", "forgotten"},
+	{resource.Forget, "x", report.Red, "not found", "", "removed from the state"},
 	{resource.Create, "+", report.Green, "to create", "creating", "created"},
 	{resource.Import, "=", report.Green, "to import", "importing", "imported"},
 	{resource.Update, "~", report.Yellow, "to update", "updating", "updated"},
@@ -124,7 +124,7 @@ func (p Printer) Diagnostics(diagnostics []resource.Diagnostic) {
 		}
 		for text := range strings.Lines(diagnostic.Message) {
 			if text = strings.TrimSpace(text); text != "" {
-				p.line("%s %s", label, report.Escape(text))
+				p.line("%s", p.style.Wrap(label+" "+report.Escape(text), len("  | ")))
 				label = "  |" // a CI runner takes a line that starts with "::" for a command
 			}
 		}

@@ -94,7 +94,7 @@ func (p *Progress) Step(qualifier string, step resource.Step) (finished bool) {
 // Note prints a line that stays.
 func (p *Progress) Note(text string) {
 	defer p.Pause()()
-	p.printer.line("%s", text)
+	report.Printf(p.printer.out, "%s\n", text)
 }
 
 // Pause erases the display and holds it still, for a prompt.

@@ -114,7 +114,7 @@ func Note(change resource.Change) string {
 	case change.Op == resource.Replace || change.Op == resource.Update:
 		withReasons(string(change.Op))
 	case change.Op == resource.Delete && change.Old.OldCopy && change.Old.Custom:
-		notes = append(notes, "left by an unfinished replacement")
+		notes = append(notes, "left over from an unfinished replacement")
 	case change.Renames() && change.Old.Name != change.Name:
 		notes = append(notes, "renamed from "+change.Old.Name)
 	case change.Renames():
@@ -124,7 +124,7 @@ func Note(change resource.Change) string {
 	case change.Retains() && change.Old.Custom && change.Op == resource.Replace:
 		notes = append(notes, "the old one is retained")
 	case change.Retains() && change.Old.Custom:
-		notes = append(notes, "retained: it only leaves the state")
+		notes = append(notes, "retained: removed from the state, but not deleted")
 	}
 	return strings.Join(append(notes, change.Options()...), "; ")
 }

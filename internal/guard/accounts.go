@@ -10,8 +10,8 @@ import (
 // RuleChangesAccount keeps a stack in its AWS account.
 var RuleChangesAccount = kit.Rule{
 	Name: "changes-account",
-	Why:  "Nothing can be carried to another AWS account. Each resource is created there anew and empty, and the old one stays behind unmanaged.",
-	Fix:  "Undo the edit of assumeRole or allowedAccountIds, or pass --allow-destroy NAME. Where the account may be the same, --allow-harm NAME is enough.",
+	Why:  "Resources cannot be moved to another AWS account. Each one is created again there, empty, and the old one is left unmanaged.",
+	Fix:  "Undo the edit of assumeRole or allowedAccountIds, or pass --allow-destroy NAME. If the account may still be the same, --allow-harm NAME is enough.",
 }
 
 // accountLosses has one loss for each of the blueprint's resources whose account may change. It covers the children.
@@ -32,12 +32,12 @@ func (t tree) accountLosses(destroy, harm map[string]bool) (losses []Loss) {
 		loss := Loss{
 			Rule: RuleChangesAccount.Name, URN: owner.URN, Type: owner.Type, Name: owner.Name, Owner: owner.Name, Subject: t.NameFor(owner),
 			Op: resource.Update, Allowed: destroy[owner.URN] || harm[owner.URN] && !account.Moves,
-			Why: "its provider changes from " + account.From + " to " + account.To + "; it is not moved, so in another account it would not be found",
+			Why: "its provider changes from " + account.From + " to " + account.To + "; the resource is not moved, so it would not be found if that is a different account",
 		}
 		if account.Moves {
-			loss.Op, loss.Why = resource.Replace, "it is created anew in "+account.To+", and the old one stays unmanaged in "+account.From
+			loss.Op, loss.Why = resource.Replace, "it is created again in "+account.To+", and the old one stays unmanaged in "+account.From
 			if !slices.ContainsFunc(parts[owner], func(part *resource.Change) bool { return part.Op != resource.Delete }) {
-				loss.Op, loss.Why = resource.Retain, "what it has in "+account.From+" is not deleted, and stays there unmanaged"
+				loss.Op, loss.Why = resource.Retain, "its resources in "+account.From+" are not deleted, and stay there unmanaged"
 			}
 			var held []string
 			for _, part := range parts[owner] {

@@ -68,7 +68,7 @@ func (v Verdict) CheckName(flag, name string) error {
 	if v.tree.Resolve(name) != nil || flag == DestroyFlag && namesOutputs(name) {
 		return nil
 	}
-	hint := "name a resource of the blueprint, or one of its children"
+	hint := "name a resource of the blueprint, or one of its child resources"
 	if nearest := v.tree.Nearest(name); nearest != "" {
 		hint = fmt.Sprintf("did you mean %q?", v.Qualifier+nearest)
 	}

@@ -35,7 +35,7 @@ func (t tree) outages(conflicts []Conflict) (outages []Outage) {
 		if why := facts.Outage(change.Old.Inputs, change.New.Inputs); why != "" &&
 			!slices.ContainsFunc(conflicts, func(c Conflict) bool { return c.URN == change.URN }) {
 			if quotesSecret(why, change.Old.Inputs, change.New.Inputs) {
-				why = "it is interrupted by the change of a value that is secret"
+				why = "a change to a secret value interrupts it"
 			}
 			outages = append(outages, Outage{change.URN, change.Type, change.Name, t.Owner(change).Name, why})
 		}
@@ -60,7 +60,7 @@ func (g Guard) impossibleEdits(t tree) (conflicts []Conflict) {
 			continue
 		}
 		if quotesSecret(why+" "+fix, change.Old.Values(), change.New.Inputs) {
-			why, fix = "AWS would refuse or ignore the change of a value that is secret", ""
+			why, fix = "AWS would refuse or ignore the change to a secret value", ""
 		}
 		conflicts = append(conflicts, Conflict{RuleImpossibleEdit, change.URN, owner.Name, change.Name + ": " + why, cmp.Or(fix, "undo the edit")})
 	}

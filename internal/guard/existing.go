@@ -15,8 +15,8 @@ import (
 // RuleOverwritesSetting is judged on what the engine read from AWS, or what an import recorded.
 var RuleOverwritesSetting = kit.Rule{
 	Name: "overwrites-setting",
-	Why:  "A bucket or key has one policy, and one of each setting. Creating one replaces whatever it has in AWS.",
-	Fix:  "Add what must stay to the component's inputs, or pass --allow-harm NAME.",
+	Why:  "A bucket or key has only one policy, and one of each setting. Creating one overwrites the one that already exists in AWS.",
+	Fix:  "Add the settings that you want to keep to the component's inputs, or pass --allow-harm NAME.",
 }
 
 // judgeWrite judges a create, an update, or the create in a replacement.
@@ -50,15 +50,15 @@ func (t tree) overwrites(change *resource.Change) string {
 	case change.Op == resource.Replace && change.Old != nil && change.Old.ID == found.ID: // it is the one being replaced
 		return ""
 	case found.Unreadable != "":
-		return fmt.Sprintf("it may overwrite what %s has in AWS, which could not be read: %s", found.ID, oneLine(found.Unreadable))
+		return fmt.Sprintf("it may overwrite the existing setting of %s in AWS, which could not be read: %s", found.ID, oneLine(found.Unreadable))
 	}
 	switch lost := facts.Overwrites(found.Outputs, change.New.Inputs); {
 	case lost == "":
 		return ""
 	case quotesSecret(lost, found.Outputs, change.New.Inputs):
-		return "it overwrites what " + found.ID + " has in AWS"
+		return "it overwrites the existing setting of " + found.ID + " in AWS"
 	default:
-		return "it overwrites what " + found.ID + " has in AWS: " + lost
+		return "it overwrites the existing setting of " + found.ID + " in AWS: " + lost
 	}
 }
 
@@ -78,7 +78,7 @@ func (t tree) takenNames() (conflicts []Conflict) {
 			fmt.Sprintf("%s would be created as %s, which already exists in AWS", change.Name, id), t.importOrRename(change, id),
 		}
 		if cause := change.Found.Unreadable; cause != "" {
-			conflict.Message = fmt.Sprintf("%s would be created as %s, and AWS does not say that the name is free: %s", change.Name, id, oneLine(cause))
+			conflict.Message = fmt.Sprintf("%s would be created as %s, but AWS could not confirm that the name is available: %s", change.Name, id, oneLine(cause))
 			conflict.Fix = "if another account or region has the name, choose another; otherwise check that these credentials may read it"
 		}
 		conflicts = append(conflicts, conflict)
@@ -138,7 +138,7 @@ func (t tree) wipedSettings() (conflicts []Conflict) {
 				conflicts = append(conflicts, Conflict{
 					RuleNameInUse, raw.URN, t.Owner(own).Name,
 					fmt.Sprintf("deleting %s would also remove %s, which is the same setting of %s", raw.Name, own.Name, subject.Old.ID),
-					"take it out of the state, which leaves it in AWS: " + shellquote.Join("pulumi", "state", "delete", raw.URN),
+					"remove it from the state, which leaves it in AWS: " + shellquote.Join("pulumi", "state", "delete", raw.URN),
 				})
 				break
 			}

@@ -17,7 +17,7 @@ func (v Verdict) Write(w io.Writer, alike ...Verdict) {
 	if len(v.Outages) > 0 {
 		fmt.Fprintln(w, style.Paint(report.Yellow, "Outage:"), "these changes interrupt service.")
 		for _, outage := range v.Outages {
-			fmt.Fprintf(w, "  %s: %s\n", report.Escape(outage.Name), report.Escape(outage.Why))
+			report.Printf(w, "  %s: %s\n", report.Escape(outage.Name), report.Escape(outage.Why))
 		}
 		fmt.Fprintln(w)
 	}
@@ -32,13 +32,13 @@ func (v Verdict) Write(w io.Writer, alike ...Verdict) {
 		fmt.Fprintln(w)
 	}
 	if slices.ContainsFunc(refused, func(loss Loss) bool { return loss.Op == resource.Forget }) {
-		fmt.Fprint(w, "Check first that the credentials and the region are those of this stack.\n\n")
+		report.Printf(w, "Check first that the credentials and the region are those of this stack.\n\n")
 	}
 	for _, conflict := range v.Conflicts {
-		fmt.Fprintf(w, "%s %s.\n  fix: %s\n\n", style.Paint(report.Red, "Refused:"), report.Escape(conflict.Message), report.Escape(conflict.Fix))
+		report.Printf(w, "%s %s.\n  fix: %s\n\n", style.Paint(report.Red, "Refused:"), report.Escape(conflict.Message), report.Escape(conflict.Fix))
 	}
 	for _, rename := range v.Renames {
-		fmt.Fprintf(w, "If %s was renamed, keep it by adding this to %s:\n\n", report.Escape(rename.From), report.Escape(rename.To))
+		report.Printf(w, "If %s was renamed, keep it by adding this to %s:\n\n", report.Escape(rename.From), report.Escape(rename.To))
 		for line := range strings.SplitSeq(rename.Aliases, "\n") {
 			fmt.Fprintln(w, "    "+report.Escape(line))
 		}
@@ -49,7 +49,7 @@ func (v Verdict) Write(w io.Writer, alike ...Verdict) {
 		for _, other := range alike {
 			flags = append(flags, other.Flags()...)
 		}
-		fmt.Fprintf(w, "To go ahead anyway, add: %s\n\n", report.Escape(strings.Join(flags, " ")))
+		report.Printf(w, "To go ahead anyway, add: %s\n\n", report.Escape(strings.Join(flags, " ")))
 	}
 }
 
@@ -59,11 +59,11 @@ func WriteLosses(w io.Writer, losses []Loss) {
 	for i, loss := range losses {
 		switch {
 		case loss.OfOutputs() && (i == 0 || !losses[i-1].OfOutputs()):
-			fmt.Fprintln(w, "  what other stacks read")
+			fmt.Fprintln(w, "  outputs that other stacks read")
 		case i == 0 || losses[i-1].Owner != loss.Owner:
 			fmt.Fprintln(w, "  resource", report.Escape(loss.Owner))
 		}
-		fmt.Fprintf(w, "    %s\n      %s\n", report.Escape(loss.Action()), report.Escape(loss.Why))
+		report.Printf(w, "    %s\n      %s\n", report.Escape(loss.Action()), report.Escape(loss.Why))
 	}
 }
 

@@ -67,6 +67,6 @@ func (g Guard) stillOccupied(t tree, known []Conflict) []Conflict {
 		Rule: RuleImpossibleEdit, URN: first.URN, Owner: t.Owner(first).Name,
 		Message: fmt.Sprintf("%s would be deleted while in use by %s, which AWS refuses", list(places), list(occupants)),
 		Fix: "undo the edit. Then add a second network under another name, move everything to it, and remove the first; " +
-			"or remove what is in the network in one deployment, and make the edit in the next",
+			"or remove everything from the network in one deployment, and make the edit in the next",
 	}}
 }

@@ -15,8 +15,8 @@ import (
 // RuleBreaksReaders protects what other stacks read.
 var RuleBreaksReaders = kit.Rule{
 	Name: "breaks-readers",
-	Why:  "A stack that reads another's output goes on using what it names, and cannot be deployed once the output is gone.",
-	Fix:  "First destroy the readers, or deploy them without the reference. Or pass --allow-destroy outputs.NAME, or outputs for all of them.",
+	Why:  "A stack that reads another stack's output still uses the resource behind it, and cannot be deployed once the output is removed.",
+	Fix:  "First destroy the stacks that read the output, or deploy them without the reference. Or pass --allow-destroy outputs.NAME (--allow-destroy outputs for all outputs).",
 }
 
 // allOutputs is the name by which consent is given for a stack's outputs as a whole.

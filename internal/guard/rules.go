@@ -14,12 +14,12 @@ import (
 var (
 	RuleLosesData = kit.Rule{
 		Name: "loses-data",
-		Why:  "Deleting or replacing a bucket, key, network or the like loses its data or address for good.",
+		Why:  "Deleting or replacing a resource such as a bucket, key or network permanently loses its data or address.",
 		Fix:  "Undo the edit, add aliases if it is a rename, or pass --allow-destroy NAME.",
 	}
 	RuleRemovesProtection = kit.Rule{
 		Name: "removes-protection",
-		Why:  "Deleting or replacing a protecting child switches its setting off on a resource that stays.",
+		Why:  "Some child resources are a protective setting, such as a bucket's versioning. Deleting or replacing one turns the setting off, while the resource that it protects still exists.",
 		Fix:  "Undo the edit, or pass --allow-destroy NAME.",
 	}
 	RuleHarmsData = kit.Rule{
@@ -29,12 +29,12 @@ var (
 	}
 	RuleForgetsData = kit.Rule{
 		Name: "forgets-data",
-		Why:  "With another account's credentials everything looks deleted, and the next up would build it all again.",
+		Why:  "With the wrong account's credentials, every resource looks deleted. A refresh would remove them from the state, and the next deployment would create them again, empty.",
 		Fix:  "Check the credentials and the region. If the resource is really gone, pass --allow-destroy NAME.",
 	}
 	RuleNameInUse = kit.Rule{
 		Name: "name-in-use",
-		Why:  "Pulumi creates before it deletes. Under one name the create fails, or the delete then removes the new resource.",
+		Why:  "Pulumi creates before it deletes. If both resources have the same name in AWS, the create fails, or the delete then removes the new resource.",
 		Fix:  "Add aliases if it is a rename, or import what already exists. Otherwise use another name, or free the name in an earlier deployment.",
 	}
 	RuleImpossibleEdit = kit.Rule{
@@ -55,7 +55,7 @@ func (t tree) judge(change *resource.Change, renamed bool) (rule kit.Rule, why s
 	switch change.Op {
 	case resource.Forget:
 		if held != "" && !change.Old.OldCopy {
-			return RuleForgetsData, "it was not found, and the next up would build another without " + held
+			return RuleForgetsData, "it was not found in AWS, and the next deployment would create a new one without " + held
 		}
 	case resource.Delete, resource.Replace:
 		return t.judgeRemoval(change, held, renamed)
@@ -70,9 +70,9 @@ func (t tree) judgeRemoval(change *resource.Change, held string, renamed bool) (
 	facts := t.Catalog.ResourceType(change.Type)
 	switch retained := change.Retains(); {
 	case retained && held != "" && (change.Op == resource.Replace || renamed):
-		return RuleLosesData, "the old one is retained, but the stack goes on without " + held
+		return RuleLosesData, "the old one is retained, but the stack would use a new one without " + held
 	case held != "" && !retained && change.Old.OldCopy:
-		return RuleLosesData, held + " would be lost, from the copy " + change.Old.ID + " that an unfinished replacement left"
+		return RuleLosesData, held + " would be lost, from the copy " + change.Old.ID + " left over from an unfinished replacement"
 	case held != "" && !retained:
 		return RuleLosesData, held + " would be lost"
 	case !retained && change.Old != nil && facts.DeletionProtected(change.Old.Values()) && !t.unfinished(change):
@@ -84,7 +84,7 @@ func (t tree) judgeRemoval(change *resource.Change, held string, renamed bool) (
 		return t.judgeWrite(change)
 	}
 	if subject := t.rawSubject(change); subject != nil {
-		return RuleRemovesProtection, "the setting would be removed from " + subject.Old.ID + ", which stays"
+		return RuleRemovesProtection, "the setting would be removed from " + subject.Old.ID + ", which is not being deleted"
 	}
 	if facts.ReadsSettingBeforeDelete() && !change.Retains() && change.Old != nil && t.lastingSubjects(change, change.Old) != nil {
 		return RuleHarmsData, facts.Harm(change.Old.Outputs, property.Map{})
@@ -102,7 +102,7 @@ func (t tree) holds(change *resource.Change) string {
 	facts := t.Catalog.ResourceType(change.Type)
 	switch {
 	case facts == nil:
-		return "whatever this " + change.Type + " holds"
+		return "any data in this " + change.Type
 	case facts.HoldsWhen != nil && !facts.HoldsWhen(old.Inputs):
 		return ""
 	case t.unfinished(change) && !hasChosenName(facts, old): // nobody was ever told its id
@@ -164,7 +164,7 @@ func (t tree) harm(change *resource.Change) string {
 	for key, value := range change.New.Inputs.All {
 		// The component's words may be worked out from the value.
 		if why != "" && value.HasSecrets() && !value.Equals(old.Get(key)) {
-			return "data may be deleted or locked for good, by a value that is secret"
+			return "data may be permanently deleted or locked, depending on a secret value"
 		}
 	}
 	return why

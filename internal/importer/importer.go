@@ -53,7 +53,7 @@ func refuse(format string, args ...any) error {
 
 // Import changes nothing in AWS, and nothing at all unless it gets to the end.
 func (r *Run) Import(ctx context.Context) (err error) {
-	r.options.Notify = func(message string) { fmt.Fprintln(r.Err, report.Escape(message)) }
+	r.options.Notify = func(message string) { report.Printf(r.Err, "%s\n", report.Escape(message)) }
 	if r.rules, err = repoconfig.For(r.Program.Dir, r.SettingsFile); err != nil {
 		return err
 	}

@@ -2,7 +2,6 @@ package importer
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -24,7 +23,7 @@ func (r *Run) checkOwners(ctx context.Context, stack *engine.Stack) error {
 		return err
 	}
 	for _, why := range skipped {
-		fmt.Fprintln(r.Err, "warning: cannot tell whether this stack manages it:", report.Escape(why.Error()))
+		report.Printf(r.Err, "warning: cannot check whether another stack manages it: %s\n", report.Escape(why.Error()))
 	}
 	for _, m := range managed {
 		part, setting := r.isPart(m), r.isSetting(m)

@@ -20,7 +20,7 @@ func (r *Run) printf(format string, args ...string) {
 	for i, arg := range args {
 		escaped[i] = report.Escape(r.hideSecrets(arg))
 	}
-	fmt.Fprintf(r.Out, format, escaped...)
+	report.Printf(r.Out, format, escaped...)
 }
 
 // hideSecrets masks the secret inputs of a resource that was written already, since AWS may have the same values.

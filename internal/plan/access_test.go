@@ -121,10 +121,15 @@ func TestNoWideningOfABlueprintGoesUnlisted(t *testing.T) {
 		made, err := plan.Run(t.Context(), plan.Request{Catalog: components.Catalog(), Dir: dir, Base: "HEAD"})
 		require.NoError(t, err)
 		require.Equal(t, plan.Changed, made.Stacks[0].Status, "%v", made.Findings)
-		gained := made.Stacks[0].Access.Gained
-		for _, w := range change {
-			require.True(t, slices.ContainsFunc(gained, func(e access.Entry) bool { return strings.Contains(e.Who, w.who) && strings.Contains(e.What, w.what) }),
-				"seed %d: %v is not among %v", seed, w, gained)
+		anew, err := plan.Run(t.Context(), plan.Request{Catalog: components.Catalog(), Dir: dir})
+		require.NoError(t, err)
+		// Readers see the condensed list, which is shorter where the components are new.
+		for _, p := range []*plan.Plan{made, anew} {
+			gained := access.Condense(p.Stacks[0].Access.Gained)
+			for _, w := range change {
+				require.True(t, slices.ContainsFunc(gained, func(e access.Entry) bool { return strings.Contains(e.Who, w.who) && strings.Contains(e.What, w.what) }),
+					"seed %d: %v is not among %v", seed, w, gained)
+			}
 		}
 	}
 }

@@ -48,7 +48,7 @@ func (p *Plan) pairWithCommit(ctx context.Context, request Request, heads workin
 	if short := m.commit.ID[:7]; !strings.HasPrefix(request.Base, short) {
 		p.Against += " (" + short + ")"
 	}
-	p.assumeRoutinely("What is deployed is taken to be the base, built by this catalog, with no drift.")
+	p.assumeRoutinely("The deployed resources match the base commit, as this version of the catalog builds it, and have not drifted.")
 
 	pairs, err := m.match(ctx, stacksOf(heads.blueprints, request.Stack))
 	if err != nil {
@@ -74,7 +74,7 @@ func (m *matcher) open(ctx context.Context) error {
 		return err
 	}
 	if m.root = repoconfig.GitRoot(dir); m.root == "" {
-		return fmt.Errorf("--base needs a git repository, and %s is in none", m.request.Dir)
+		return fmt.Errorf("--base needs a git repository, and %s is not in one", m.request.Dir)
 	}
 	scope, err := filepath.Rel(m.root, dir)
 	if err != nil {
@@ -134,7 +134,7 @@ func (m *matcher) match(ctx context.Context, heads []*source) ([]pair, error) {
 	for _, head := range heads {
 		folder := path.Join(m.scope, head.folder)
 		if m.commit.InSubmodule(folder) {
-			return nil, fmt.Errorf("%s is in a git submodule, whose files %s does not hold; plan that folder on its own", head.Dir, m.commit.Ref)
+			return nil, fmt.Errorf("%s is in a git submodule, so its files are not in %s; plan that folder on its own", head.Dir, m.commit.Ref)
 		}
 		p := pair{head: head, compared: true}
 		// A file that does not parse has no name to tell by.
@@ -178,7 +178,7 @@ func (m *matcher) matchElsewhere(p *pair) {
 			break
 		}
 		if base.backend() == p.head.backend() {
-			p.base, p.move = base, "has the project and stack names of "+base.Dir+", and so shares its state"
+			p.base, p.move = base, "has the same project and stack names as "+base.Dir+", and so shares its state"
 		}
 	}
 	renamed := m.byFolder[stackFolder{path.Join(m.scope, p.head.folder), p.head.stack}]
@@ -202,7 +202,7 @@ func (m *matcher) matchFileless(p *pair) {
 		completed := *base.Blueprint
 		completed.Stacks = p.head.Stacks
 		p.base = &source{&completed, folder, p.head.stack}
-		p.move = "has no stack file in the base, which is taken to be deployed with the present one"
+		p.move = "has no stack config file in the base commit, so the plan assumes that it was deployed with the current one"
 	}
 }
 
@@ -221,7 +221,7 @@ func (m *matcher) addDeleted(pairs []pair) (all []pair, elsewhere []string) {
 		case folders == nil:
 			pairs = append(pairs, pair{base: base, compared: true})
 		case !slices.Contains(folders, base.folder) || m.inScope(base.folder):
-			elsewhere = append(elsewhere, fmt.Sprintf("%s/%s is now the project in %s, which this plan leaves out.",
+			elsewhere = append(elsewhere, fmt.Sprintf("%s/%s is now defined in %s, which is not part of this plan.",
 				base.Name(), base.stack, m.shown(folders[0])))
 		}
 	}

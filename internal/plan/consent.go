@@ -51,7 +51,7 @@ func (r *stackRun) review(consent guard.Consent, qualifier string) {
 	r.Verdict.Renames = nil // an alias cannot reach into another state
 	for i := range r.Verdict.Losses {
 		if loss := &r.Verdict.Losses[i]; !loss.OfOutputs() {
-			loss.Rule, loss.Op, loss.Why = ruleAbandons.Name, "abandon", "it stays behind unmanaged, and up builds an empty one"
+			loss.Rule, loss.Op, loss.Why = ruleAbandons.Name, "abandon", "it would be left in AWS unmanaged, and `blueprint up` would create a new, empty one"
 		}
 	}
 }

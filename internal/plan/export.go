@@ -31,14 +31,14 @@ func (p *Plan) pairWithExport(ctx context.Context, request Request, heads workin
 	if len(blueprints) == 1 && len(stacks) == 0 {
 		return nil, errNoStack(request)
 	} else if len(stacks) != 1 {
-		return nil, fmt.Errorf("%s matches %s in %s; name the blueprint's folder and its --stack",
+		return nil, fmt.Errorf("%s matches %s in %s; give the blueprint's folder and --stack",
 			request.StateName, report.Plural(len(stacks), "stack"), request.Dir)
 	}
 
 	p.Against = request.StateName
-	p.assumeRoutinely("What is deployed is taken to be what the export records, with no drift since.")
+	p.assumeRoutinely("The deployed resources match the exported state, and have not drifted since.")
 	if export.Pending > 0 {
-		p.Assumptions = append(p.Assumptions, "The export has "+report.Plural(export.Pending, "pending operation")+", taken to have done nothing.")
+		p.Assumptions = append(p.Assumptions, "The export has "+report.Plural(export.Pending, "pending operation")+", which changed nothing.")
 	}
 	return []pair{{head: stacks[0], memory: memory, export: export, compared: true}}, nil
 }

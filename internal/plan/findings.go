@@ -13,13 +13,13 @@ import (
 var (
 	ruleCannotRun = kit.Rule{
 		Name: "cannot-plan",
-		Why:  "The engine could not run the blueprint on the sandbox, so nothing is known of what it would change.",
-		Fix:  "Fix what the message names. If it comes from a secret or another stack's output, use blueprint preview.",
+		Why:  "The blueprint failed to run in the sandbox, so the plan cannot tell what it would change.",
+		Fix:  "Fix the error in the message. If a secret or another stack's output causes it, use blueprint preview, which has the real values.",
 	}
 	ruleIncomparable = kit.Rule{
 		Name: "incomparable-base",
-		Why:  "The blueprint in the base commit does not run, so only its text is compared. What holds data and is removed or edited needs consent.",
-		Fix:  "Compare with an earlier commit, or with an export through --state.",
+		Why:  "The blueprint in the base commit cannot be run, so only its YAML text is compared. Removing or editing any resource that holds data then needs consent.",
+		Fix:  "Compare with an earlier commit, or with an exported state by using --state.",
 	}
 	ruleProtected = kit.Rule{
 		Name: "protected",
@@ -28,7 +28,7 @@ var (
 	}
 	ruleAbandons = kit.Rule{
 		Name: "abandons-state",
-		Why:  "State is found by the backend and the project's name. With another of either, up builds everything again beside the old resources.",
+		Why:  "Pulumi finds a stack's state by its backend and project name. If either changes, the next deployment creates everything again and leaves the old resources unmanaged.",
 		Fix:  "Undo the edit, or move the state first (pulumi stack rename, or export and import) and pass --allow-destroy NAME.",
 	}
 )
@@ -69,7 +69,7 @@ func (r *stackRun) checkProtection() {
 		removed := step.Op == resource.Delete || step.Op == resource.Replace && (step.New == nil || step.New.Protect)
 		if removed && step.Old.Protect && !reported[owner.Name] {
 			reported[owner.Name] = true
-			r.report(ruleProtected, finding.Error, owner.Name, "the change would delete or replace "+owner.Name+" or a part of it, but it is protected")
+			r.report(ruleProtected, finding.Error, owner.Name, "the change would delete or replace "+owner.Name+" or one of its child resources, but it is protected")
 		}
 	}
 }

@@ -32,7 +32,7 @@ func keepsBaseFromRunning(f finding.Finding) bool {
 // unless the change leaves its source alone.
 func (r *stackRun) compareSource() {
 	if r.base.Project.Broken() {
-		r.assumeRemoval("base:index:File", unreadableBase, "the base cannot be read, so any of its resources may be lost")
+		r.assumeRemoval("base:index:File", unreadableBase, "the blueprint in the base commit cannot be read, so any of its resources may be lost")
 		return
 	}
 	current, former := resourcesOf(r.head), resourcesOf(r.base)
@@ -46,10 +46,10 @@ func (r *stackRun) compareSource() {
 		}
 		successor := r.successor(current, name, token, typ != nil)
 		if successor == nil {
-			r.assumeRemoval(token, name, "whatever it holds would be lost")
+			r.assumeRemoval(token, name, "any data in it would be lost")
 		} else if edits := r.edits(successor.Name, former[name], current[successor.Name]); edits != nil {
 			r.possibleLosses[successor.URN] = guard.PossibleLoss{
-				Rule: ruleIncomparable, Op: resource.Update, Reasons: edits, Why: "the base does not run, so this edit may lose what it holds",
+				Rule: ruleIncomparable, Op: resource.Update, Reasons: edits, Why: "this edit may lose data; the plan cannot tell, because the blueprint in the base commit cannot be run",
 			}
 		}
 	}

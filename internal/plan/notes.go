@@ -28,11 +28,11 @@ func (r *stackRun) note() {
 	}
 	switch {
 	case r.head == nil:
-		add("The stack's files are gone. Its resources stay until blueprint destroy is run on the old files.")
+		add("The stack's files were removed. Its resources stay in AWS until you run `blueprint destroy` with the old files.")
 	case r.abandonedBy == "name":
-		add("The project's name changes, which abandons the stack's state: up would start from nothing.")
+		add("The project's name changes, so the stack's state is no longer found: `blueprint up` would create everything again.")
 	case r.abandonedBy == "backend":
-		add("The backend changes, which abandons the stack's state unless it was moved there first.")
+		add("The backend changes, so the stack's state is no longer found, unless you move it to the new backend first.")
 	case r.base != nil:
 		r.noteDestination(add)
 	}
@@ -41,7 +41,7 @@ func (r *stackRun) note() {
 			continue
 		}
 		if step.Old.URN != step.URN {
-			repeat("%s is kept from %s through an alias.", step.Name, resource.NameOf(step.Old.URN))
+			repeat("%s is renamed from %s with an alias, so it is not replaced.", step.Name, resource.NameOf(step.Old.URN))
 		}
 		if step.Old.Protect != step.New.Protect {
 			repeat("%s gets protect: %t.", step.Name, step.New.Protect)
@@ -51,7 +51,7 @@ func (r *stackRun) note() {
 		}
 	}
 	if changed := r.changedOutputs(); len(changed) > 0 {
-		add("Outputs change, and stacks that read them may too: %s.", strings.Join(changed, ", "))
+		add("These outputs change, which may affect the stacks that read them: %s.", strings.Join(changed, ", "))
 	}
 }
 
@@ -78,27 +78,27 @@ func (r *stackRun) assume(others plannedOutputs) {
 	}
 	if len(r.headChecked.NeedsRegion) > 0 {
 		r.Region = cmp.Or(r.Region, sandbox.DefaultRegion)
-		add(builds, "No region is set, so it is taken to be %s.", r.Region)
+		add(builds, "No region is set, so the plan uses %s.", r.Region)
 	}
 	if zones := r.lookedUpZones(); zones != nil {
-		add(placesInZones, "The zones are taken to be %s; an account may have others.", strings.Join(zones, ", "))
+		add(placesInZones, "The availability zones are %s; your account's may differ.", strings.Join(zones, ", "))
 	}
 	for _, network := range r.UsedNetworks(r.catalog) {
-		add(builds, "The VPC of %s is taken to be as the blueprint describes it; a preview asks AWS.", network.Name)
+		add(builds, "The VPC of %s is as the blueprint describes it; `blueprint preview` checks this in AWS.", network.Name)
 	}
 	if keys := r.headChecked.Evaluation.EncryptedKeys(); keys != nil {
-		add(uncertain || shows("secret "), "Secrets are not decrypted, and only the same ciphertext counts as the same value: %s.", strings.Join(keys, ", "))
+		add(uncertain || shows("secret "), "Secrets are not decrypted, so these count as changed whenever their ciphertext changes: %s.", strings.Join(keys, ", "))
 	}
 	if unset := slices.Sorted(slices.Values(r.update.Unset)); unset != nil {
-		add(len(r.Changes) > 0, "The stack has no file, so these values are not known: %s.", strings.Join(unset, ", "))
+		add(len(r.Changes) > 0, "The stack has no config file, so these values are not known: %s.", strings.Join(unset, ", "))
 	}
 	if r.memory != nil && slices.ContainsFunc(r.before, func(old *resource.Resource) bool { return old.Inputs.HasSecrets() || old.Outputs.HasSecrets() }) {
-		add(uncertain, "The export's secrets are not read, so whatever uses one may change.")
+		add(uncertain, "Secrets in the exported state are not decrypted, so any resource that uses one may change.")
 	}
 	for _, step := range r.Steps {
 		if inputs := r.madeUpInputs(&step); inputs != nil {
 			add(slices.ContainsFunc(r.Changes, func(c Change) bool { return c.Owner == step.Name }),
-				"These inputs of %s are not known offline, so the numbers and booleans that follow from them are made up: %s.",
+				"These inputs of %s are not known offline, so numbers and booleans that depend on them are placeholders: %s.",
 				step.Name, strings.Join(inputs, ", "))
 		}
 		reads, planned, bears := step.Type == engine.StackReferenceType && step.New != nil, false, false
@@ -109,13 +109,13 @@ func (r *stackRun) assume(others plannedOutputs) {
 		}
 		switch {
 		case planned:
-			add(true, "The outputs of %s are those in this plan, so it is taken to be deployed first.", shown(step.New, "name"))
+			add(true, "The stack %s is deployed first, so its outputs are those in this plan.", shown(step.New, "name"))
 		case reads && step.Old != nil && r.memory != nil:
-			add(builds || bears, "The outputs of %s are taken to be those that the export last read.", shown(step.New, "name"))
+			add(builds || bears, "The outputs of %s are still those recorded in the exported state.", shown(step.New, "name"))
 		case reads:
-			add(bears, "The outputs of %s are not read. They are taken to be valid, and to change only where this plan says so.", shown(step.New, "name"))
+			add(bears, "The outputs of %s are not read. The plan assumes that they are valid, and change only where it says so.", shown(step.New, "name"))
 		case step.Op == resource.Import:
-			add(true, "%s is imported, and taken to be as the blueprint describes it.", step.Name)
+			add(true, "%s is imported, and the existing resource matches the blueprint.", step.Name)
 		}
 	}
 }
@@ -142,15 +142,15 @@ func (r *stackRun) footing() (region, zones bool, placeholders []string) {
 // noteDestination names the edits that may send the stack elsewhere. As notes, they keep it from counting as unchanged.
 func (r *stackRun) noteDestination(add func(string, ...any)) {
 	if r.base.backend() != r.head.backend() {
-		add("backend.url is added or removed; it is taken to lead to the same state.")
+		add("backend.url is added or removed; the plan assumes that the backend is still the same.")
 	}
 	if i := slices.IndexFunc(r.Steps, func(step resource.Change) bool { return step.Account != nil }); i >= 0 {
 		add("The AWS provider changes from %s to %s.", r.Steps[i].Account.From, r.Steps[i].Account.To)
 	} else if r.accountMayChange() {
-		add("The AWS provider's profile or role changes, or its allowedAccountIds are first set. No other account is named, so it is taken to be the same.")
+		add("The AWS provider's profile or role changes, or allowedAccountIds is added. No other account is named, so the plan assumes that the account stays the same.")
 	}
 	if len(r.baseChecked.NeedsRegion) > 0 && len(r.headChecked.NeedsRegion) == 0 {
-		add("The base sets no region, so it is taken to have been deployed in %s.", cmp.Or(r.Region, sandbox.DefaultRegion))
+		add("The base commit sets no region, so the plan assumes that it was deployed in %s.", cmp.Or(r.Region, sandbox.DefaultRegion))
 	}
 }
 

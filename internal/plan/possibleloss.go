@@ -21,7 +21,7 @@ func (r *stackRun) findPossibleLosses() {
 		if r.losesRegion(step) {
 			r.possibleLosses[step.URN] = guard.PossibleLoss{
 				Rule: guard.RuleLosesData, Op: resource.Replace, Reasons: []string{"aws:region"},
-				Why: "its region is now left to the shell, and any other would replace it",
+				Why: "its region is no longer set and would come from the environment; a different region would replace it",
 			}
 			continue
 		}
@@ -30,12 +30,12 @@ func (r *stackRun) findPossibleLosses() {
 		case declares(typ, func(t kit.ResourceType) bool { return t.Harm != nil }):
 			r.possibleLosses[step.URN] = guard.PossibleLoss{
 				Rule: guard.RuleHarmsData, Op: resource.Update, Reasons: inputs,
-				Why: "data may be deleted or locked, by a value that is not known offline",
+				Why: "data may be deleted or locked, depending on a value that is not known offline",
 			}
 		case typ.IsComponent(): // the replacement of a custom resource shows in its step
 			r.possibleLosses[step.URN] = guard.PossibleLoss{
 				Rule: guard.RuleLosesData, Op: resource.Update, Reasons: inputs,
-				Why: "a part that holds data may be replaced, by a value that is not known offline",
+				Why: "a child resource that holds data may be replaced, depending on a value that is not known offline",
 			}
 		}
 	}

@@ -146,7 +146,7 @@ func (r *stackRun) explain(others plannedOutputs) {
 	if r.baseFault != "" {
 		r.Cost.DifferenceUSD = 0
 		r.report(ruleIncomparable, finding.Warning, "",
-			"only the text of this change could be compared, since the base does not run: "+r.baseFault)
+			"only the YAML text could be compared, because the blueprint in the base commit cannot be run: "+r.baseFault)
 		r.compareSource()
 	}
 	r.findPossibleLosses()

@@ -15,6 +15,9 @@ import (
 // excerptLength is how much of a long source line is shown around the caret.
 const excerptLength = 66
 
+// hangingIndent puts the rest of a long line under the text of a fix.
+const hangingIndent = len("  fix: ")
+
 type textWriter struct {
 	*bufio.Writer
 	Style
@@ -26,7 +29,7 @@ func writeText(w io.Writer, r Report, style Style) error {
 		out.finding(f)
 	}
 	if r.Summary != "" {
-		fmt.Fprintln(out, Escape(r.Summary))
+		fmt.Fprintln(out, out.Wrap(Escape(r.Summary), 0))
 	}
 	return out.Flush()
 }
@@ -50,24 +53,9 @@ func (out textWriter) finding(f finding.Finding) {
 	fmt.Fprintln(out)
 }
 
-// paragraph wraps on a terminal only, so that logs stay one line per fact.
 func (out textWriter) paragraph(colour Colour, label, text string) {
-	const indent = "      "
-	fmt.Fprint(out, out.Paint(colour, label))
-	used := len(label)
-	if strings.HasPrefix(text, "aws ") { // a command to copy stays on one line
-		out.Width = 0
-	}
-	for word := range strings.SplitSeq(Escape(text), " ") {
-		width := 1 + uniseg.StringWidth(word)
-		if out.Width > 0 && used+width > out.Width && used > len(indent) && !StartsCommand(word) {
-			fmt.Fprint(out, "\n", indent)
-			used = len(indent)
-		}
-		fmt.Fprint(out, " ", word)
-		used += width
-	}
-	fmt.Fprintln(out)
+	word := strings.TrimLeft(label, " ")
+	fmt.Fprintln(out, out.Wrap(label[:len(label)-len(word)]+out.Paint(colour, word)+" "+Escape(text), hangingIndent))
 }
 
 func (out textWriter) place(place finding.Place, colour Colour, note string) {
@@ -77,7 +65,7 @@ func (out textWriter) place(place finding.Place, colour Colour, note string) {
 	if note != "" {
 		note = ": " + note
 	}
-	fmt.Fprintln(out, out.Paint(Cyan, "  -->"), Escape(location(place)+note))
+	out.paragraph(Cyan, "  -->", location(place)+note)
 	if place.Source == "" {
 		return
 	}

@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"github.com/secopslog/blueprint/internal/engine"
+	"github.com/secopslog/blueprint/internal/report"
 )
 
 // Session is how a command talks to the person who runs it.
@@ -17,7 +18,7 @@ type Session struct {
 	Passphrase engine.AskPassphrase
 }
 
-func (s Session) printf(format string, args ...any) { fmt.Fprintf(s.Out, format, args...) }
+func (s Session) printf(format string, args ...any) { report.Printf(s.Out, format, args...) }
 
 func refuse(format string, args ...any) error {
 	return engine.RefusedError{Reason: fmt.Sprintf(format, args...)}

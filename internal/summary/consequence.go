@@ -2,12 +2,10 @@ package summary
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
-	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/display"
 	"github.com/secopslog/blueprint/internal/report"
 	"github.com/secopslog/blueprint/internal/resource"
@@ -41,7 +39,7 @@ func (s *summarizer) consequence(g *group) string {
 		}
 		clause := v.verb + " " + s.objects(g, counts[v.op])
 		if v.op == resource.Retain {
-			clause += ", outside the state"
+			clause += " in AWS, no longer managed"
 		} else if v.op == resource.Replace && retained {
 			clause += ", and retains the old ones"
 		}
@@ -61,7 +59,7 @@ const (
 func (s *summarizer) weight(g *group, token string) int {
 	entry, facts := s.Catalog.Lookup(g.owner.Type), s.Catalog.ResourceType(token)
 	switch {
-	case entry != nil && strings.HasSuffix(strings.ToLower(noun(entry.Token)), strings.ToLower(noun(token))):
+	case entry != nil && strings.HasSuffix(strings.ToLower(plainNoun(entry.Token)), strings.ToLower(plainNoun(token))):
 		return standsForComponent
 	case facts == nil || facts.Holds != "":
 		return holdsData
@@ -83,10 +81,8 @@ func (s *summarizer) objects(g *group, counts map[string]int) string {
 			others += count
 		case g.types[token] == 1 && count == 1:
 			phrases = append(phrases, "the "+name)
-		case count == 1:
-			phrases = append(phrases, "1 "+name)
 		default:
-			phrases = append(phrases, fmt.Sprint(count, " ", plural(name)))
+			phrases = append(phrases, Count(count, token))
 		}
 	}
 	switch {
@@ -97,39 +93,4 @@ func (s *summarizer) objects(g *group, counts map[string]int) string {
 	}
 	last := len(phrases) - 1
 	return strings.TrimPrefix(strings.Join(phrases[:last], ", ")+" and ", " and ") + phrases[last]
-}
-
-// nouns are for the types whose names say too little without their service's.
-var nouns = map[string]string{
-	"aws:kms/grant:Grant": "KMS grant", "aws:route53/record:Record": "DNS record", "aws:servicediscovery/service:Service": "Cloud Map service",
-}
-
-var spellings = map[string]string{
-	"acl": "ACL", "cidr": "CIDR", "cors": "CORS", "dns": "DNS", "eip": "Elastic IP address", "id": "ID", "ipv6": "IPv6", "nat": "NAT", "vpc": "VPC", "v2": "",
-}
-
-// noun gives "NAT gateway" for aws:ec2/natGateway:NatGateway. It has only letters, digits and spaces.
-func noun(token string) string {
-	if name, special := nouns[token]; special {
-		return name
-	}
-	words := kit.Words(kit.LastPart(token))
-	for i, word := range words {
-		if spelling, special := spellings[word]; special {
-			words[i] = spelling
-		}
-	}
-	return strings.TrimSpace(strings.Join(words, " "))
-}
-
-func plural(noun string) string {
-	switch {
-	case strings.HasSuffix(noun, "ss"), strings.HasSuffix(noun, "as"):
-		return noun + "es"
-	case strings.HasSuffix(noun, "s"):
-		return noun
-	case strings.HasSuffix(noun, "cy"), strings.HasSuffix(noun, "ry"):
-		return strings.TrimSuffix(noun, "y") + "ies"
-	}
-	return noun + "s"
 }

@@ -56,9 +56,9 @@ type followed struct {
 
 func (f followed) line() Line {
 	if len(f.values) == 1 && f.values[0].Path == "value" && f.values[0].Old != "" && f.values[0].New != "" {
-		return newLine(rankValue, "%s follows %s: %s → %s", f.input, f.reference, f.values[0].Old, f.values[0].New)
+		return newLine(rankValue, "%s changes with %s: %s → %s", f.input, f.reference, f.values[0].Old, f.values[0].New)
 	}
-	return newLine(rankValue, "%s follows %s", f.input, f.reference)
+	return newLine(rankValue, "%s changes with %s", f.input, f.reference)
 }
 
 func (s *summarizer) edits(g *group) (e edits) {

@@ -123,7 +123,7 @@ func (c Cause) Words() Line {
 	case c.Removed:
 		return newLine(rankCause, "removed from the blueprint (was at %s)", Place(c.Place))
 	case c.Input == "":
-		return c.locate(newLine(rankCause, "the catalog, or a setting outside the inputs"))
+		return c.locate(newLine(rankCause, "a change in the catalog, or in a setting other than the inputs"))
 	}
 	return c.locate(newLine(rankCause, "%s", c.Input))
 }

@@ -157,7 +157,7 @@ func (s *summarizer) entry(g *group) (entry Entry, changes bool) {
 		entry.Lines = append(entry.Lines, newLine(rankConsequence, "changes no resource"))
 	}
 	if uncertain {
-		entry.Lines = append(entry.Lines, newLine(rankCaveat, "not certain: it rests on a value that cannot be known offline"))
+		entry.Lines = append(entry.Lines, newLine(rankCaveat, "not certain: it depends on a value that is not known offline"))
 	}
 	entry.Children = s.children(g, e, explained)
 	return entry, true
@@ -228,7 +228,7 @@ func (s *summarizer) causeLines(g *group, e edits, causes []Cause) (lines []Line
 		}
 	}
 	if references != nil {
-		lines = append(lines, newLine(rankCause, "follows %s"+strings.Repeat(", %s", len(references)-1), references...))
+		lines = append(lines, newLine(rankCause, "affected by the change of %s"+strings.Repeat(", %s", len(references)-1), references...))
 	}
 	for _, cause := range causes {
 		line := cause.Words()

@@ -18,9 +18,9 @@ func Write(w io.Writer, entries []Entry) {
 
 func write(w io.Writer, style report.Style, entries []Entry, indent string) {
 	for _, e := range entries {
-		fmt.Fprintf(w, "%s%s %s  %s%s\n", indent, display.Symbol(style, e.Op), report.Escape(e.Name), style.Paint(report.Dim, e.Type), In(e.In, report.Escape))
+		report.Printf(w, "%s%s %s  %s%s\n", indent, display.Symbol(style, e.Op), report.Escape(e.Name), style.Paint(report.Dim, e.Type), In(e.In, report.Escape))
 		for _, line := range e.Lines {
-			fmt.Fprintf(w, "%s    %s\n", indent, report.EscapeLine(line.Say(report.Escape)))
+			report.Printf(w, "%s    %s\n", indent, report.EscapeLine(line.Say(report.Escape)))
 		}
 		write(w, style, e.Children, indent+"    ")
 	}
@@ -34,8 +34,11 @@ type Access struct {
 	In []string
 }
 
-// AccessOf lists the gains and then the losses.
-func AccessOf(change access.Change) (list []Access) {
+// AccessOf lists the gains and then the losses, condensed unless verbose is set.
+func AccessOf(change access.Change, verbose bool) (list []Access) {
+	if !verbose {
+		change = access.Change{Gained: access.Condense(change.Gained), Lost: access.Condense(change.Lost)}
+	}
 	for _, e := range change.Gained {
 		list = append(list, Access{Entry: e, Gained: true})
 	}

@@ -75,7 +75,7 @@ func (e *examples) deploy(dir string) {
 	e.readBack(project.State())
 	requireSettled(e.t, project)
 	requireNoViolations(e.t, project.Pulumi("preview", "--expect-no-changes", "--stack", e.stack, "--policy-pack", policyPack()))
-	project.Blueprint("audit", "--stack", e.stack, "--strict").OK().Says("(100%) came through the catalog: no findings.")
+	project.Blueprint("audit", "--stack", e.stack, "--strict").OK().Says("(100%) come from catalog components: no findings.")
 }
 
 // readBack looks for each bucket and VPC in the region of its provider.

@@ -36,7 +36,7 @@ func TestPolicyPackPassesANewApplication(t *testing.T) {
 	}
 	project.Pulumi("stack", "init", "dev").OK()
 	requireNoViolations(t, withPack(project, "up", "--yes"))
-	project.Blueprint("audit", "--stack", "dev", "--strict").OK().Says("(100%) came through the catalog: no findings.")
+	project.Blueprint("audit", "--stack", "dev", "--strict").OK().Says("(100%) come from catalog components: no findings.")
 }
 
 const policyRawBucket = `name: app

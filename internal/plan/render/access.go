@@ -17,7 +17,7 @@ import (
 
 // accessOf lists each change of access once, with the titles of its stacks: the gains first, and outsiders before others.
 func accessOf(p *plan.Plan) []summary.Shared[summary.Access] {
-	list := summary.Share(titles(p.Stacks), func(i int) []summary.Access { return summary.AccessOf(p.Stacks[i].Access) }, func(a summary.Access) string {
+	list := summary.Share(titles(p.Stacks), func(i int) []summary.Access { return summary.AccessOf(p.Stacks[i].Access, p.Verbose) }, func(a summary.Access) string {
 		return fmt.Sprintf("%q %q %q", urn.URN(a.URN).Project(), a.Outsider, a.Sentence(a.Gained, strconv.Quote))
 	})
 	slices.SortStableFunc(list, func(a, b summary.Shared[summary.Access]) int {
@@ -74,9 +74,9 @@ func StandingText(w io.Writer, s *plan.Standing) error {
 		return err
 	}
 	outside := slices.DeleteFunc(slices.Clone(s.Entries), func(e access.Entry) bool { return e.Outsider == "" })
-	_, err := fmt.Fprintf(w, "%s of access, %d of them marked. Denials, and policies outside these blueprints, are not taken into account.\n",
-		report.Plural(len(s.Entries), "grant"), len(outside))
-	return err
+	report.Printf(w, "%s, %d of them public, external or not known.\nDeny statements, and policies outside these blueprints, are not considered.\n",
+		report.Plural(len(s.Entries), "access rule"), len(outside))
+	return nil
 }
 
 // StandingJSON lists each entry once.

@@ -60,7 +60,7 @@ func (d *document) table(heading string, columns []string, rows [][]string) {
 
 func (d *document) finish() string {
 	if d.leftOut > 0 {
-		fmt.Fprintf(&d.text, "\n> [!WARNING]\n> This is cut short to fit a comment, with %s left out, none about losses or access. Run `blueprint plan` to see it all.\n",
+		fmt.Fprintf(&d.text, "\n> [!WARNING]\n> This plan is shortened by %s to fit in a comment. All losses and access changes are shown. Run `blueprint plan` to see the rest.\n",
 			report.Plural(d.leftOut, "line"))
 	}
 	return strings.TrimRight(d.text.String(), "\n") + "\n"

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/secopslog/blueprint/internal/cost"
-	"github.com/secopslog/blueprint/internal/display"
 	"github.com/secopslog/blueprint/internal/guard"
 	"github.com/secopslog/blueprint/internal/plan"
 	"github.com/secopslog/blueprint/internal/report"
@@ -25,7 +24,7 @@ func Markdown(w io.Writer, p *plan.Plan) error {
 	for _, s := range sectionsOf(p) {
 		d.section(s)
 	}
-	d.remarks("**Assumed**", assumedOf(p))
+	d.remarks("**Assumptions**", assumedOf(p))
 	_, err := io.WriteString(w, d.finish())
 	return err
 }
@@ -37,7 +36,7 @@ func (d *document) heading(p *plan.Plan) {
 		scope += " compared with " + code(p.Against)
 	}
 	if p.Skipped > 0 {
-		scope += fmt.Sprintf(", and %d unchanged left out", p.Skipped)
+		scope += fmt.Sprintf("; %d more with no changes not shown", p.Skipped)
 	}
 	if scope += "."; costBears(p, p.Stacks...) {
 		scope += "\nFixed cost: **" + money(monthly(p, p.Stacks...)) + "**, a " + cost.Basis + "."
@@ -70,7 +69,7 @@ func (d *document) losses(p *plan.Plan) {
 	}
 	headings := []string{"Stack", "Resource", "Change", "Loss", "Cause"}
 	if refused := rows(false); refused != nil {
-		d.block("> [!CAUTION]\n> **Refused:** this would destroy data or addresses, and needs consent.")
+		d.block("> [!CAUTION]\n> **Refused:** these changes would lose data or addresses, and need your consent.")
 		d.table("", headings, refused)
 		var flags []string
 		for _, stack := range p.Stacks {
@@ -86,7 +85,7 @@ func (d *document) losses(p *plan.Plan) {
 		}) {
 			d.block(fmt.Sprintf("If %s was renamed in %s, keep it by adding this to %s:\n\n%s", row[1], row[0], row[2], row[3]))
 		}
-		d.lines("To go ahead anyway, give consent:\n", flags)
+		d.lines("To go ahead anyway, add these flags:\n", flags)
 	}
 	d.table("### Destroyed with consent", headings, rows(true))
 }
@@ -130,13 +129,13 @@ func (d *document) section(s section) {
 		heading := "**Fixed cost: " + money(shared.Each[0].monthly) + "**" + whose(shared, code)
 		var items []string
 		for _, item := range shared.Each[0].items {
-			items = append(items, fmt.Sprintf("- %d %s: %s", item.Count, prose(display.ShortType(item.Type)), money(cost.Dollars(item.MonthlyUSD))))
+			items = append(items, fmt.Sprintf("- %s: %s", prose(summary.Count(item.Count, item.Type)), money(cost.Dollars(item.MonthlyUSD))))
 		}
 		if d.lines(heading+"\n", items); items == nil && len(s.stacks) > 1 {
 			d.block(heading)
 		}
 	}
-	d.remarks("**Assumed**", s.assumptions)
+	d.remarks("**Assumptions**", s.assumptions)
 }
 
 func (d *document) remarks(heading string, remarks []summary.Shared[string]) {

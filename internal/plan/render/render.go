@@ -85,7 +85,7 @@ func outcome(stacks ...*plan.Stack) string {
 	case counts[plan.Unchanged] == len(stacks):
 		return "no changes"
 	}
-	return "no resource is touched"
+	return "no resource changes"
 }
 
 func title(stack *plan.Stack) string { return stack.Project + "/" + stack.Stack }
@@ -99,7 +99,7 @@ func monthly(p *plan.Plan, stacks ...*plan.Stack) string {
 	text := cost.Dollars(usd) + " a month"
 	switch {
 	case has(plan.Failed):
-		return text + " (without what was not planned)"
+		return text + " (excluding stacks that could not be planned)"
 	case p.Against == "" || has(plan.Incomparable):
 		return text
 	}
@@ -114,7 +114,7 @@ func causes(list []plan.Cause) string {
 	return strings.Join(words, "; ")
 }
 
-var subnetHeadings = []string{"zone", "tier", "range", "usable", "default route"}
+var subnetHeadings = []string{"zone", "tier", "range", "usable IPs", "default route"}
 
 func subnetRow(subnet plan.Subnet) []string {
 	usable, route := "?", "none"

@@ -39,7 +39,7 @@ func TestMarkdownIsCutToFitAndKeepsTheLossesAndTheAccess(t *testing.T) {
 	text := rendered(t, "markdown", p)
 	assert.Less(t, len(text), 65_536)
 	assert.Contains(t, text[:1000], "--allow-destroy ledger")
-	assert.Contains(t, text, "cut short")
+	assert.Contains(t, text, "is shortened")
 
 	for i := range 2000 {
 		name := fmt.Sprint("store", i)

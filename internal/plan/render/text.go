@@ -7,15 +7,11 @@ import (
 	"text/tabwriter"
 
 	"github.com/secopslog/blueprint/internal/cost"
-	"github.com/secopslog/blueprint/internal/display"
 	"github.com/secopslog/blueprint/internal/guard"
 	"github.com/secopslog/blueprint/internal/plan"
 	"github.com/secopslog/blueprint/internal/report"
 	"github.com/secopslog/blueprint/internal/summary"
 )
-
-// textWidth is where prose wraps.
-const textWidth = 80
 
 type textWriter struct {
 	io.Writer
@@ -29,13 +25,14 @@ func Text(w io.Writer, p *plan.Plan) error {
 	for _, s := range sectionsOf(p) {
 		out.section(s)
 	}
-	out.remarks("Assumed for the whole plan:", assumedOf(p))
+	out.remarks("Assumptions for all stacks:", assumedOf(p))
 	out.access()
 	if err := report.Write(w, report.Text, report.Report{Findings: p.Findings}); err != nil {
 		return err
 	}
 	out.verdicts()
-	return out.summary()
+	out.summary()
+	return nil
 }
 
 func (out textWriter) section(s section) {
@@ -46,22 +43,22 @@ func (out textWriter) section(s section) {
 	if s.where != "" {
 		heading += " (" + s.where + ")"
 	}
-	fmt.Fprintf(out, "%s\n\n", out.style.Paint(report.Bold, report.Escape(heading)))
+	report.Printf(out.Writer, "%s\n\n", out.style.Paint(report.Bold, report.Escape(heading)))
 	summary.Write(out.Writer, s.entries)
 	out.remarks("Notes:", s.notes)
 	for _, network := range s.networks {
 		out.subnets(network.Each[0], summary.In(network.In, report.Escape))
 	}
 	for _, shared := range s.costs {
-		fmt.Fprintln(out, "Fixed cost:", shared.Each[0].monthly+whose(shared, report.Escape))
+		report.Printf(out.Writer, "Fixed cost: %s\n", shared.Each[0].monthly+whose(shared, report.Escape))
 		for _, item := range shared.Each[0].items {
-			fmt.Fprintf(out, "  %8s  %d %s\n", cost.Dollars(item.MonthlyUSD), item.Count, display.ShortType(item.Type))
+			fmt.Fprintf(out, "  %8s  %s\n", cost.Dollars(item.MonthlyUSD), report.Escape(summary.Count(item.Count, item.Type)))
 		}
 	}
 	if s.costs != nil {
 		fmt.Fprintf(out, "  %s\n\n", out.style.Paint(report.Dim, "A "+cost.Basis+"."))
 	}
-	out.remarks("Assumed:", s.assumptions)
+	out.remarks("Assumptions:", s.assumptions)
 }
 
 // verdicts prints once what the guard says alike of several stacks.
@@ -75,7 +72,7 @@ func (out textWriter) verdicts() {
 	}) {
 		first := stacks[0].Verdict
 		if len(out.plan.Stacks) > 1 && len(first.Losses)+len(first.Outages) > 0 {
-			fmt.Fprintln(out, "In", out.style.Paint(report.Bold, report.Escape(strings.Join(titles(stacks), ", ")))+":")
+			report.Printf(out.Writer, "In %s:\n", out.style.Paint(report.Bold, report.Escape(strings.Join(titles(stacks), ", "))))
 		}
 		var alike []guard.Verdict
 		for _, stack := range stacks[1:] {
@@ -92,7 +89,7 @@ func (out textWriter) subnets(network plan.Network, in string) {
 	for _, subnet := range network.Subnets {
 		fmt.Fprintln(table, "  "+strings.Join(subnetRow(subnet), "\t"))
 	}
-	_ = table.Flush() // a broken stream fails the summary too
+	_ = table.Flush() // cli.Run reports a broken stream
 	fmt.Fprintln(out)
 }
 
@@ -102,37 +99,22 @@ func (out textWriter) remarks(heading string, remarks []summary.Shared[string]) 
 	}
 	fmt.Fprintln(out, heading)
 	for _, remark := range remarks {
-		words := strings.Fields(report.Escape(remark.Each[0]) + summary.In(remark.In, report.Escape))
-		fmt.Fprintln(out, "  -", strings.Join(wrap(words, " ", textWidth-len("  - ")), "\n    "))
+		report.Printf(out.Writer, "  - %s%s\n", report.Escape(remark.Each[0]), summary.In(remark.In, report.Escape))
 	}
 	fmt.Fprintln(out)
 }
 
-// wrap joins pieces into lines. None begins with "::", which a CI runner would take for a command.
-func wrap(pieces []string, separator string, width int) []string {
-	lines := []string{pieces[0]}
-	for _, piece := range pieces[1:] {
-		if last := &lines[len(lines)-1]; len(*last)+len(separator)+len(piece) <= width || report.StartsCommand(piece) {
-			*last += separator + piece
-		} else {
-			lines = append(lines, piece)
-		}
-	}
-	return lines
-}
-
-func (out textWriter) summary() error {
+func (out textWriter) summary() {
 	p := out.plan
 	if p.Skipped > 0 {
-		fmt.Fprintf(out, "Left out as unchanged: %s.\n", report.Plural(p.Skipped, "stack"))
+		fmt.Fprintf(out, "Not shown: %s with no changes.\n", report.Plural(p.Skipped, "stack"))
 	}
 	if len(p.Stacks) > 1 && costBears(p, p.Stacks...) {
-		fmt.Fprintf(out, "Fixed cost of these %d stacks: %s\n", len(p.Stacks), monthly(p, p.Stacks...))
+		report.Printf(out.Writer, "Fixed cost of these %d stacks: %s\n", len(p.Stacks), monthly(p, p.Stacks...))
 	}
 	heading := "Plan"
 	if p.Against != "" {
 		heading += " against " + report.Escape(p.Against)
 	}
-	_, err := fmt.Fprintf(out, "%s: %s.\n", heading, outcome(p.Stacks...))
-	return err
+	report.Printf(out.Writer, "%s: %s.\n", heading, outcome(p.Stacks...))
 }
