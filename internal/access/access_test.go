@@ -206,7 +206,7 @@ func TestJoiningAGroupGivesItsAccess(t *testing.T) {
 			made("aws:ecs/service:Service", "api", "api-1", "", kittest.YAML(`{networkConfiguration: {securityGroups: [`+groups+`]}}`)),
 		}
 	}
-	assert.Equal(t, []string{"api can reach everything that its security group sg-9 may reach: as a member", "api can reach db: tcp 5432"},
+	assert.Equal(t, []string{"api can reach db: tcp 5432", "api can reach everything that its security group sg-9 may reach: as a member"},
 		sentences(compare(stack(""), stack("sg-2, sg-9")).Gained, true))
 }
 

@@ -36,7 +36,7 @@ func (d *document) heading(p *plan.Plan) {
 		scope += " compared with " + code(p.Against)
 	}
 	if p.Skipped > 0 {
-		scope += fmt.Sprintf("; %d more with no changes not shown", p.Skipped)
+		scope += ". Not shown: " + report.Plural(p.Skipped, "unchanged stack")
 	}
 	if scope += "."; costBears(p, p.Stacks...) {
 		scope += "\nFixed cost: **" + money(monthly(p, p.Stacks...)) + "**, a " + cost.Basis + "."

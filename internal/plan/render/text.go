@@ -107,7 +107,7 @@ func (out textWriter) remarks(heading string, remarks []summary.Shared[string]) 
 func (out textWriter) summary() {
 	p := out.plan
 	if p.Skipped > 0 {
-		fmt.Fprintf(out, "Not shown: %s with no changes.\n", report.Plural(p.Skipped, "stack"))
+		fmt.Fprintf(out, "Not shown: %s.\n", report.Plural(p.Skipped, "unchanged stack"))
 	}
 	if len(p.Stacks) > 1 && costBears(p, p.Stacks...) {
 		report.Printf(out.Writer, "Fixed cost of these %d stacks: %s\n", len(p.Stacks), monthly(p, p.Stacks...))
