@@ -18,7 +18,7 @@ func newAccessCommand() *cobra.Command {
 rules that would be deployed. It needs no credentials, state or network.
 
 DIR is a blueprint, or a folder that is searched for blueprints. Other stacks in
-the git repository count too, if they read these or these read them.`,
+the git repository are included if a StackReference links them to these.`,
 		Example: `  blueprint access
   blueprint access apps/shop --stack prod --format json`,
 		Args: cobra.MaximumNArgs(1),
@@ -42,6 +42,6 @@ the git repository count too, if they read these or these read them.`,
 	format.register(cmd, "text", "json")
 	addStackFlag(cmd, &request.Stack)
 	cmd.Flags().Lookup("stack").Usage = "show only this stack (default: all)"
-	cmd.Flags().BoolVarP(&request.Recursive, "recursive", "r", false, "search below DIR even if it is a blueprint")
+	cmd.Flags().BoolVarP(&request.Recursive, "recursive", "r", false, "search subfolders even if DIR is a blueprint")
 	return cmd
 }

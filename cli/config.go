@@ -15,7 +15,7 @@ import (
 )
 
 func newConfigCommand() *cobra.Command {
-	return commandGroup("config", "Read and write a stack's settings", "  blueprint config set aws:region eu-west-1 --stack prod",
+	return commandGroup("config", "Read and write a stack's config", "  blueprint config set aws:region eu-west-1 --stack prod",
 		newConfigSetCommand(), newConfigGetCommand(), newConfigListCommand(), newConfigRemoveCommand())
 }
 
@@ -55,8 +55,8 @@ func newConfigSetCommand() *cobra.Command {
 	var secret bool
 	cmd := &cobra.Command{
 		Use:   "set KEY [VALUE [DIR]]",
-		Short: "Write one setting to the stack file",
-		Long:  "Write one setting to the stack file.\nWith no VALUE, or with -, it is read from standard input.",
+		Short: "Set a value in the stack config file",
+		Long:  "Set a value in the stack config file.\nIf VALUE is missing or is -, the value is read from standard input.",
 		Example: `  blueprint config set aws:region eu-west-1
   blueprint config set --path tags.team payments
   blueprint config set --secret apiToken < token.txt`,
@@ -112,7 +112,7 @@ func newConfigRemoveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "rm KEY [DIR]",
 		Aliases: []string{"remove"},
-		Short:   "Remove one setting from the stack file",
+		Short:   "Remove a value from the stack config file",
 		Example: "  blueprint config rm --path tags.team --stack prod",
 		Args:    cobra.RangeArgs(1, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -144,7 +144,7 @@ func newConfigGetCommand() *cobra.Command {
 	var showSecrets bool
 	cmd := &cobra.Command{
 		Use:     "get KEY [DIR]",
-		Short:   "Print one setting",
+		Short:   "Print a config value",
 		Example: "  blueprint config get aws:region --stack prod",
 		Args:    cobra.RangeArgs(1, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -172,7 +172,7 @@ func newConfigListCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "list [DIR]",
 		Aliases: []string{"ls"},
-		Short:   "Print every setting, defaults included",
+		Short:   "Print all config values, including defaults",
 		Example: "  blueprint config list --stack prod",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {

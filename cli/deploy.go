@@ -34,11 +34,11 @@ func (f *stackFlags) register(cmd *cobra.Command) {
 }
 
 func addSandboxFlag(cmd *cobra.Command, sandbox *bool) {
-	cmd.Flags().BoolVar(sandbox, "sandbox", false, "simulate AWS, with state in .blueprint/")
+	cmd.Flags().BoolVar(sandbox, "sandbox", false, "use a simulated AWS, with state in .blueprint/")
 }
 
 func addStackFlag(cmd *cobra.Command, stack *string) {
-	cmd.Flags().StringVarP(stack, "stack", "s", "", "the stack (default: the only one, or dev)")
+	cmd.Flags().StringVarP(stack, "stack", "s", "", "stack name (default: the only stack, or dev)")
 	_ = cmd.RegisterFlagCompletionFunc("stack", completeStack) // fails only if the flag is missing
 }
 
@@ -85,7 +85,7 @@ func (f stackFlags) choose(cmd *cobra.Command, args []string) (*chosenStack, err
 	}
 	if isInteractive(cmd) {
 		chosen.options.OfferLocalState = func() bool {
-			return deploy.Agrees(ask(cmd, "No backend is set. Keep this machine's stacks in ~/.pulumi? [y/N] "))
+			return deploy.Agrees(ask(cmd, "No backend is set. Store state on this machine, in ~/.pulumi? [y/N] "))
 		}
 	}
 	return chosen, nil
@@ -103,7 +103,7 @@ func (f stackFlags) load(cmd *cobra.Command, dir string) (*load.Blueprint, error
 	}
 	parts := strings.Split(f.stack, "/")
 	if len(parts) != 3 || errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%w\nIf the blueprint is gone, give the stack's full name in a folder that has none:\n  %s --stack organization/PROJECT/STACK", err, cmd.CommandPath())
+		return nil, fmt.Errorf("%w\nIf the blueprint no longer exists, run this in a folder without a blueprint, with the stack's full name:\n  %s --stack organization/PROJECT/STACK", err, cmd.CommandPath())
 	}
 	return &load.Blueprint{Dir: dir, Project: load.Parse(load.ProjectFile, fmt.Appendf(nil, "name: %q\nruntime: yaml\n", parts[1]))}, nil
 }

@@ -24,7 +24,7 @@ func (f *formatFlag) register(cmd *cobra.Command, choices ...string) {
 }
 
 func (f *formatFlag) String() string { return f.name }
-func (*formatFlag) Type() string     { return "F" }
+func (*formatFlag) Type() string     { return "FORMAT" }
 
 func (f *formatFlag) Set(name string) error {
 	if !slices.Contains(f.choices, name) {
@@ -57,14 +57,14 @@ func (f *reportFlags) write(cmd *cobra.Command, outcome report.Report) error {
 }
 
 func addSettingsFlag(cmd *cobra.Command, file *string) {
-	cmd.Flags().StringVar(file, "settings", "", "read this `FILE` in place of .blueprint.yaml")
+	cmd.Flags().StringVar(file, "settings", "", "read `FILE` instead of .blueprint.yaml")
 }
 
 func addAllowDestroyFlag(cmd *cobra.Command, consent *guard.Consent) {
-	cmd.Flags().StringArrayVar(&consent.Destroy, guard.DestroyFlag, nil, "let `NAME` lose its data or address")
+	cmd.Flags().StringArrayVar(&consent.Destroy, guard.DestroyFlag, nil, "allow deleting or replacing `NAME`, losing its data")
 }
 
 func addConsentFlags(cmd *cobra.Command, consent *guard.Consent) {
 	addAllowDestroyFlag(cmd, consent)
-	cmd.Flags().StringArrayVar(&consent.Harm, guard.HarmFlag, nil, "let an edit of `NAME` delete or lock data in place")
+	cmd.Flags().StringArrayVar(&consent.Harm, guard.HarmFlag, nil, "allow an update of `NAME` to delete or lock data")
 }

@@ -21,12 +21,12 @@ func newImportCommand() *cobra.Command {
 	)
 	cmd := &cobra.Command{
 		Use:   "import TYPE NAME ID [DIR]",
-		Short: "Bring an existing resource into a blueprint and its stack",
+		Short: "Import an existing resource into a blueprint and its stack",
 		Long: `Read an existing resource, write it into the blueprint as NAME, and record it in
-the stack's state. A NAME that is already written is adopted as written.
+the stack's state. If the blueprint already has NAME, its inputs are kept.
 
-Nothing in AWS is changed. The command says what is kept, what the next up will
-tighten, and what the component cannot express.`,
+Nothing in AWS is changed. The command lists the settings that are kept, those
+that the next deployment makes stricter, and those that have no input.`,
 		Example: `  blueprint import SecureBucket uploads acme-uploads --stack prod
   blueprint import EncryptionKey key alias/orders --stack prod`,
 		Args:              cobra.RangeArgs(3, 4),
@@ -81,11 +81,11 @@ func importable(catalog *kit.Catalog, typed string) (*kit.Entry, error) {
 	case len(matches) == 1:
 		return matches[0], nil
 	case len(matches) > 1:
-		return nil, fmt.Errorf("several components are named %s\nGive the whole type: %s", typed, strings.Join(tokens, " or "))
+		return nil, fmt.Errorf("several components are named %s\nGive the full type: %s", typed, strings.Join(tokens, " or "))
 	case names == nil:
 		return nil, errors.New("no component of this catalog can be imported")
 	}
-	return nil, fmt.Errorf("%s is not a component that can be imported\nThese can: %s", kit.Quote(typed), strings.Join(names, ", "))
+	return nil, fmt.Errorf("%s is not a component that can be imported\nThese can be imported: %s", kit.Quote(typed), strings.Join(names, ", "))
 }
 
 func completeImportable(cmd *cobra.Command, args []string, _ string) (choices []cobra.Completion, _ cobra.ShellCompDirective) {

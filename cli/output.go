@@ -45,7 +45,7 @@ func (f valueFlags) printOne(cmd *cobra.Command, outputs property.Map, name stri
 	case !found:
 		return fmt.Errorf("the stack has no output %s: %s", kit.Quote(name), kit.Suggest(name, slices.Sorted(outputs.Keys())))
 	case value.HasSecrets() && !f.showSecrets:
-		return refuse("the output %s is or holds a secret\nAdd --show-secrets to print it.", name)
+		return refuse("the output %s is or contains a secret\nAdd --show-secrets to print it.", name)
 	case value.HasComputed():
 		return fmt.Errorf("the output %s was left unknown by a deployment with --target\nDeploy the whole stack first", name)
 	case value.IsString() && f.format.name != "json":

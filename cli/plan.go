@@ -29,12 +29,13 @@ func newPlanCommand() *cobra.Command {
 	var f planFlags
 	cmd := &cobra.Command{
 		Use:   "plan [DIR]",
-		Short: "Show what a change would make and destroy, offline",
-		Long: `Show what blueprints would make, and what a change to them would destroy.
+		Short: "Show what a change would create, update and delete, offline",
+		Long: `Show what blueprints would create, or what a change to them would do.
 It needs no credentials, state, plugin or network, and writes nothing.
 
 DIR is a blueprint, or a folder that is searched for blueprints. With --base or
---state, a change that loses data or an address exits 1 unless it is allowed.`,
+--state, the command exits with status 1 if a change would lose data or an
+address, unless you name the resource in --allow-destroy or --allow-harm.`,
 		Example: `  blueprint plan
   blueprint plan blueprints --base origin/main --format markdown
   blueprint plan --base main --stack prod --allow-destroy old-reports
@@ -49,15 +50,15 @@ DIR is a blueprint, or a folder that is searched for blueprints. With --base or
 	addVerboseFlag(cmd, &f.Verbose)
 	flags := cmd.Flags()
 	flags.Lookup("stack").Usage = "plan only this stack (default: all)"
-	flags.StringVar(&f.Base, "base", "", "compare with this git `REF`")
-	flags.StringVar(&f.StateName, "state", "", "compare with this export `FILE`, or - for stdin")
-	flags.BoolVarP(&f.Recursive, "recursive", "r", false, "search below DIR even if it is a blueprint")
+	flags.StringVar(&f.Base, "base", "", "compare with a git `REF`, such as main")
+	flags.StringVar(&f.StateName, "state", "", "compare with an exported state `FILE` (- for stdin)")
+	flags.BoolVarP(&f.Recursive, "recursive", "r", false, "search subfolders even if DIR is a blueprint")
 	cmd.MarkFlagsMutuallyExclusive("base", "state")
 	return cmd
 }
 
 func addVerboseFlag(cmd *cobra.Command, verbose *bool) {
-	cmd.Flags().BoolVar(verbose, "verbose", false, "show every child, with its values")
+	cmd.Flags().BoolVar(verbose, "verbose", false, "show all child resources, values and access rules")
 }
 
 func (f *planFlags) run(cmd *cobra.Command, args []string) error {

@@ -18,7 +18,7 @@ import (
 )
 
 func addRecursiveFlag(cmd *cobra.Command, recursive *bool) {
-	cmd.Flags().BoolVar(recursive, "recursive", false, "for every blueprint in and below DIR")
+	cmd.Flags().BoolVar(recursive, "recursive", false, "run for every blueprint in and below DIR")
 }
 
 func folderIn(args []string) string { return append(slices.Clone(args), ".")[0] }
@@ -55,7 +55,7 @@ func (f stackFlags) chooseAll(cmd *cobra.Command, args []string, needsFile bool)
 		return nil, refuse("no blueprint in or below %s has a %s\n%s", dir, load.StackFileName(name), advice)
 	}
 	if leftOut != nil {
-		fmt.Fprintf(cmd.OutOrStdout(), "Left out, as not a blueprint with a %s: %s\n\n",
+		report.Printf(cmd.OutOrStdout(), "Skipped (not a blueprint, or no %s): %s\n\n",
 			report.Escape(load.StackFileName(name)), report.Escape(report.Clip(strings.Join(leftOut, ", "))))
 	}
 	return stacks, nil
@@ -65,7 +65,7 @@ func (f stackFlags) chooseAll(cmd *cobra.Command, args []string, needsFile bool)
 func (f *runFlags) gather(cmd *cobra.Command, args []string) error {
 	for _, flag := range []string{"target", "adopt", "clear-pending"} {
 		if cmd.Flags().Changed(flag) {
-			return fmt.Errorf("--%s is for one stack\nName that blueprint's folder, and leave out --recursive", flag)
+			return fmt.Errorf("--%s works on only one stack\nName that blueprint's folder, and leave out --recursive", flag)
 		}
 	}
 	if f.environment.Parallel < 1 {
@@ -110,6 +110,6 @@ func (f stackFlags) unlockAll(cmd *cobra.Command, args []string) error {
 	if unlocked == 0 {
 		return refuse("no blueprint in or below %s has a stack %s", folderIn(args), f.stack)
 	}
-	_, err = fmt.Fprintf(cmd.OutOrStdout(), "No lock is left on the %s.\n", report.Plural(unlocked, "stack"))
+	_, err = fmt.Fprintf(cmd.OutOrStdout(), "Unlocked %s.\n", report.Plural(unlocked, "stack"))
 	return err
 }

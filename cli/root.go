@@ -48,7 +48,7 @@ func Run(catalog *kit.Catalog, policies []*policy.Rule, args []string, stdin io.
 	ctx := context.WithValue(context.Background(), platformKey{}, platform{catalog, policies})
 	status := exitStatus(root.ExecuteContext(context.WithValue(ctx, argumentsKey{}, args)), stderr)
 	if err := checked.failure(); err != nil {
-		return exitStatus(fmt.Errorf("cannot write to standard output: %w\nThe command was not stopped by this, but its output is incomplete", err), stderr)
+		return exitStatus(fmt.Errorf("cannot write to standard output: %w\nThe command ran to its end, but its output is incomplete", err), stderr)
 	}
 	return status
 }
@@ -83,4 +83,6 @@ func addCompletionCommand(root *cobra.Command) {
 	completion.Short = "Print the completion script for a shell"
 	completion.Long = "Print a script that makes a shell complete commands, stacks, types and rules."
 	completion.Example = "  source <(blueprint completion bash)\n  blueprint completion zsh --help"
+	bash, _, _ := completion.Find([]string{"bash"})
+	bash.Long = strings.Replace(bash.Long, "you can install it via", "install it with", 1) // to fit 80 columns
 }

@@ -34,7 +34,7 @@ func (f *runFlags) bind(cmd *cobra.Command, workflow, recursive func(context.Con
 	cmd.Flags().IntVar(&f.environment.Parallel, "parallel", 8, "with --recursive, run `N` stacks at once")
 	addVerboseFlag(cmd, &f.Verbose)
 	cmd.Flags().BoolVar(&f.Verbose, "diff", false, "the same as --verbose")
-	cmd.Flags().StringArrayVar(&f.Options.Targets, "target", nil, "touch only this `NAME` or URN and its children")
+	cmd.Flags().StringArrayVar(&f.Options.Targets, "target", nil, "change only this `NAME` or URN and its children")
 	f.format.register(cmd, "text", "json")
 	f.reportMisuse(cmd)
 	execute := func(args []string) error {
@@ -104,7 +104,7 @@ func (f *runFlags) catchSignals(cmd *cobra.Command) (release func()) {
 		for received := range signals {
 			if ctx.Err() == nil {
 				cancel()
-				f.Note("Stopping once the steps under way have ended. Interrupt again to stop now.")
+				f.Note("Stopping after the current steps finish. Interrupt again to stop now.")
 			} else if received != syscall.SIGHUP {
 				signal.Stop(signals)
 				close(abandon)
@@ -119,13 +119,13 @@ func (f *runFlags) catchSignals(cmd *cobra.Command) (release func()) {
 }
 
 func (f *runFlags) addYesFlag(cmd *cobra.Command) {
-	cmd.Flags().BoolVarP(&f.Yes, "yes", "y", false, "go ahead without asking")
+	cmd.Flags().BoolVarP(&f.Yes, "yes", "y", false, "do not ask for confirmation")
 }
 
 // addUpdateFlags adds the flags that preview and up share.
 func (f *runFlags) addUpdateFlags(cmd *cobra.Command) {
 	addConsentFlags(cmd, &f.Consent)
-	cmd.Flags().BoolVar(&f.Options.Refresh, "refresh", false, "read the real resources first, to find drift")
+	cmd.Flags().BoolVar(&f.Options.Refresh, "refresh", false, "refresh the state from AWS first, to find drift")
 	addSettingsFlag(cmd, &f.SettingsFile)
 }
 
@@ -133,14 +133,14 @@ func newPreviewCommand() *cobra.Command {
 	var f runFlags
 	cmd := &cobra.Command{
 		Use:   "preview [DIR]",
-		Short: "Show what up would change in a deployed stack",
+		Short: "Show what a deployment would change in a stack",
 		Example: `  blueprint preview --stack prod --verbose
   blueprint preview --stack prod --refresh --expect-no-changes
   blueprint preview --stack prod --save-plan prod.plan`,
 	}
 	cmd.Flags().StringVar(&f.planFile, "save-plan", "", "save the preview in `FILE`, for up --plan")
 	f.addUpdateFlags(cmd)
-	expectNoChanges := cmd.Flags().Bool("expect-no-changes", false, "exit 1 if up would change a resource")
+	expectNoChanges := cmd.Flags().Bool("expect-no-changes", false, "exit with status 1 if there are changes")
 	return f.bind(cmd, func(ctx context.Context) error { return f.Preview(ctx, *expectNoChanges) },
 		func(ctx context.Context) error { return f.environment.Preview(ctx, *expectNoChanges) })
 }
@@ -155,7 +155,7 @@ func newUpCommand() *cobra.Command {
   blueprint up --stack prod --yes --allow-destroy old-logs
   blueprint up --plan prod.plan --yes`,
 	}
-	cmd.Flags().StringVar(&f.planFile, "plan", "", "deploy only what preview saved in `FILE`")
+	cmd.Flags().StringVar(&f.planFile, "plan", "", "deploy the plan in `FILE`, from preview --save-plan")
 	f.addUpdateFlags(cmd)
 	f.addYesFlag(cmd)
 	return f.bind(cmd, f.Up, f.changeAll(engine.Up))
@@ -165,14 +165,15 @@ func newRefreshCommand() *cobra.Command {
 	var f runFlags
 	cmd := &cobra.Command{
 		Use:   "refresh [DIR]",
-		Short: "Read the real resources back into a stack's state",
+		Short: "Update a stack's state to match its resources in AWS",
 		Example: `  blueprint refresh --stack prod
   blueprint refresh --adopt network-vpc=vpc-0a1b2c3d --clear-pending`,
 	}
 	f.addYesFlag(cmd)
 	addAllowDestroyFlag(cmd, &f.Consent)
-	adopt := cmd.Flags().StringArray("adopt", nil, "settle a create that was cut off, as `NAME=ID`")
-	cmd.Flags().BoolVar(&f.Options.ClearPending, "clear-pending", false, "drop the other creates that were cut off")
+	cmd.Flags().Lookup(guard.DestroyFlag).Usage = "remove `NAME` from the state if it is not found"
+	adopt := cmd.Flags().StringArray("adopt", nil, "record what an interrupted create made (`NAME=ID`)")
+	cmd.Flags().BoolVar(&f.Options.ClearPending, "clear-pending", false, "discard pending creates that are not adopted")
 	return f.bind(cmd, func(ctx context.Context) error {
 		f.Options.Adopt = map[string]string{}
 		for _, pair := range *adopt {
@@ -196,10 +197,10 @@ func newDestroyCommand() *cobra.Command {
 	}
 	f.addYesFlag(cmd)
 	addAllowDestroyFlag(cmd, &f.Consent)
-	cmd.Flags().Lookup(guard.DestroyFlag).Usage = "let --target remove the protection `NAME`"
+	cmd.Flags().Lookup(guard.DestroyFlag).Usage = "also allow removing the setting or output `NAME`"
 	return f.bind(cmd, func(ctx context.Context) error {
 		if f.Yes && f.stack == "" {
-			return refuse("destroy --yes needs the stack to be named\nAdd --stack %s if that is the one.", f.Program.Stack)
+			return refuse("destroy --yes requires --stack\nAdd --stack %s if that is the stack to destroy.", f.Program.Stack)
 		}
 		return f.Destroy(ctx)
 	}, f.changeAll(engine.Destroy))

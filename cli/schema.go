@@ -10,8 +10,8 @@ func newSchemaCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "schema [blueprint|stack|settings]",
 		Short: "Print a JSON Schema for your editor",
-		Long: `Print the JSON Schema of Pulumi.yaml (the default), of a stack file, or of
-.blueprint.yaml. An editor gives completion and hover text from it.`,
+		Long: `Print the JSON Schema of Pulumi.yaml (the default), of a stack config file, or
+of .blueprint.yaml. Editors use it for completion and hover text.`,
 		Example: `  blueprint schema > blueprint.schema.json
   blueprint schema settings`,
 		ValidArgs: schema.Kinds(),

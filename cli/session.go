@@ -20,7 +20,7 @@ import (
 )
 
 func addYesFlag(cmd *cobra.Command, yes *bool) {
-	cmd.Flags().BoolVarP(yes, "yes", "y", false, "go ahead without asking")
+	cmd.Flags().BoolVarP(yes, "yes", "y", false, "do not ask for confirmation")
 }
 
 func newSession(cmd *cobra.Command, yes bool) stacks.Session {
@@ -34,7 +34,7 @@ func confirm(cmd *cobra.Command, yes bool, prompt string, agrees func(answer str
 	case yes:
 		return nil
 	case !isInteractive(cmd):
-		return refuse("there is no terminal to confirm in, so nothing was changed\nAdd --yes to run `%s` without being asked.", cmd.CommandPath())
+		return refuse("cannot ask for confirmation without a terminal, so nothing was changed\nAdd --yes to run `%s` without being asked.", cmd.CommandPath())
 	case !agrees(ask(cmd, prompt)):
 		return refuse("not confirmed, so nothing was changed")
 	}

@@ -15,7 +15,7 @@ import (
 )
 
 func newStackCommand() *cobra.Command {
-	return commandGroup("stack", "Create and remove stacks, and work on their state", "  blueprint stack init prod",
+	return commandGroup("stack", "Create and remove stacks, and manage their state", "  blueprint stack init prod",
 		newStackInitCommand(), newStackListCommand(), newStackExportCommand(), newStackUnlockCommand(),
 		newStackHistoryCommand(), newStackRestoreCommand(), newStackMoveCommand(), newStackRekeyCommand(), newStackRemoveCommand())
 }
@@ -25,7 +25,7 @@ func newStackInitCommand() *cobra.Command {
 	var secretsProvider, configFrom string
 	cmd := &cobra.Command{
 		Use:   "init NAME [DIR]",
-		Short: "Create a stack in the backend, and its stack file",
+		Short: "Create a stack in the backend, and its config file",
 		Example: `  blueprint stack init dev
   blueprint stack init pr-42 --copy-config-from dev
   blueprint stack init prod \
@@ -42,7 +42,7 @@ func newStackInitCommand() *cobra.Command {
 	addStackFlag(cmd, &target.stack)
 	cmd.Flags().Lookup("stack").Usage = "the same as NAME"
 	cmd.Flags().StringVar(&secretsProvider, "secrets-provider", "", "passphrase, or a key's `URL` (awskms://...)")
-	cmd.Flags().StringVar(&configFrom, "copy-config-from", "", "start with the settings of this `STACK`")
+	cmd.Flags().StringVar(&configFrom, "copy-config-from", "", "start with the config of this `STACK`")
 	return cmd
 }
 
@@ -71,9 +71,9 @@ func initStack(cmd *cobra.Command, target stackFlags, args []string, secretsProv
 	if existed {
 		verb = "Found"
 	}
-	_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s stack %s in %s\nIts settings are in %s: commit that file.\n",
+	report.Printf(cmd.OutOrStdout(), "%s stack %s in %s\nIts config is in %s: commit that file.\n",
 		verb, name, report.Escape(location), load.StackFileName(name))
-	return err
+	return nil
 }
 
 // listedStack is a stack that has a file, a state, or both.
@@ -91,7 +91,7 @@ func newStackListCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "ls [DIR]",
 		Aliases: []string{"list"},
-		Short:   "List the stacks that have a stack file or a state",
+		Short:   "List the stacks that have a config file or a state",
 		Example: "  blueprint stack ls",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -146,7 +146,7 @@ func printStacks(cmd *cobra.Command, stacks []listedStack) error {
 			updated = stack.Updated.UTC().Format("2006-01-02 15:04 UTC")
 		}
 		if !stack.HasFile {
-			updated += " (no stack file)"
+			updated += " (no config file)"
 		}
 		fmt.Fprintf(table, "%s\t%d\t%s\n", report.Escape(stack.Name), stack.Resources, updated)
 	}
@@ -179,8 +179,8 @@ func newStackUnlockCommand() *cobra.Command {
 	var recursive bool
 	cmd := &cobra.Command{
 		Use:         "unlock [DIR]",
-		Short:       "Release the lock of a run that died",
-		Long:        "Release the lock of a run that died.\nMake sure that it has: two runs at once can damage the state.",
+		Short:       "Release a lock left by a run that crashed",
+		Long:        "Release a lock left by a run that crashed or was killed.\nFirst make sure that it has stopped: two runs at once can damage the state.",
 		Example:     "  blueprint stack unlock --stack prod",
 		Annotations: map[string]string{withoutBlueprint: ""},
 		Args:        cobra.MaximumNArgs(1),
@@ -195,7 +195,7 @@ func newStackUnlockCommand() *cobra.Command {
 			if err := stack.ForceUnlock(cmd.Context()); err != nil {
 				return err
 			}
-			_, err = fmt.Fprintln(cmd.OutOrStdout(), "The stack is not locked now.")
+			_, err = fmt.Fprintln(cmd.OutOrStdout(), "The stack is unlocked.")
 			return err
 		},
 	}

@@ -86,7 +86,7 @@ func newStackHistoryCommand() *cobra.Command {
 
 func printHistory(cmd *cobra.Command, versions []engine.Version) error {
 	table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "VERSION\tSTARTED\tKIND\tRESULT\tWHAT")
+	fmt.Fprintln(table, "VERSION\tSTARTED\tKIND\tRESULT\tCHANGES")
 	for _, version := range versions {
 		var what []string
 		for _, step := range slices.Sorted(maps.Keys(version.Changes)) {
@@ -109,8 +109,8 @@ func newStackRestoreCommand() *cobra.Command {
 	var consent guard.Consent
 	cmd := &cobra.Command{
 		Use:   "restore VERSION|FILE [DIR]",
-		Short: "Put back an earlier or exported state",
-		Long:  "Put back an earlier or exported state. It shows the difference first, keeps\nthe state that it replaces in the history, and changes no resource.",
+		Short: "Restore an earlier or exported state",
+		Long:  "Restore an earlier or exported state. The differences are shown first, and the\ncurrent state is kept in the history. Nothing in AWS is changed.",
 		Example: `  blueprint stack restore 12 --stack prod
   blueprint stack restore prod.json --stack prod`,
 		Args: cobra.RangeArgs(1, 2),
@@ -135,7 +135,7 @@ func newStackRestoreCommand() *cobra.Command {
 	}
 	target.register(cmd)
 	addAllowDestroyFlag(cmd, &consent)
-	cmd.Flags().Lookup(guard.DestroyFlag).Usage = "take `outputs.NAME` from its readers"
+	cmd.Flags().Lookup(guard.DestroyFlag).Usage = "allow removing a used output, as outputs.`NAME`"
 	addYesFlag(cmd, &yes)
 	return cmd
 }
@@ -146,9 +146,9 @@ func newStackMoveCommand() *cobra.Command {
 	var yes bool
 	cmd := &cobra.Command{
 		Use:   "move NAME [DIR]",
-		Short: "Hand a resource and its children to another stack",
-		Long: "Hand a resource and its children to another stack, changing nothing in AWS.\n" +
-			"Edit both blueprints first. If the move is cut off, run it again.",
+		Short: "Move a resource and its children to another stack",
+		Long: "Move a resource and its children to another stack, changing nothing in AWS.\n" +
+			"Edit both blueprints first. If the move is interrupted, run it again.",
 		Example: `  blueprint stack move uploads shop --to storage --stack prod
   blueprint stack move uploads --stack staging --to-stack prod`,
 		Args:        cobra.RangeArgs(1, 2),
@@ -189,9 +189,9 @@ func newStackRekeyCommand() *cobra.Command {
 	var target stackFlags
 	cmd := &cobra.Command{
 		Use:   "change-secrets-provider PROVIDER [DIR]",
-		Short: "Encrypt a stack's secrets under a new key",
-		Long: "Encrypt the secrets in a stack's state and stack file under a new key.\n" +
-			"PROVIDER is passphrase, default or a key's URL. A passphrase that replaces\nanother is asked for, or read from standard input.",
+		Short: "Encrypt a stack's secrets with a new key",
+		Long: "Encrypt the secrets in a stack's state and config file with a new key.\n" +
+			"PROVIDER is passphrase, default or a key's URL. When changing from one\npassphrase to another, the new one is asked for, or read from standard input.",
 		Example: `  blueprint stack change-secrets-provider passphrase --stack dev
   blueprint stack change-secrets-provider --stack prod \
     'awskms://alias/pulumi?region=eu-west-1'`,
@@ -204,9 +204,9 @@ func newStackRekeyCommand() *cobra.Command {
 			if err := side.ChangeSecretsProvider(cmd.Context(), args[0], askPassphrase(cmd)); err != nil {
 				return err
 			}
-			_, err = fmt.Fprintf(cmd.OutOrStdout(), "The state and %s are under the new key: commit that file.\n"+
-				"Earlier versions of both still open with the old key, so if it leaked, change the secrets too.\n", load.StackFileName(side.ID().Stack))
-			return err
+			report.Printf(cmd.OutOrStdout(), "The state and %s now use the new key: commit that file.\n"+
+				"Earlier versions of both can still be decrypted with the old key, so if it leaked, change the secrets too.\n", load.StackFileName(side.ID().Stack))
+			return nil
 		}),
 	}
 	addStackFlag(cmd, &target.stack)
@@ -219,7 +219,7 @@ func newStackRemoveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:         "rm NAME [DIR]",
 		Aliases:     []string{"remove"},
-		Short:       "Remove a destroyed stack, its history and its file",
+		Short:       "Remove an empty stack, its history and config file",
 		Example:     "  blueprint stack rm pr-42 --yes",
 		Args:        cobra.MaximumNArgs(2),
 		Annotations: map[string]string{withoutBlueprint: ""},
@@ -239,7 +239,7 @@ func newStackRemoveCommand() *cobra.Command {
 	target.register(cmd)
 	cmd.Flags().Lookup("stack").Usage = "the same as NAME"
 	addYesFlag(cmd, &yes)
-	cmd.Flags().BoolVar(&preserveConfig, "preserve-config", false, "keep the stack file")
+	cmd.Flags().BoolVar(&preserveConfig, "preserve-config", false, "keep the stack config file")
 	return cmd
 }
 

@@ -25,7 +25,7 @@ var setPulumiVersion = sync.OnceFunc(func() {
 func newVersionCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "version",
-		Short:   "Print the versions of blueprint and of the Pulumi inside it",
+		Short:   "Print the versions of blueprint and its Pulumi libraries",
 		Example: "  blueprint version",
 		Args:    cobra.NoArgs,
 		Run: func(cmd *cobra.Command, _ []string) {

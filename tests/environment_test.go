@@ -73,6 +73,6 @@ func TestOnePassphraseIsAskedForAllStacks(t *testing.T) {
 		require.NoError(t, command.Wait(), shown+string(rest))
 		assert.NotContains(t, shown+string(rest), "sesame")
 	}
-	converse("up --yes", "New passphrase", "sesame", "The same again", "sesame")
+	converse("up --yes", "New passphrase", "sesame", "Enter it again", "sesame")
 	converse("preview --expect-no-changes", "Passphrase of app0/dev", "wrong", "Try again", "sesame")
 }

@@ -23,7 +23,7 @@ func (r *Run) Preview(ctx context.Context, expectNoChanges bool) error {
 		return err
 	}
 	if r.Open.Sandbox {
-		r.printf("This is the sandbox: it says nothing of what is in AWS.\n")
+		r.printf("This preview used the sandbox, so it does not show what is in AWS.\n")
 	}
 	if err := r.checkPending(preview); err != nil {
 		return err
@@ -65,7 +65,7 @@ func (r *Run) Up(ctx context.Context) error {
 // or fail on a range or name that the first one holds.
 func (r *Run) checkPending(preview *engine.Preview) error {
 	if r.operation == engine.Up && !r.Options.LookOnly && hasPendingCreate(preview.Pending) {
-		return refuse("the state is from a run that was cut off, and %s", r.pendingAdvice(preview.Pending))
+		return refuse("the last run was interrupted, and %s", r.pendingAdvice(preview.Pending))
 	}
 	r.warnOfPending(preview.Pending)
 	return nil
@@ -86,7 +86,7 @@ func (r *Run) Refresh(ctx context.Context) error {
 			return err
 		}
 		pending = slices.DeleteFunc(slices.Clone(preview.Pending), func(step engine.Pending) bool { return !step.Create })
-		return r.agree(preview, "Record this in the state? No resource will be changed. [y/N] ", Agrees)
+		return r.agree(preview, "Record this in the state? Nothing in AWS will change. [y/N] ", Agrees)
 	})
 	if err == nil {
 		r.warnOfPending(pending)

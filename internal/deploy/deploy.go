@@ -187,7 +187,7 @@ func (r *Run) change(ctx context.Context, operation engine.Operation, approve fu
 
 func (r *Run) requireTerminal() error {
 	if !r.Yes && r.Ask == nil {
-		return refuse("there is no terminal to confirm in\nAdd --yes to run `blueprint %s` without being asked.", wordings[r.operation].command)
+		return refuse("cannot ask for confirmation without a terminal\nAdd --yes to run `blueprint %s` without being asked.", wordings[r.operation].command)
 	}
 	return nil
 }
@@ -270,7 +270,7 @@ func (r *Run) review(preview *engine.Preview) (err error) {
 
 func (r *Run) showVerdict(verdict guard.Verdict) {
 	if held := slices.DeleteFunc(verdict.Split(true), guard.Loss.OfOutputs); r.operation == engine.Destroy && len(held) > 0 {
-		r.printf("\nThese hold data or an address, which will be lost:\n")
+		r.printf("\nThe data or addresses of these resources will be lost:\n")
 		guard.WriteLosses(r.Out, held)
 		verdict.Losses = slices.DeleteFunc(slices.Clone(verdict.Losses), func(loss guard.Loss) bool { return loss.Allowed && !loss.OfOutputs() })
 	}
@@ -308,7 +308,7 @@ func (r *Run) apply(ctx context.Context, preview *engine.Preview) error {
 	}
 	r.printf("Done: %s%s\n", display.Done(ended.Changes), ended.elapsed)
 	if r.Open.Sandbox {
-		r.printf("This was the sandbox: nothing real was made or changed.\n")
+		r.printf("This ran in the sandbox: nothing in AWS was created or changed.\n")
 	}
 	return nil
 }

@@ -89,7 +89,7 @@ func (e *Environment) Preview(ctx context.Context, expectNoChanges bool) error {
 		return err
 	}
 	if e.Command.Open.Sandbox {
-		e.Command.printf("This is the sandbox: it says nothing of what is in AWS.\n")
+		e.Command.printf("This preview used the sandbox, so it does not show what is in AWS.\n")
 	}
 	if expectNoChanges && slices.ContainsFunc(e.members, func(m *member) bool { return slices.ContainsFunc(m.preview.Changes, needsWork) }) {
 		return refuse("no changes were expected, but there are some")
@@ -246,7 +246,7 @@ func (e *Environment) explainLocks(err error) error {
 	}
 	all := e.members[0].Program
 	all.Dir = e.Dir
-	return refuse("%s\nIf a run with --recursive has died, release all its locks:\n  blueprint stack unlock %s --recursive", err, all.Arguments())
+	return refuse("%s\nIf a run with --recursive was killed, release all its locks:\n  blueprint stack unlock %s --recursive", err, all.Arguments())
 }
 
 // agree asks the one question, if any stack changes.
@@ -264,7 +264,7 @@ func (e *Environment) agree() error {
 	prompt := fmt.Sprintf("Deploy these changes to %s? [y/N] ", stacks)
 	switch c.operation {
 	case engine.Refresh:
-		prompt = fmt.Sprintf("Record this in the state of %s? No resource will be changed. [y/N] ", stacks)
+		prompt = fmt.Sprintf("Record this in the state of %s? Nothing in AWS will change. [y/N] ", stacks)
 	case engine.Destroy:
 		words := report.Plural(changed, e.members[0].Program.Stack+" stack")
 		prompt, agrees = fmt.Sprintf("Type %q to destroy all of this: ", words), func(answer string) bool { return answer == words }

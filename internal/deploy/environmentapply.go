@@ -43,9 +43,9 @@ func (e *Environment) applyAll(ctx context.Context) error {
 		}
 	}
 	if finished < len(e.members) {
-		again := "Running the same command again goes on from there"
+		again := "Run the same command again to continue"
 		if c.Plan != nil {
-			again = "A new plan will show what is left to do"
+			again = "Save a new plan to see what is left to do"
 		}
 		next := fmt.Errorf("%d of %s finished. %s", finished, report.Plural(len(e.members), "stack"), again)
 		if failure := e.failures(); failure != nil {
@@ -55,7 +55,7 @@ func (e *Environment) applyAll(ctx context.Context) error {
 	}
 	c.printf("\nDone: %s%s\n", report.Plural(finished, "stack"), display.Elapsed(started))
 	if c.Open.Sandbox {
-		c.printf("This was the sandbox: nothing real was made or changed.\n")
+		c.printf("This ran in the sandbox: nothing in AWS was created or changed.\n")
 	}
 	return nil
 }
@@ -108,11 +108,11 @@ func (e *Environment) previewAgain(ctx context.Context, m *member) (err error) {
 	defer e.Command.pauseProgress()()
 	m.printf("\n")
 	if err := m.review(err); errors.Is(err, ErrRefused) {
-		return refuse("with the real outputs of the stacks that it reads, it needs your consent, so it was left as it was")
+		return refuse("now that the stacks it reads are deployed, its changes need your consent, so it was not deployed")
 	} else if err != nil {
 		return err
 	}
-	return refuse("with the real outputs of the stacks that it reads, it would do more than its preview showed: %s\nIt was left as it was.",
+	return refuse("now that the stacks it reads are deployed, it would do more than its preview showed: %s\nIt was not deployed.",
 		report.Clip(strings.Join(unshown, ", ")))
 }
 

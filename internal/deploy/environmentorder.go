@@ -20,7 +20,7 @@ func (e *Environment) orderByBlueprints() error {
 		for _, reference := range graph.References(workspace.Stack{Blueprint: m.Blueprint, Name: m.Program.Stack}) {
 			for _, other := range e.members {
 				if other != m && reference.MayRead(other.Blueprint.Name(), other.Program.Stack) && !m.waitFor(other) { // the finding was waived
-					return refuse("%s and %s read one another, so neither can be deployed first\nDeploy them without --recursive.", m.label, other.label)
+					return refuse("%s and %s read each other's outputs, so neither can be deployed first\nDeploy them without --recursive.", m.label, other.label)
 				}
 			}
 		}

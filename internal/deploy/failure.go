@@ -20,11 +20,11 @@ func (r *Run) explainStop(ctx context.Context, result *engine.Result, err error,
 		return refuse("%s\n%s", err, strings.TrimSpace(saved+" "+r.again("")))
 	}
 	if errors.As(err, new(beyondPlan)) {
-		return refuse("the run was stopped, since it would go beyond %s:\n  %s\n%s\n%s", r.Plan.Name, err, saved, planAgain)
+		return refuse("the run was stopped, because it would make changes that are not in %s:\n  %s\n%s\n%s", r.Plan.Name, err, saved, planAgain)
 	}
 	next := saved + " " + r.again("Fix the cause, then run the same command again.")
 	if errors.Is(err, engine.ErrInterrupted) {
-		next = saved + " " + r.again("Run the same command again to go on.")
+		next = saved + " " + r.again("Run the same command again to continue.")
 	}
 	pending, _ := r.stack.Pending(context.WithoutCancel(ctx)) // the next run reports them too
 	if advice := r.pendingAdvice(pending); advice != "" {
@@ -52,7 +52,7 @@ func (r *Run) pendingAdvice(pending []engine.Pending) string {
 		return ""
 	}
 	var text strings.Builder
-	fmt.Fprintf(&text, "it holds %s:\n", report.Plural(len(pending), "pending operation"))
+	fmt.Fprintf(&text, "the stack has %s:\n", report.Plural(len(pending), "pending operation"))
 	for _, step := range pending {
 		verb := "change"
 		if step.Create {
@@ -65,10 +65,10 @@ func (r *Run) pendingAdvice(pending []engine.Pending) string {
 	}
 	refresh := "  blueprint refresh " + r.Program.Arguments()
 	if !hasPendingCreate(pending) {
-		return text.String() + "Read back what became of them:\n" + refresh
+		return text.String() + "Refresh the stack to find out how they ended:\n" + refresh
 	}
-	return text.String() + "A create that was cut off may yet have made its resource. Look for each in AWS.\n" +
-		"Adopt those that exist, by their import ID, and clear the rest:\n" + refresh + " --adopt NAME=ID --clear-pending"
+	return text.String() + "An interrupted create may still have created its resource. Look for each one in AWS.\n" +
+		"Add those that exist to the state by their import ID, and clear the rest:\n" + refresh + " --adopt NAME=ID --clear-pending"
 }
 
 func hasPendingCreate(pending []engine.Pending) bool {
@@ -78,6 +78,6 @@ func hasPendingCreate(pending []engine.Pending) bool {
 // warnOfPending tells of steps that an earlier run left unsettled.
 func (r *Run) warnOfPending(pending []engine.Pending) {
 	if advice := r.pendingAdvice(pending); advice != "" {
-		report.Printf(r.Err, "\nwarning: the state is from a run that was cut off, and %s\n", advice)
+		report.Printf(r.Err, "\nwarning: the last run was interrupted, and %s\n", advice)
 	}
 }

@@ -26,11 +26,11 @@ func (r *Run) validate(rules repoconfig.Settings) error {
 		return refuse("the blueprint is not valid, so nothing was run")
 	}
 	if len(outcome.NeedsConfig) > 0 {
-		return refuse("the stack has no file, and so no value for %s\nWrite %s, with the values under config.",
+		return refuse("the stack has no config file, so there is no value for %s\nCreate %s, with the values under config.",
 			report.Escape(strings.Join(outcome.NeedsConfig, ", ")), load.StackFileName(r.Program.Stack))
 	}
 	if len(outcome.NeedsRegion) > 0 && !r.Open.Sandbox {
-		return refuse("the AWS region of %s would be left to the shell\n"+
+		return refuse("no AWS region is set for %s, so it would depend on the environment\n"+
 			"Set it on the provider, or for the whole stack:\n  blueprint config set aws:region REGION %s",
 			report.Escape(strings.Join(outcome.NeedsRegion, ", ")), r.Program.Arguments())
 	}

@@ -59,7 +59,7 @@ func (r *Run) addToPlan(ctx context.Context, preview *engine.Preview) error {
 		err = r.SavePlan.Add(ctx, p)
 	}
 	if errors.Is(err, savedplan.ErrNoKey) {
-		return refuse("stack %s uses a secret, and has no key yet to protect its plan with\nGive it one, and commit its stack file:\n  blueprint stack init %s %s",
+		return refuse("stack %s uses a secret, and has no secrets provider yet to protect the saved plan\nSet one up, and commit the stack config file:\n  blueprint stack init %s %s",
 			r.stack.ID(), r.Program.Qualifier+r.Program.Stack, shellquote.Join(r.Program.Dir))
 	}
 	return err
@@ -69,7 +69,7 @@ func (r *Run) writePlan() error {
 	if err := r.SavePlan.Write(); err != nil {
 		return err
 	}
-	r.printf("\nThe plan is saved in %s. To deploy exactly this, give that file to `blueprint up --plan`.\n", report.Escape(r.SavePlan.Name))
+	r.printf("\nThe plan is saved in %s. To deploy exactly these changes, pass that file to `blueprint up --plan`.\n", report.Escape(r.SavePlan.Name))
 	return nil
 }
 
@@ -83,7 +83,7 @@ func (r *Run) holdToPlan(ctx context.Context, preview *engine.Preview) error {
 		return err
 	}
 	if differences := r.Plan.Compare(ctx, p); differences != nil {
-		return r.notAsPlanned("this is not what was saved in %s, so nothing was changed", differences)
+		return r.notAsPlanned("this run does not match the plan saved in %s, so nothing was changed", differences)
 	}
 	return nil
 }
@@ -124,7 +124,7 @@ func (e *Environment) checkPlanned() error {
 	if missing == nil {
 		return nil
 	}
-	return e.Command.notAsPlanned("this is not what was saved in %s, so nothing was changed", missing)
+	return e.Command.notAsPlanned("this run does not match the plan saved in %s, so nothing was changed", missing)
 }
 
 // exceedsPlan judges a stack's second preview, which has the real outputs of those that it reads.
@@ -141,5 +141,5 @@ func (m *member) exceedsPlan() error {
 	if differences == nil {
 		return nil
 	}
-	return m.notAsPlanned("with the real outputs of the stacks that it reads, it would go beyond %s, so it was left as it was", differences)
+	return m.notAsPlanned("now that the stacks it reads are deployed, it would make changes that are not in %s, so it was not deployed", differences)
 }

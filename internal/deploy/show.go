@@ -19,7 +19,7 @@ func (r *Run) showPreview(preview *engine.Preview, err error) error {
 		return r.explainFailure("the preview", preview.Result, err, "Nothing was changed.")
 	}
 	if preview.Empty && r.operation == engine.Up && !r.Open.Sandbox {
-		r.printf("That backend holds no resources of this stack yet.\n\n")
+		r.printf("This stack has no resources in that backend yet.\n\n")
 	}
 	verdict := r.guard(preview).Review(preview.Changes)
 	summary.Write(r.Out, summary.Run{

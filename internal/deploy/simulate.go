@@ -15,8 +15,8 @@ import (
 
 var ruleSimulatedOutput = kit.Rule{
 	Name: "simulated-output",
-	Why:  "An output of a resource that does not exist yet was simulated, and does not suit its use. Deployment would stop halfway.",
-	Fix:  "Change the expression. The value shown is simulated; if the real one will do, first deploy its resource with --target.",
+	Why:  "An expression uses an output of a resource that is not created yet. It fails with a simulated value for that output, so the deployment would stop halfway.",
+	Fix:  "Change the expression. The value shown is simulated; if the real one would work, first deploy its resource with --target.",
 }
 
 // Rules documents the rules that only a preview has.

@@ -131,7 +131,7 @@ func (d Drift) String() string {
 	for _, f := range d {
 		fmt.Fprintf(&text, "In %s, %s. Remove it:\n  %s\n", report.Escape(f.Resource), report.Escape(f.Message), report.Escape(f.Hint))
 	}
-	return text.String() + "If the traffic is wanted, remove the rule all the same, and add it to the blueprint."
+	return text.String() + "If you need that traffic, remove the rule anyway, and then add it to the blueprint."
 }
 
 // RefreshStaleGroups reads back the groups whose outputs still list a rule that an update has removed

@@ -67,7 +67,7 @@ func (d destination) known() bool {
 func (d destination) String() string {
 	switch {
 	case len(d.accounts) == 0:
-		return "the credentials' own account"
+		return "the account of the current credentials"
 	case d.secret:
 		return "an account that is secret"
 	case !d.known():

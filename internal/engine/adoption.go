@@ -120,7 +120,7 @@ func (g grafter) goal(urn resource.URN) (*pkgresource.State, error) {
 }
 
 func (g grafter) undeployed(urn resource.URN) error {
-	return RefusedError{fmt.Sprintf("%s needs %s (%s), which is not deployed as it is written\nDeploy the blueprint without %[1]s first, then import it.",
+	return RefusedError{fmt.Sprintf("%s needs %s (%s), which is not deployed yet, or has changes that are not deployed\nDeploy the blueprint without %[1]s first, then import it.",
 		g.urn.Name(), urn.Name(), urn.Type())}
 }
 
@@ -176,7 +176,7 @@ func (g grafter) provider(reference string) (string, error) {
 }
 
 // ErrMaybeRecorded follows a failure after which the state could not be read, or has changed.
-var ErrMaybeRecorded = errors.New("the state may have been saved all the same")
+var ErrMaybeRecorded = errors.New("the state may still have been saved")
 
 // Record saves an adoption, in one write. The stack must be locked. Just before the write it calls
 // prepare, when all else that can fail has been done.

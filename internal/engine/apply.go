@@ -49,7 +49,7 @@ func (s *Stack) Apply(ctx context.Context, p *Preview, progress func(Step)) (*Re
 }
 
 // errStranded follows a run that deleted a resource's old copy, which Pulumi takes for the resource itself.
-var errStranded = RefusedError{"a child was not deleted, since an old copy of its resource had to go first\n" +
+var errStranded = RefusedError{"a child resource was not deleted, because an old copy of its component had to be deleted first\n" +
 	"The state is saved. Run the same command again to finish."}
 
 // retains gives the retainOnDelete that a resource has in the state when the run starts.

@@ -26,7 +26,7 @@ import (
 // localState is where `pulumi login --local` keeps stacks.
 const localState = "file://~"
 
-var errNoBackend = RefusedError{"no backend is set, and state left on this machine could be lost with it\n" +
+var errNoBackend = RefusedError{"no backend is set, so there is no safe place to keep the stack's state\n" +
 	"Set PULUMI_BACKEND_URL (such as s3://BUCKET), or backend.url in Pulumi.yaml.\n" +
 	"To try the blueprint without AWS, add --sandbox."}
 

@@ -226,7 +226,7 @@ func TestOnlyAnOrganizationsPolicyPackRunsInAnotherRuntime(t *testing.T) {
 	t.Setenv("PULUMI_DEBUG_LANGUAGES", fmt.Sprint("nodejs:", server.Port))
 
 	_, err = r.open("name: shop\nruntime: nodejs\n").Preview(t.Context(), Up, Options{})
-	require.ErrorContains(t, err, "a blueprint's must be yaml")
+	require.ErrorContains(t, err, "a blueprint needs runtime: yaml")
 	require.False(t, node.loaded.Load())
 
 	result := r.run(buckets("files"), Up, Options{})

@@ -40,7 +40,7 @@ type damageExplainer interface {
 	explainDamage(ctx context.Context, damage error) error
 }
 
-const repairAdvice = "Repair it with `pulumi state repair`, or put an earlier copy in its place with `pulumi stack import`."
+const repairAdvice = "Repair it with `pulumi state repair`, or restore an earlier copy with `pulumi stack import`."
 
 // decode returns an empty snapshot for a stack that does not exist.
 func decode(ctx context.Context, state *apitype.UntypedDeployment, keys secrets.Provider) (*deploy.Snapshot, error) {

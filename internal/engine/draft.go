@@ -49,7 +49,7 @@ func (s *Stack) Draft(ctx context.Context, token, name string, options Options) 
 	}
 	if len(pendingIn(snapshot)) > 0 {
 		return d, RefusedError{fmt.Sprintf("stack %s has a run that did not finish, so nothing was imported\n"+
-			"See how to settle it:\n  blueprint refresh %s", s.ID(), s.definition.Arguments())}
+			"Resolve its pending operations first:\n  blueprint refresh %s", s.ID(), s.definition.Arguments())}
 	}
 	var inputs sync.Map
 	r := s.importRun(options)
@@ -74,7 +74,7 @@ func (s *Stack) Draft(ctx context.Context, token, name string, options Options) 
 		switch {
 		case !part.IsCloudResource():
 		case part.Old != nil:
-			return d, RefusedError{fmt.Sprintf("%s is deployed in stack %s already, with %s as %s\nTo import another resource, give it another name.", name, s.ID(), part.Old.ID, part.Old.Name)}
+			return d, RefusedError{fmt.Sprintf("%s is already deployed in stack %s, with %s as %s\nTo import another resource, give it another name.", name, s.ID(), part.Old.ID, part.Old.Name)}
 		default:
 			d.Children = append(d.Children, part.New)
 		}

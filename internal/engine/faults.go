@@ -16,11 +16,11 @@ type fault struct {
 var (
 	protected = fault{
 		[]string{"because it is protected", "currently marked for protection"},
-		"If that is meant, first deploy it as it was with protect: false, and then make this change.",
+		"If you intend that, first deploy it unchanged with protect: false, and then make this change.",
 	}
 	providerDied = fault{
 		[]string{"error reading from server", "Plugin did not respond", "transport is closing", "exited prematurely"},
-		"The AWS provider stopped unexpectedly. Check the machine's memory.",
+		"The AWS provider stopped unexpectedly. Check whether the machine ran out of memory.",
 	}
 	faults = []fault{
 		providerDied,
@@ -45,8 +45,8 @@ var (
 		},
 		{
 			[]string{"InvalidPermission.Duplicate"},
-			"The group already has an equal rule. If it was added by hand or by another stack, remove that one first.\n" +
-				"If it is this stack's own under another name, run the same command again.",
+			"The security group already has an identical rule. If it was added by hand or by another stack, remove that one first.\n" +
+				"If it is this stack's own rule under another name, run the same command again.",
 		},
 	}
 	notEmpty = fault{signs: []string{"BucketNotEmpty"}}
@@ -76,7 +76,7 @@ func Advice(operation Operation, r *Result, err error) string {
 	if buckets == nil {
 		return ""
 	}
-	advice := "Not empty, and still there with all protections: " + strings.Join(buckets, ", ") +
+	advice := "These buckets are not empty, so they and their settings were not deleted: " + strings.Join(buckets, ", ") +
 		"\nTo delete such a bucket, empty it first, old versions and delete markers included."
 	// Only a bucket that the blueprint still describes can be given forceDestroy.
 	if operation == Destroy && !slices.ContainsFunc(r.Failed, func(step Step) bool { return step.Old.OldCopy }) {

@@ -93,7 +93,7 @@ func testSettling(r *rig, source string) {
 	_, err := r.open(source).Preview(r.Context(), Refresh, Options{Adopt: map[string]string{"files-bucket": "elsewhere"}})
 	require.ErrorContains(r, err, `with the id "elsewhere"`)
 	_, err = r.open(source).Preview(r.Context(), Refresh, Options{Adopt: map[string]string{"logs-bucket": "x"}})
-	require.ErrorContains(r, err, "no create of it is pending")
+	require.ErrorContains(r, err, "it has no pending create operation")
 	cutOff := readFile(r.T, r.checkpointPath())
 
 	r.run(source, Refresh, Options{Adopt: map[string]string{"files-bucket": "shop-files"}})

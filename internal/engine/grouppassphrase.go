@@ -25,7 +25,7 @@ func (g *Group) AskForPassphrase(s *Stack) error {
 	if slices.ContainsFunc(g.passphrases, settles) {
 		return err
 	}
-	for prompt := "Passphrase of " + s.ID().String(); ; prompt = "That does not unlock it. Try again" {
+	for prompt := "Passphrase of " + s.ID().String(); ; prompt = "Incorrect passphrase. Try again" {
 		phrase, readErr := cmdutil.ReadConsoleNoEcho(prompt)
 		if readErr != nil {
 			return store.explain(readErr)
@@ -44,10 +44,10 @@ func (g *Group) AskForNewPassphrase(s *Stack) (err error) {
 	if store == nil || settings.EncryptionSalt != "" || store.bucket == nil && settings.SecretsProvider != passphrase.Type {
 		return nil
 	}
-	for prompt := "New passphrase for the stacks that have no key yet"; g.newPassphrase == nil; prompt = "They differ. New passphrase" {
+	for prompt := "New passphrase for the stacks that have no key yet"; g.newPassphrase == nil; prompt = "The passphrases do not match. New passphrase" {
 		var first, second string
 		if first, err = cmdutil.ReadConsoleNoEcho(prompt); err == nil {
-			second, err = cmdutil.ReadConsoleNoEcho("The same again")
+			second, err = cmdutil.ReadConsoleNoEcho("Enter it again")
 		}
 		if err != nil {
 			return store.explain(err)

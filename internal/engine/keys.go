@@ -111,7 +111,7 @@ func providerOf(state *apitype.UntypedDeployment) apitype.SecretsProvidersV1 {
 func (s *Stack) ChangeSecretsProvider(ctx context.Context, provider string, ask AskPassphrase) error {
 	b, d := s.store.(*backendStore), s.definition
 	if provider != passphrase.Type && provider != "default" && !strings.Contains(provider, "://") {
-		return fmt.Errorf("%q is no secrets provider\nGive passphrase, default (the backend's own), or a key's URL such as awskms://alias/pulumi?region=eu-west-1", provider)
+		return fmt.Errorf("%q is not a secrets provider\nUse passphrase, default (the backend's own provider), or a key's URL such as awskms://alias/pulumi?region=eu-west-1", provider)
 	}
 	defer s.Unlock(ctx)
 	if err := s.Lock(ctx); err != nil {

@@ -31,7 +31,7 @@ func checkLockFile(content []byte) error {
 	if err := json.Unmarshal(content, &holder); err != nil || holder != nil {
 		return err
 	}
-	return errors.New("it names no holder")
+	return errors.New("it does not say who holds the lock")
 }
 
 // unreadableLockError is a lock all the same: its holder may be writing it.
@@ -90,7 +90,7 @@ func (b *backendStore) explainLock(err error) error {
 		return err
 	}
 	return RefusedError{fmt.Sprintf("stack %s is locked by another run:\n  %s\n"+
-		"Wait for it to end. If it has died, release the lock:\n  blueprint stack unlock %s",
+		"Wait for that run to finish. If it is no longer running, release the lock:\n  blueprint stack unlock %s",
 		b.definition.Stack, strings.Join(holders, "\n  "), b.definition.Arguments())}
 }
 

@@ -92,7 +92,7 @@ func (l *Lookup) urn(token tokens.Type, name string) resource.URN {
 func (l *Lookup) settings(pkg tokens.Package) (property.Map, error) {
 	if goal := l.draft.providerOf(string(pkg)); goal != nil {
 		if goal.Inputs.ContainsUnknowns() {
-			return property.Map{}, RefusedError{"the settings of the provider " + goal.URN.Name() + " are not known yet\nDeploy what they come from first."}
+			return property.Map{}, RefusedError{"the settings of the provider " + goal.URN.Name() + " are not known yet\nFirst deploy the resources that those settings refer to."}
 		}
 		return resource.FromResourcePropertyMap(deployproviders.FilterProviderConfig(goal.Inputs)), nil
 	}
@@ -121,7 +121,7 @@ func (l *Lookup) provider(token string) (plugin.Provider, error) {
 	ctx, urn := l.plugins.Request(), l.urn(providers.MakeProviderType(pkg), "default")
 	checked, err := provider.CheckConfig(ctx, plugin.CheckConfigRequest{URN: urn, News: settings})
 	for _, failure := range checked.Failures {
-		err = errors.Join(err, fmt.Errorf("the %s provider refuses its settings: %s", pkg, failure.Reason))
+		err = errors.Join(err, fmt.Errorf("the %s provider rejects its settings: %s", pkg, failure.Reason))
 	}
 	if err != nil {
 		return nil, err

@@ -30,7 +30,7 @@ func (s *Stack) FindManaged(ctx context.Context, ids []string) (found []Managed,
 		}
 		state, err := export.Load(export.Stdin, bytes.NewReader(content))
 		if err != nil {
-			all.skip(name, errors.New("its state is damaged or too new"))
+			all.skip(name, errors.New("its state is damaged or from a newer version"))
 			return
 		}
 		all.mutex.Lock()

@@ -39,7 +39,7 @@ func MemoryOf(ctx context.Context, catalog *kit.Catalog, state *apitype.UntypedD
 		return nil, Export{}, err
 	}
 	if len(snapshot.Snippets) > 0 {
-		return nil, Export{}, errors.New("the export holds code snippets, which a plan does not run")
+		return nil, Export{}, errors.New("the exported state contains code snippets, which `blueprint plan` cannot run")
 	}
 	m := &Memory{snapshot: snapshot, recorded: map[string]property.Map{}, account: sandbox.Account{Zones: map[string][]string{}}}
 	export := Export{Pending: len(snapshot.PendingOperations)}

@@ -114,7 +114,7 @@ func (m *Move) choose(name string) error {
 	case ours.IsBuiltIn(top.Type):
 		return RefusedError{name + " is a " + top.Type + ", which cannot be moved\nDeclare it in the other blueprint. A provider is copied with the resources that use it."}
 	case m.tree.Owner(top) != top:
-		return RefusedError{fmt.Sprintf("%s is a part of %[2]s, and moves only with it\nMove %[2]s.", name, m.tree.Owner(top).Name)}
+		return RefusedError{fmt.Sprintf("%s is a child resource of %[2]s, and cannot be moved on its own\nMove %[2]s instead.", name, m.tree.Owner(top).Name)}
 	}
 	chosen := map[resource.URN]bool{resource.URN(urn): true}
 	for _, state := range m.from.snapshot.Resources { // a parent comes before its children
@@ -274,7 +274,7 @@ func markOf(state *pkgresource.State) property.Map {
 func checkNotMoving(snapshot *deploy.Snapshot) error {
 	for _, state := range snapshot.Resources {
 		if marked := markOf(state); marked.Len() > 0 {
-			return RefusedError{fmt.Sprintf("a move of %s out of stack %s was cut off\nFinish it, from the folder where it was started:\n  %s",
+			return RefusedError{fmt.Sprintf("a move of %s out of stack %s was interrupted\nFinish it, from the folder where it was started:\n  %s",
 				state.URN.Name(), state.URN.Stack(), marked.Get("command").AsString())}
 		}
 	}

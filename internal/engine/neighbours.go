@@ -30,7 +30,7 @@ func (n neighbours) GetStackOutputs(ctx context.Context, reference string, _ fun
 		return outputsIn(snapshot), nil
 	}
 	n.run.record.sink.Warningf(diag.RawMessage("", fmt.Sprintf("the outputs of %s are placeholders\n"+
-		"To use its own, deploy it with --sandbox first, in this git repository or beside this folder.", reference)))
+		"To get its outputs, deploy that stack with --sandbox first. Its blueprint must be in this git repository or next to this folder.", reference)))
 	return otherStacks{Memory: &Memory{}}.GetStackOutputs(ctx, reference, nil)
 }
 

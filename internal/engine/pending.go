@@ -81,7 +81,7 @@ func (s *Stack) resolveAdoptions(pending []Pending, byName map[string]string) (m
 	tree, byURN := s.treeOf(creates, nil), map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(byName)) {
 		if tree.Resolve(name) == nil {
-			return nil, fmt.Errorf("cannot adopt %s: no create of it is pending", name)
+			return nil, fmt.Errorf("cannot adopt %s: it has no pending create operation", name)
 		}
 		urn, err := resolveOne(tree, name)
 		if err != nil {
@@ -126,7 +126,7 @@ func checkAdoptions(p *Preview) error {
 
 func (s *Stack) saveSnapshot(ctx context.Context, snapshot *deploy.Snapshot) error {
 	if err := snapshot.VerifyIntegrity(); err != nil {
-		return fmt.Errorf("the state was left as it is, because the edit would damage it: %w", err)
+		return fmt.Errorf("the state was not changed, because the edit would damage it: %w", err)
 	}
 	state, err := stack.SerializeUntypedDeployment(ctx, snapshot, nil)
 	if err != nil {

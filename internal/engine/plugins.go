@@ -64,7 +64,7 @@ func (h *pluginHost) LanguageRuntime(ctx *plugin.Context, name string) (plugin.L
 	case h.hasOrganizationPolicies && h.run.definition.project.Runtime.Name() == "yaml":
 		return h.Host.LanguageRuntime(ctx, name)
 	}
-	return nil, fmt.Errorf("the runtime is %q, and a blueprint's must be yaml", name)
+	return nil, fmt.Errorf("the runtime is %q, but a blueprint needs runtime: yaml", name)
 }
 
 func (h *pluginHost) Provider(ctx *plugin.Context, wanted workspace.PluginDescriptor, e env.Env) (plugin.Provider, error) {
@@ -106,7 +106,7 @@ func (h *pluginHost) loadProvider(ctx *plugin.Context, wanted workspace.PluginDe
 
 func (h *pluginHost) watchPlugins() {
 	if err := h.watchdog.WatchPlugins(); err != nil {
-		h.Log(diag.Warning, "", "if this process is killed, its plugins will run on: "+err.Error(), 0)
+		h.Log(diag.Warning, "", "if this process is killed, its plugins will keep running: "+err.Error(), 0)
 	}
 }
 

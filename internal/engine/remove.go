@@ -36,7 +36,7 @@ func (s *Stack) Remove(ctx context.Context, confirm func() error) error {
 		}
 	}
 	if pending := pendingIn(snapshot); len(pending) > 0 {
-		return RefusedError{fmt.Sprintf("a run was cut off while it worked on %s, which may exist\nSettle that first:\n  blueprint refresh %s",
+		return RefusedError{fmt.Sprintf("a run was interrupted while it worked on %s, which may exist in AWS\nResolve the pending operation first:\n  blueprint refresh %s",
 			pending[0].Name, s.Arguments())}
 	}
 	if len(snapshot.Resources) > 0 { // It is deployed, and may be nothing but outputs.
@@ -62,7 +62,7 @@ func (s *Stack) checkUnread(ctx context.Context) error {
 	for i, reader := range readers {
 		names[i] = reader.String()
 	}
-	return RefusedError{fmt.Sprintf("stack %s is still read by %s\nDestroy those or deploy them without the reference, or else destroy it first:\n  blueprint destroy %s",
+	return RefusedError{fmt.Sprintf("stack %s is still read by %s\nDestroy those stacks or deploy them without the reference, or else destroy this stack first:\n  blueprint destroy %s",
 		s.ID(), strings.Join(names, ", "), s.Arguments())}
 }
 

@@ -44,7 +44,7 @@ func (s *Stack) PrepareRestore(ctx context.Context, state *apitype.UntypedDeploy
 	for _, state := range r.snapshot.Resources {
 		if owner := (StackID{string(state.URN.Project()), string(state.URN.Stack())}); owner != s.ID() {
 			return nil, RefusedError{fmt.Sprintf("%s is the state of stack %s, not of %s\n"+
-				"Two stacks would manage the same resources. To hand some over, use `blueprint stack move`.", name, owner, s.ID())}
+				"Two stacks would manage the same resources. To move resources between stacks, use `blueprint stack move`.", name, owner, s.ID())}
 		}
 	}
 	if err := checkCatalogVersion(s.definition.Catalog, r.snapshot); err != nil {

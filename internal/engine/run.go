@@ -144,7 +144,7 @@ func (r *run) finish(ctx context.Context, err error) error {
 	case err == nil:
 		return nil
 	case r.result().breaksPolicy():
-		return RefusedError{"the blueprint breaks a policy"}
+		return RefusedError{"the blueprint violates a policy"}
 	case r.result().shows(protected):
 		return RefusedError{"the run would delete or replace a protected resource\n" + protected.advice}
 	case result.IsBail(err):

@@ -73,7 +73,7 @@ func readSandboxState(path string) (*apitype.UntypedDeployment, error) {
 }
 
 func damagedSandbox(path string, damage error) error {
-	return damagedError{path, damage, "Delete it to start the sandbox afresh."}
+	return damagedError{path, damage, "Delete it to start again with an empty sandbox."}
 }
 
 func (s sandboxStore) explainDamage(_ context.Context, damage error) error {

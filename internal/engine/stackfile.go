@@ -184,7 +184,7 @@ func (d *definition) saveStackFile() error {
 		path = d.stackPath()
 	}
 	if err := atomic.WriteFile(path, bytes.NewReader(content)); err != nil {
-		return fmt.Errorf("cannot write %s, which is left as it was: %w", d.stackPath(), err)
+		return fmt.Errorf("cannot write %s, so it is unchanged: %w", d.stackPath(), err)
 	}
 	if isNew {
 		return os.Chmod(path, 0o644) //nolint:gosec // it is made to be committed

@@ -121,7 +121,7 @@ func checkCatalogVersion(catalog *kit.Catalog, snapshot *deploy.Snapshot) error 
 				upgrade = fmt.Sprintf("Use a blueprint that was built with %s %s or later.", owner.Name, theirs)
 			}
 			return RefusedError{fmt.Sprintf("%s was deployed by %s %s, which is newer than this one (%s)\n"+
-				"An older version would delete the parts that it does not know.\n%s",
+				"An older version would delete the child resources that it does not know about.\n%s",
 				state.URN.Name(), owner.Name, theirs, ours, upgrade)}
 		}
 	}

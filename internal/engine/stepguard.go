@@ -216,7 +216,7 @@ func (g *stepGuard) beforeForgetting(change Change) error {
 	if err := g.review(change); err != nil || shown {
 		return err
 	}
-	return errors.New("it was there in the preview and cannot be found now, so it stays in the state")
+	return errors.New("it existed during the preview but cannot be found now, so it stays in the state")
 }
 
 // changeID follows a refresh that gives a resource another id, so that the old one is not taken for deleted.

@@ -67,7 +67,7 @@ func (s *surveyed) add(name string, content []byte, updates func(context.Context
 	}
 	state, err := export.Load(export.Stdin, bytes.NewReader(content))
 	if err != nil {
-		s.skip(name, errors.New("its state is damaged or too new"))
+		s.skip(name, errors.New("its state is damaged or from a newer version"))
 		return
 	}
 	var own StackID

@@ -63,7 +63,7 @@ func checkDefaultProviders(whole *Preview, targets deploy.UrnTargets) error {
 	}
 	for _, old := range whole.before {
 		if id, used := next[old.Provider]; used && whole.operation == Up && id != old.ProviderID && !targets.Contains(urn.URN(old.URN)) {
-			return RefusedError{"the change of region or account moves " + old.Name + " too, so it cannot be left out; nothing was changed\nLeave out --target."}
+			return RefusedError{"the change of region or account also moves " + old.Name + ", which is not a target, so nothing was changed\nLeave out --target."}
 		}
 	}
 	return nil
@@ -142,7 +142,7 @@ func (s *Stack) explainTargets(p *Preview) error {
 	if flags == nil {
 		return nil
 	}
-	return RefusedError{"the targets cannot be changed without other resources, so nothing was changed\n" +
+	return RefusedError{"the targets cannot be changed without changing other resources too, so nothing was changed\n" +
 		"Leave out --target, or add: " + strings.Join(slices.Compact(slices.Sorted(slices.Values(flags))), " ")}
 }
 

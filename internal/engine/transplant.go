@@ -61,9 +61,9 @@ func (m *Move) transplant() error {
 func (t transplanter) taken(state *pkgresource.State) error {
 	advice := "Rename one of them first, with an alias."
 	if t.from.keptBefore > 0 {
-		advice = fmt.Sprintf("To call the move off:\n  blueprint stack restore %d %s", t.from.keptBefore, t.from.Arguments())
+		advice = fmt.Sprintf("To cancel the move:\n  blueprint stack restore %d %s", t.from.keptBefore, t.from.Arguments())
 	}
-	return RefusedError{fmt.Sprintf("stack %s has a %s of its own, so nothing was moved\n%s", t.to.ID(), state.URN.Name(), advice)}
+	return RefusedError{fmt.Sprintf("stack %s already has a resource named %s, so nothing was moved\n%s", t.to.ID(), state.URN.Name(), advice)}
 }
 
 // urnOf leaves the type of a parent that stays out of the URN.
@@ -135,8 +135,8 @@ func (t transplanter) bringProvider(reference string) error {
 	}
 	switch {
 	case differing != nil:
-		return RefusedError{fmt.Sprintf("the provider %s (%s) has another %s in stack %s, so nothing was moved\n"+
-			"The next up there could replace the resources, or look for them in another account. Deploy both stacks with the same settings first.",
+		return RefusedError{fmt.Sprintf("the provider %s (%s) has a different %s in stack %s, so nothing was moved\n"+
+			"The next deployment of that stack could replace the resources, or look for them in another account. Deploy both stacks with the same settings first.",
 			provider.URN.Name(), providers.GetProviderPackage(provider.Type), strings.Join(differing, ", "), t.to.ID())}
 	case there != nil:
 		t.providers[reference] = referenceTo(there)

@@ -62,7 +62,7 @@ func (b *backendStore) unsavedRun(ctx context.Context, cause error, finished []S
 		switch {
 		case operation.Create && d.livesOnlyInState(operation.Type):
 			stateOnly = true
-			lines = append(lines, fmt.Sprintf("  %s (%s), which nothing has used and the next run makes anew", operation.Name, operation.Type))
+			lines = append(lines, fmt.Sprintf("  %s (%s), which is not in use yet and will be created again by the next run", operation.Name, operation.Type))
 		case i < 0:
 			unknown, needsRefresh = unknown || operation.Create, needsRefresh || !operation.Create
 			lines = append(lines, fmt.Sprintf("  %s (%s), whose outcome is unknown", operation.Name, operation.Type))

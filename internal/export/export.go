@@ -66,7 +66,7 @@ func CheckCheckpoint(content []byte) error {
 	case err != nil:
 		return err
 	case saved.Checkpoint == nil:
-		return errors.New("holds no checkpoint")
+		return errors.New("contains no checkpoint")
 	}
 	return saved.deployment().check()
 }
@@ -118,7 +118,7 @@ func (e *envelope[D]) deployment() *D {
 }
 
 // ErrTooNew is a state that is not damaged, but from a later Pulumi.
-var ErrTooNew = errors.New("is too new for this blueprint")
+var ErrTooNew = errors.New("is too new for this version of blueprint")
 
 var errForeign = errors.New("is not a Pulumi stack export or checkpoint")
 
@@ -178,7 +178,7 @@ func explain(err error) error {
 	case isSyntax && syntax.ByteOffset == 0 && errors.Is(err, io.ErrUnexpectedEOF):
 		return errors.New("is empty")
 	case errors.Is(err, io.ErrUnexpectedEOF):
-		return errors.New("is cut off")
+		return errors.New("is truncated")
 	case isSyntax:
 		return fmt.Errorf("%w: it is not valid JSON at byte %d", errForeign, syntax.ByteOffset)
 	case isSemantic && semantic.JSONPointer == "/version":

@@ -118,7 +118,7 @@ func TestRefusesWhatIsNoState(t *testing.T) {
 func TestNoticesACutAnywhere(t *testing.T) {
 	for length := 1; length < len(exported); length++ {
 		_, err := load(t, exported[:length])
-		require.ErrorContains(t, err, "standard input is cut off", length)
+		require.ErrorContains(t, err, "standard input is truncated", length)
 	}
 }
 

@@ -41,7 +41,7 @@ func (r *Run) adopt(ctx context.Context) (*engine.Adoption, error) {
 	for _, part := range tree.Parts(component) {
 		if part.Removes() {
 			r.showDifferences()
-			return nil, refuse("the next up would replace %s (%s), so nothing was imported\nMake %s in the blueprint describe it, or import under another name.",
+			return nil, refuse("the next deployment would replace %s (%s), so nothing was imported\nEdit %s in the blueprint to match the existing resource, or import under another name.",
 				report.Escape(part.Old.ID), report.Escape(strings.Join(part.Reasons, ", ")+" would change"), report.Escape(r.Name))
 		}
 		next = append(next, *part)
@@ -54,8 +54,8 @@ func (r *Run) adopt(ctx context.Context) (*engine.Adoption, error) {
 	verdict.Losses = slices.DeleteFunc(verdict.Losses, func(loss guard.Loss) bool { return loss.Owner != r.Name })
 	for _, lost := range r.found.Unexpressed {
 		if r.draft.Child(lost.Child) != nil && lossOf(verdict, lost.Child) == nil {
-			return nil, refuse("%s cannot express this, and the next up would remove it without asking, so nothing was imported:\n  %s\n"+
-				"Remove it in AWS first, or have the platform team give the type of %s an Overwrites that finds it.",
+			return nil, refuse("%s has no input for this setting, and the next deployment would remove it without asking, so nothing was imported:\n  %s\n"+
+				"Remove it in AWS first, or ask the platform team to detect it in the Overwrites function of the resource type of %s.",
 				r.Entry.Name(), report.Escape(r.hideSecrets(lost.What)), report.Escape(lost.Child))
 		}
 	}
@@ -84,7 +84,7 @@ func (r *Run) chooseChildren() (map[string]*kit.Existing, error) {
 			return nil, fmt.Errorf("the Import of %s adopts a %s as %s, but it builds no such child", r.Entry.Name(), child.Type, kit.Quote(child.Name))
 		case slices.ContainsFunc(r.found.Unexpressed, func(lost kit.Unexpressed) bool { return lost.Child == child.Name }):
 		case made == nil:
-			r.found.Unexpressed = append(r.found.Unexpressed, kit.Unexpressed{What: "its " + kit.LastPart(child.Type) + ", which the blueprint does not ask for"})
+			r.found.Unexpressed = append(r.found.Unexpressed, kit.Unexpressed{What: "its " + kit.LastPart(child.Type) + ", which the blueprint does not declare"})
 		case facts == nil || facts.Overwrites == nil || !slices.ContainsFunc(child.ExpressedBy, differs):
 			chosen[child.Name] = child.Existing
 		}

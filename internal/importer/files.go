@@ -75,7 +75,7 @@ func (f *files) checkUnchanged() error {
 		if now, err := os.ReadFile(file.path); err != nil {
 			return err
 		} else if !bytes.Equal(now, file.saved) {
-			return refuse("%s was edited meanwhile, so nothing was imported\nRun the command again.", file.path)
+			return refuse("%s was edited during the import, so nothing was imported\nRun the command again.", file.path)
 		}
 	}
 	return nil

@@ -104,7 +104,7 @@ func (r *Run) findWritten() error {
 	switch {
 	case r.written == nil:
 	case r.written.Type == nil || r.written.Type.Token != r.Entry.Token:
-		return refuse("the blueprint has a %s already, which is no %s\nImport under another name.", kit.Quote(r.Name), r.Entry.Name())
+		return refuse("the blueprint already has a resource %s, and its type is not %s\nImport under another name.", kit.Quote(r.Name), r.Entry.Name())
 	default:
 		r.Name = r.written.Name
 	}
@@ -123,7 +123,7 @@ func (r *Run) validate(blueprint *load.Blueprint, refusal string) (validate.Outc
 }
 
 func (r *Run) needsRegion(names string) error {
-	return refuse("the AWS region of %s would be left to the shell\nSet it for the stack:\n  blueprint config set aws:region REGION %s",
+	return refuse("no AWS region is set for %s, so it would depend on the environment\nSet it for the stack:\n  blueprint config set aws:region REGION %s",
 		report.Escape(names), r.Program.Arguments())
 }
 
@@ -221,7 +221,7 @@ func (r *Run) redraft(ctx context.Context) error {
 		return err
 	}
 	if changed := r.differing(); r.written == nil && len(changed) > 0 {
-		return refuse("Pulumi would not read %s as it is in AWS, so nothing was imported\nWrite the resource into the blueprint yourself, and import it again.",
+		return refuse("Pulumi would read a different value for %s from the YAML than AWS has, so nothing was imported\nWrite the resource into the blueprint yourself, and import it again.",
 			strings.Join(changed, ", "))
 	}
 	return nil
@@ -247,5 +247,5 @@ func (r *Run) save(ctx context.Context, stack *engine.Stack, adoption *engine.Ad
 	if undoErr := r.files.undo(); undoErr != nil {
 		return fmt.Errorf("%w\n%w\nRun the same command again to finish the import", err, undoErr)
 	}
-	return fmt.Errorf("%w\nNothing was imported, and the blueprint is as it was", err)
+	return fmt.Errorf("%w\nNothing was imported, and the blueprint is unchanged", err)
 }

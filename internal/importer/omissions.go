@@ -15,7 +15,7 @@ import (
 func (r *Run) checkNeeded() error {
 	for _, needed := range r.found.Needed {
 		if r.draft.Child(needed.Name) == nil {
-			return refuse("the next up would fail, so nothing was imported: %s\n%s", needed.Why, r.adviseOn(needed.Input))
+			return refuse("the next deployment would fail, so nothing was imported: %s\n%s", needed.Why, r.adviseOn(needed.Input))
 		}
 	}
 	return nil
@@ -39,7 +39,7 @@ func (r *Run) checkTags(next []resource.Change) error {
 	if lost == nil {
 		return nil
 	}
-	return refuse("the next up would remove tags that the blueprint lacks (%s), so nothing was imported\n%s\nTo be rid of a tag, take it out again after the import.",
+	return refuse("the next deployment would remove tags that are not in the blueprint (%s), so nothing was imported\n%s\nTo remove a tag, delete it from the blueprint after the import.",
 		report.Escape(r.hideSecrets(strings.Join(lost, ", "))), r.adviseOn("tags"))
 }
 

@@ -35,7 +35,7 @@ func (r *Run) checkOwners(ctx context.Context, stack *engine.Stack) error {
 			return refuse("%s is in stack %s already, as %s", report.Escape(m.ID), m.Stack, report.Escape(m.Name))
 		default:
 			return refuse("stack %s manages %s, as %s, so nothing was imported\nTwo stacks would undo each other's changes, and either could delete it. "+
-				"Hand it over with `blueprint stack move`, or drop it from that stack with retainOnDelete first.", m.Stack, report.Escape(m.ID), report.Escape(m.Name))
+				"Move it with `blueprint stack move`, or first remove it from that stack with retainOnDelete.", m.Stack, report.Escape(m.ID), report.Escape(m.Name))
 		}
 	}
 	return nil

@@ -78,32 +78,32 @@ func asWritten(real, written property.Value) property.Value {
 
 func (r *Run) showOutcome(next []resource.Change, verdict guard.Verdict) {
 	if r.written != nil {
-		r.printf("%s is in the blueprint already, and is adopted as written.\n\n", r.Name)
+		r.printf("%s is already in the blueprint, and is imported with the inputs written there.\n\n", r.Name)
 		r.showDifferences()
 	}
 	differing := r.differing()
 	kept := slices.DeleteFunc(slices.Clone(r.found.Kept), func(line string) bool { return slices.Contains(differing, r.found.KeptBy[line]) })
-	showList(r, "Kept:", kept, func(line string) { r.printf("  - %s\n", line) })
-	showList(r, "The next up will tighten:", r.found.Tightened, func(t kit.Tightening) {
+	showList(r, "Settings that are kept:", kept, func(line string) { r.printf("  - %s\n", line) })
+	showList(r, "Settings that the next deployment makes stricter:", r.found.Tightened, func(t kit.Tightening) {
 		if r.printf("  - %s\n", t.What); t.Whom != "" {
-			r.printf("    This could cut off %s.\n", t.Whom)
+			r.printf("    This could block access for %s.\n", t.Whom)
 		}
 	})
-	showList(r, r.Entry.Name()+" cannot express:", r.found.Unexpressed, func(lost kit.Unexpressed) {
+	showList(r, "Settings that "+r.Entry.Name()+" has no input for:", r.found.Unexpressed, func(lost kit.Unexpressed) {
 		if loss := lossOf(verdict, lost.Child); loss != nil {
-			r.printf("  - %s\n    The next up needs your consent to remove it: %s\n", lost.What, verdict.Flag(*loss))
+			r.printf("  - %s\n    The next deployment needs your consent to remove it: %s\n", lost.What, verdict.Flag(*loss))
 		} else {
 			r.printf("  - %s\n    It stays as it is in AWS.\n", lost.What)
 		}
 	})
 	if len(r.released) > 0 {
-		r.printf("These leave the state, and stay in AWS:\n")
+		r.printf("These are removed from the state, but not deleted from AWS:\n")
 		for _, raw := range r.released {
 			r.printf("  - %s (%s)\n", raw.Name, display.ShortType(raw.Type))
 		}
 		r.printf("\n")
 	}
-	r.printf("Preview of the next up: %s\n", display.Planned(next))
+	r.printf("Preview of the next deployment: %s\n", display.Planned(next))
 	display.New(r.Out).TreeWith(next, func(change resource.Change) []string {
 		if note := display.Note(change); note != "" {
 			return []string{report.Escape(note)}
@@ -116,7 +116,7 @@ func (r *Run) showOutcome(next []resource.Change, verdict guard.Verdict) {
 		r.printf("\n")
 	}
 	if others := r.otherStacks(); r.written == nil && len(others) > 0 {
-		r.printf("The other stacks (%s) share this blueprint. The next up of each creates a new %s, unless you import one there first.\n\n",
+		r.printf("The other stacks (%s) share this blueprint. The next deployment of each creates a new %s, unless you import one there first.\n\n",
 			strings.Join(others, ", "), r.Name)
 	}
 }
@@ -127,7 +127,7 @@ func showList[T any](r *Run, heading string, items []T, show func(T)) {
 		show(item)
 	}
 	if len(items) == 0 {
-		r.printf("  nothing\n")
+		r.printf("  none\n")
 	}
 	r.printf("\n")
 }

@@ -17,7 +17,7 @@ func (c *checker) judge(r read, root property.Value) string {
 	declared := c.resources[r.root]
 	switch {
 	case r.root == "":
-		return "this null, list or map may be picked for a string, which it cannot be part of\nPick among strings, numbers and booleans."
+		return "a null, list or map may be selected here, and it cannot be part of a string\nSelect only from strings, numbers and booleans."
 	case r.root == pulumiyaml.PulumiVarName, root.IsComputed():
 		return ""
 	case declared == nil:
@@ -51,12 +51,12 @@ type inspection struct {
 // step judges the value that the path done leads to, and then what the rest leads to.
 func (i inspection) step(v property.Value, done, rest []any) string {
 	if i.stack != "" && (isElided(v) || len(rest) == 0 && contains(v, isElided)) && i.undecryptable(i.stack) {
-		return i.fault(done, "is or holds a secret that cannot be decrypted",
+		return i.fault(done, "is or contains a secret that cannot be decrypted",
 			"Use a passphrase or credentials that unlock the secrets of both stacks.")
 	}
 	// The interpreter turns the secrets inside a plain list or map into Go structs, in the clear.
 	if !i.secret && (v.Secret() && len(done) > i.direct || !v.Secret() && len(rest) == 0 && v.HasSecrets()) {
-		return i.fault(done[:i.direct], "holds a secret, which Pulumi would garble and expose in a reference to the whole",
+		return i.fault(done[:i.direct], "contains a secret, which Pulumi would corrupt and expose if the whole value is referenced",
 			"Refer to the secret itself, by its full path from ${"+i.root+"}.")
 	}
 	i.secret = i.secret || v.Secret()
@@ -107,9 +107,9 @@ func (i inspection) judgeUse(v property.Value, path []any) string {
 		return i.mismatch(v, path, "a string")
 	case i.use != interpolated:
 	case v.IsArray() || v.IsMap():
-		return i.fault(path, "is "+kindOf(v)+", which cannot be part of a string", "Pick one part of it, or pass it through fn::toJSON.")
+		return i.fault(path, "is "+kindOf(v)+", which cannot be part of a string", "Refer to one element of it, or pass it through fn::toJSON.")
 	case v.IsNumber() && fmt.Sprint(v.AsNumber()) != strconv.FormatFloat(v.AsNumber(), 'f', -1, 64):
-		return i.fault(path, "is a number that Pulumi would put in a string with an exponent", "Pass it through fn::toJSON.")
+		return i.fault(path, "is a number that Pulumi would write in scientific notation inside a string", "Pass it through fn::toJSON.")
 	}
 	return ""
 }

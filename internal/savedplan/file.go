@@ -67,7 +67,7 @@ func New(name string, command Command, catalog *kit.Catalog) (*File, error) {
 	case err != nil:
 		return nil, fmt.Errorf("cannot save the plan: %w", err)
 	case !info.Mode().IsRegular() || info.Size() > 0 && !isPlan(name):
-		return nil, fmt.Errorf("%s exists and is not a saved plan, so it is left as it is\nGive --save-plan another file, or delete that one", name)
+		return nil, fmt.Errorf("%s exists and is not a saved plan, so it was not overwritten\nGive --save-plan another file, or delete that one", name)
 	}
 	command.Catalog, command.Seed = versionsOf(catalog), rand.Text()
 	return &File{Name: name, Kind: kind, Version: version, Command: command}, nil
@@ -93,7 +93,7 @@ func Read(name string) (*File, error) {
 	case f.Kind == kind && f.Version != version:
 		return nil, fmt.Errorf("%s was saved by another version of blueprint\nDeploy it with that version, or save a new plan", name)
 	case err != nil || f.Kind != kind || len(f.Stacks) == 0 || slices.Contains(f.Stacks, nil):
-		return nil, fmt.Errorf("%s is not a whole plan from `blueprint preview --save-plan`", name)
+		return nil, fmt.Errorf("%s is not a complete plan from `blueprint preview --save-plan`", name)
 	}
 	return f, nil
 }

@@ -89,11 +89,11 @@ func (f *File) Compare(ctx context.Context, p Preview) (differences []string) {
 	if s.key, s.reads = s.Key, p.Reads; p.Crypter != nil {
 		var err error
 		if s.key, err = p.Crypter.DecryptValue(ctx, s.Key); err != nil {
-			return []string{"the stack's key does not open the plan: " + err.Error()}
+			return []string{"the plan cannot be decrypted with the stack's secrets provider: " + err.Error()}
 		}
 	}
 	if !hmac.Equal([]byte(s.Signature), []byte(s.sign(f.Command))) {
-		return []string{"the plan's file was edited, or the stack's key was removed"}
+		return []string{"the plan's file was edited, or the stack's secrets provider was removed"}
 	}
 	versions := versionsOf(p.Catalog)
 	for _, name := range differing(f.Catalog, versions) {

@@ -67,7 +67,7 @@ func typed(name string, shape *kit.Shape, text string) (config.Value, error) {
 		return config.NewValue(strings.TrimSpace(text)), nil
 	}
 	if shape.Kind >= kit.KindList {
-		return config.Value{}, wrongType(name, shape, "and the value is not, or holds another type\nWrite it as JSON, or set one part at a time with --path.")
+		return config.Value{}, wrongType(name, shape, "and the value is not, or contains a value of the wrong type\nWrite it as JSON, or set one part at a time with --path.")
 	}
 	return config.Value{}, wrongType(name, shape, "and the value is not")
 }
@@ -178,8 +178,8 @@ func (c StackConfig) undeclared(key config.Key) string {
 		return ""
 	}
 	if providers.IsProviderKey(key.String()) {
-		return fmt.Sprintf("%s is not a setting that blueprint accepts; %s", key,
-			schema.DidYouMean(kit.Nearest(key.String(), providers.ProviderKeys()), "`blueprint validate` says more"))
+		return fmt.Sprintf("%s is not a config key that blueprint accepts; %s", key,
+			schema.DidYouMean(kit.Nearest(key.String(), providers.ProviderKeys()), "run `blueprint validate` for details"))
 	}
 	name, names := strings.TrimPrefix(key.String(), string(project.Name)+":"), slices.Sorted(maps.Keys(project.Config))
 	if slices.ContainsFunc(names, func(dotted string) bool { return strings.HasPrefix(dotted, name+".") }) {

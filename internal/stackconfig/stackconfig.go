@@ -32,7 +32,7 @@ func (c StackConfig) Set(ctx context.Context, written Key, text string, secret b
 	}
 	values := c.File.Config()
 	if current, _, _ := values.Get(key, written.Path); !secret && (current.Secure() || c.isDeclaredSecret(top)) {
-		return "", engine.RefusedError{Reason: written.Name + " is a secret, and this would store it in the clear\nAdd --secret."}
+		return "", engine.RefusedError{Reason: written.Name + " is a secret, and this would store it in plain text\nAdd --secret."}
 	}
 	value, err := c.form(written, key, top, text)
 	if err != nil {

@@ -57,7 +57,7 @@ func (s Session) Move(ctx context.Context, request MoveRequest) error {
 		}
 	}
 	s.showMove(request, move)
-	if err := s.Confirm("Move these in the state? No resource will be changed."); err != nil {
+	if err := s.Confirm("Move these in the state? Nothing in AWS will change."); err != nil {
 		return err
 	}
 	if err := move.Apply(ctx, request.Command); err != nil {
@@ -82,8 +82,8 @@ func (r MoveRequest) checkBlueprints(move *engine.Move) error {
 	wanted := eval.Evaluate(r.Catalog, r.To.Blueprint, r.To.ID().Stack)
 	for _, moved := range slices.Concat(move.Declared, move.Providers) {
 		if !declares(wanted, moved) {
-			return refuse("%s does not declare %s (%s), so the next up of stack %s would delete or replace what is moved\n"+
-				"Edit both blueprints first, then move, and deploy neither in between.", file(r.To), moved.Name, moved.Type, r.To.ID())
+			return refuse("%s does not declare %s (%s), so the next deployment of stack %s would delete or replace what is moved\n"+
+				"Edit both blueprints first, then move, and do not deploy either stack in between.", file(r.To), moved.Name, moved.Type, r.To.ID())
 		}
 	}
 	if r.From.ID().Project == r.To.ID().Project {
@@ -92,8 +92,8 @@ func (r MoveRequest) checkBlueprints(move *engine.Move) error {
 	left := eval.Evaluate(r.Catalog, r.From.Blueprint, r.From.ID().Stack)
 	for _, moved := range move.Declared {
 		if declares(left, moved) {
-			return refuse("%s still declares %s, so the next up of stack %s would create another\n"+
-				"Edit both blueprints first, then move, and deploy neither in between.", file(r.From), moved.Name, r.From.ID())
+			return refuse("%s still declares %s, so the next deployment of stack %s would create another\n"+
+				"Edit both blueprints first, then move, and do not deploy either stack in between.", file(r.From), moved.Name, r.From.ID())
 		}
 	}
 	return nil
@@ -123,13 +123,13 @@ func (s Session) showMove(request MoveRequest, move *engine.Move) {
 	s.printf("\n")
 	var notes []string
 	if move.Resumed {
-		notes = append(notes, "Stack "+to.String()+" has these already, so they only leave "+from.String()+".")
+		notes = append(notes, "Stack "+to.String()+" already has these resources, so they are only removed from "+from.String()+".")
 	}
 	for _, cut := range move.Cut {
 		notes = append(notes, cut.User+" uses "+cut.Used+", which will be in another stack: read it through a StackReference.")
 	}
 	if from.Project == to.Project {
-		notes = append(notes, "Both stacks have one blueprint, so the next up of "+from.String()+" creates another "+move.Resources[0].Name+".")
+		notes = append(notes, "Both stacks use the same blueprint, so the next deployment of "+from.String()+" creates another "+move.Resources[0].Name+".")
 	}
 	for _, note := range notes {
 		s.printf("%s\n", report.Escape(note))

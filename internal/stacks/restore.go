@@ -29,14 +29,14 @@ func (s Session) Restore(ctx context.Context, stack *engine.Stack, state *apityp
 	if err := s.protectReaders(ctx, stack, restoration.Changes, consent); err != nil {
 		return err
 	}
-	if err := s.Confirm("Replace the state? No resource will be changed."); err != nil {
+	if err := s.Confirm("Replace the state? Nothing in AWS will change."); err != nil {
 		return err
 	}
 	kept, err := restoration.Apply(ctx)
 	if err != nil {
 		return err
 	}
-	s.printf("Restored. Compare the state with what exists:\n  blueprint refresh %s\n", report.Escape(stack.Arguments()))
+	s.printf("Restored. Compare the state with the resources in AWS:\n  blueprint refresh %s\n", report.Escape(stack.Arguments()))
 	if kept > 0 && !restoration.Unreadable {
 		s.printf("The state that it replaced is version %d. To go back:\n  blueprint stack restore %[1]d %s\n", kept, report.Escape(stack.Arguments()))
 	} else if kept > 0 {
@@ -56,7 +56,7 @@ func (s Session) protectReaders(ctx context.Context, stack *engine.Stack, change
 	}
 	verdict := guard.Guard{Consent: consent, Readers: readers}.ReviewOutputs(changes)
 	if verdict.Write(s.Out); verdict.Refused() {
-		return refuse("other stacks read what that state lacks, so nothing was changed")
+		return refuse("other stacks read outputs that are missing from that state, so nothing was changed")
 	}
 	return nil
 }
@@ -85,19 +85,19 @@ func (s Session) showRestoration(restoration *engine.Restoration) {
 		s.printf("\n")
 	}
 	if !differs {
-		s.printf("The two states record the same.\n\n")
+		s.printf("The two states do not differ.\n\n")
 	}
 	if len(restoration.Pending) > 0 {
-		s.printf("That state holds %s, which `blueprint refresh` settles.\n\n", report.Plural(len(restoration.Pending), "pending operation"))
+		s.printf("That state has %s, which `blueprint refresh` resolves.\n\n", report.Plural(len(restoration.Pending), "pending operation"))
 	}
 }
 
 func describeRestored(change resource.Change) (lines []string) {
 	if change.IsCloudResource() && change.Removes() {
-		lines = append(lines, report.Escape(change.Old.ID)+" leaves the state, and stays unmanaged if it exists")
+		lines = append(lines, report.Escape(change.Old.ID)+" is removed from the state, and left unmanaged if it exists")
 	}
 	if change.IsCloudResource() && (change.Op == resource.Create || change.Op == resource.Replace) {
-		lines = append(lines, report.Escape(change.New.ID)+" enters the state, whether or not it exists")
+		lines = append(lines, report.Escape(change.New.ID)+" is added to the state, whether or not it exists")
 	}
 	if change.Op == resource.Update {
 		differences := display.Differences(change.Old.Inputs, change.New.Inputs)

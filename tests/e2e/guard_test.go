@@ -173,7 +173,7 @@ func TestABucketsNameIsTakenInEveryRegionAndAccount(t *testing.T) {
 
 	// Under another name the move starts, and fails on the object. Undoing it keeps the first bucket.
 	project.Edit("taken-name", "taken-name-2")
-	project.Blueprint("up", "--yes", "--allow-destroy", "data-bucket").Exits(2).Says("Not empty", "undo the edit")
+	project.Blueprint("up", "--yes", "--allow-destroy", "data-bucket").Exits(2).Says("are not empty", "undo the edit")
 	project.Edit("taken-name-2", "taken-name")
 	project.Blueprint("config", "set", "aws:region", rig.Region).OK()
 	project.Blueprint("up", "--yes", "--allow-destroy", "data-bucket").OK().Says("taken-name-2")

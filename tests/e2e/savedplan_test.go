@@ -87,7 +87,7 @@ resources:
 			hold.Await(running)
 			meanwhile()
 			hold.Release()
-			running.Wait().Exits(1).Says("would go beyond plan", message)
+			running.Wait().Exits(1).Says("would make changes that are not in plan", message)
 		}))
 	}
 	stops(func() {
