@@ -11,6 +11,11 @@ func capabilities() protocol.ServerCapabilities {
 		Workspace: &protocol.WorkspaceOptions{
 			WorkspaceFolders: &protocol.WorkspaceFoldersServerCapabilities{Supported: new(true), ChangeNotifications: protocol.Boolean(true)},
 		},
+		CompletionProvider: &protocol.CompletionOptions{TriggerCharacters: []string{"$", "{", ".", `"`, "/"}},
+		HoverProvider:      protocol.Boolean(true),
+		DefinitionProvider: protocol.Boolean(true),
+		ReferencesProvider: protocol.Boolean(true),
+		RenameProvider:     &protocol.RenameOptions{PrepareProvider: new(true)},
 		CodeActionProvider: &protocol.CodeActionOptions{
 			CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix, protocol.CodeActionKindSourceFixAll},
 		},

@@ -14,6 +14,9 @@ import (
 // lineBreak is what the parser counts lines by.
 var lineBreak = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("\r\n|[\r\n\u0085\u2028\u2029]") })
 
+// Lines splits a text where the parser counts a new line.
+func Lines(text string) []string { return lineBreak().Split(text, -1) }
+
 // Index converts between the positions in a text and its byte offsets.
 type Index struct {
 	text  string
