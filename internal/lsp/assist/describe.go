@@ -16,7 +16,7 @@ import (
 var builtins = map[string]struct{ usage, docs string }{
 	"fn::fromBase64":         {"STRING", "Decodes base64."},
 	"fn::join":               {"[DELIMITER, LIST]", "Joins a list of strings, with a delimiter between them."},
-	"fn::length":             {"VALUE", "The number of characters in a string, items in a list or keys in a mapping."},
+	"fn::length":             {"VALUE", "The number of characters in a string, items in a list or keys in a map."},
 	"fn::pulumiResourceName": {"${RESOURCE}", "The name that a resource has in Pulumi's state."},
 	"fn::pulumiResourceType": {"${RESOURCE}", "The type of a resource."},
 	"fn::secret":             {"VALUE", "Marks a value as a secret, which Pulumi encrypts in the state."},
