@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/secopslog/blueprint/components/kit"
+	"github.com/secopslog/blueprint/internal/finding"
 	"github.com/secopslog/blueprint/internal/report"
 	"github.com/secopslog/blueprint/internal/validate"
 	"github.com/secopslog/blueprint/internal/workspace"
@@ -20,26 +21,40 @@ func validateCommands() []*cobra.Command {
 
 func newValidateCommand() *cobra.Command {
 	var flags reportFlags
+	var fixing bool
 	cmd := &cobra.Command{
 		Use:   "validate [PATH...]",
 		Short: "Check blueprints and all their stacks, offline",
 		Long: `Check blueprints and all their stacks, with no network, credentials or plugins.
 
 A folder is searched for blueprints. A Pulumi.yaml or a stack file stands for
-its blueprint. Any other file, or - for standard input, is checked on its own.`,
+its blueprint. Any other file, or - for standard input, is checked on its own.
+
+--fix edits the files. It fixes only what needs no guess and cannot delete,
+replace or give access to anything, and keeps comments and layout.`,
 		Example: `  blueprint validate
+  blueprint validate --fix
   blueprint validate blueprints --strict --format github
   git show main:Pulumi.yaml | blueprint validate -`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			if len(paths) == 0 {
 				paths = []string{"."}
 			}
+			if err := checkFixable(paths); fixing && err != nil {
+				return err
+			}
 			selection, err := workspace.Select(paths, cmd.InOrStdin(), flags.settingsFile)
 			if err != nil {
 				return err
 			}
 			run := validate.Run{Catalog: platformOf(cmd).catalog, Selection: selection, OtherRules: policy.Rules(platformOf(cmd).policies)}
-			summary, err := run.Check()
+			var summary validate.Summary
+			var fixed []finding.Finding
+			if fixing {
+				summary, fixed, err = fixFiles(run)
+			} else {
+				summary, err = run.Check()
+			}
 			if err != nil {
 				return err
 			}
@@ -47,19 +62,32 @@ its blueprint. Any other file, or - for standard input, is checked on its own.`,
 				return errors.New("no blueprint found in " + report.Escape(strings.Join(paths, ", ")) +
 					"; a blueprint is a Pulumi.yaml with runtime: yaml, and blueprint new writes one")
 			}
-			return flags.write(cmd, report.Report{
-				Findings: summary.Findings, Checked: summary.Files, Summary: summarize(summary), Rules: reportRules(validate.Rules(run.Catalog)),
-			})
+			outcome := report.Report{
+				Findings: summary.Findings, Checked: summary.Files, Summary: summarize(summary, len(fixed)), Rules: reportRules(validate.Rules(run.Catalog)),
+			}
+			if fixing {
+				outcome.Extra = map[string]any{"fixed": fixed}
+			}
+			printFixed(notesOf(cmd, flags.format.name), fixed)
+			err = flags.write(cmd, outcome)
+			if report.Format(flags.format.name) == report.Text && checkFixable(paths) == nil {
+				fmt.Fprint(cmd.OutOrStdout(), fixAdvice(summary.Findings, fixing))
+			}
+			return err
 		},
 	}
 	flags.register(cmd)
+	cmd.Flags().BoolVar(&fixing, "fix", false, "apply the fixes that are certain")
 	return cmd
 }
 
-func summarize(summary validate.Summary) string {
+func summarize(summary validate.Summary, fixed int) string {
 	checked := report.Plural(summary.Blueprints, "blueprint")
 	if stacks := len(summary.Files) - summary.Blueprints; stacks > 0 {
 		checked += " and " + report.Plural(stacks, "stack")
+	}
+	if fixed > 0 {
+		return fmt.Sprintf("Checked %s: %d fixed, %s left.", checked, fixed, report.Tally(summary.Findings))
 	}
 	return fmt.Sprintf("Checked %s: %s.", checked, report.Tally(summary.Findings))
 }

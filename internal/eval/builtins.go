@@ -16,6 +16,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/secopslog/blueprint/components/kit"
+	"github.com/secopslog/blueprint/internal/quickfix"
 	"github.com/secopslog/blueprint/internal/schema"
 )
 
@@ -80,6 +81,9 @@ func (e *Evaluation) Want(v *Value, shape *kit.Shape, what string, use Origin) *
 	}
 	broken := e.Fail(v.Origin, schema.RuleWrongType, hint, "%s must be %s, not %s", what, schema.Noun(want), v)
 	e.Relate(use, "used here")
+	if v.Literal && !v.Secret {
+		quickfix.Retype(e.Last(), v.Node, want)
+	}
 	return broken
 }
 

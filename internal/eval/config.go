@@ -10,8 +10,10 @@ import (
 
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/load"
+	"github.com/secopslog/blueprint/internal/quickfix"
 	"github.com/secopslog/blueprint/internal/report"
 	"github.com/secopslog/blueprint/internal/schema"
+	"github.com/secopslog/blueprint/internal/yamledit"
 )
 
 // ConfigValue is one config key's value in one stack.
@@ -105,17 +107,26 @@ func (e *Evaluation) refuseUndeclared(name string, at Origin, node *yaml.Node) s
 	meant := e.Program.nearest(kit.LastPart(name), func() []string {
 		return slices.DeleteFunc(slices.Sorted(maps.Keys(e.Program.declared)), e.Program.Catalog.IsProviderKey)
 	})
-	hint := "remove it, or declare it under config in Pulumi.yaml"
+	hint, key := "remove it, or declare it under config in Pulumi.yaml", ""
 	if root, _, dotted := strings.Cut(name, "."); dotted && e.Program.Referenced[root] {
 		hint = "write it as a mapping under " + report.Clip(root) + `, or read it as ${["` + report.Clip(name) + `"]}`
 	} else if meant != "" {
-		hint = schema.DidYouMean(e.Program.Project+":"+meant, "")
+		key = e.Program.Project + ":" + meant
 	} else if provided := e.Program.nearest(name, e.Program.Catalog.ProviderKeys); provided != "" {
-		hint = schema.DidYouMean(provided, "")
+		key = provided
 	} else if e.Program.Catalog.ProviderKeyShape("aws:"+name) != nil {
-		hint = schema.DidYouMean("aws:"+name, "")
+		key = "aws:" + name
 	}
-	e.Fail(at, RuleUnknownConfig, hint, "the blueprint has no config key %s", kit.Quote(at.Node.Value))
+	e.Fail(at, RuleUnknownConfig, schema.DidYouMean(key, hint), "the blueprint has no config key %s", kit.Quote(at.Node.Value))
+	if key != "" {
+		quickfix.Change(e.Last(), at.Node.Value, key)
+		return meant
+	}
+	if _, isString := load.Scalar(node).(string); isString && !strings.ContainsAny(name, ":.") {
+		declaration := yamledit.Mapping(yamledit.Text("type"), yamledit.Text("string"))
+		e.Program.Editor.Add(e.Last(), "Declare it in Pulumi.yaml", e.Program.File, e.Program.File.Root, declaration, yamledit.Path{"config", name})
+	}
+	e.Program.Editor.Remove(e.Last(), "Remove it", at.File, at.Node)
 	return meant
 }
 
@@ -162,6 +173,12 @@ func (e *Evaluation) missingConfig(name string, secret bool, wanted Origin, note
 	broken := e.Fail(Origin{e.StackFile, section}, RuleMissingConfig, e.SetHint(name, secret),
 		"the stack %s has no value for %s", report.Clip(e.Stack), report.Clip(name))
 	e.Relate(wanted, note)
+	if key := name; !secret { // A secret is never typed into the file.
+		if !strings.Contains(key, ":") {
+			key = e.Program.Project + ":" + name
+		}
+		e.Program.Editor.Add(e.Last(), "Add "+key, e.StackFile, e.StackFile.Root, nil, yamledit.Path{"config", key})
+	}
 	return broken
 }
 

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"math"
@@ -13,6 +14,7 @@ import (
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/load"
 	"github.com/secopslog/blueprint/internal/program"
+	"github.com/secopslog/blueprint/internal/quickfix"
 	"github.com/secopslog/blueprint/internal/report"
 	"github.com/secopslog/blueprint/internal/schema"
 )
@@ -45,7 +47,9 @@ func (e *Evaluation) readConfigValue(at Origin, mayBeEncrypted bool) *Value {
 		}
 		v = NewValue(items, at)
 	case node.ShortTag() == "!!timestamp":
-		return e.Fail(at, RuleConfigText, "put it in quotes: "+kit.Quote(node.Value), "Pulumi would read %s as a time, and rewrite it", node.Value)
+		broken := e.Fail(at, RuleConfigText, "put it in quotes: "+kit.Quote(node.Value), "Pulumi would read %s as a time, and rewrite it", node.Value)
+		quickfix.Retype(e.Last(), node, "string")
+		return broken
 	default:
 		v = NewValue(load.Scalar(node), at)
 		v.Literal = true
@@ -82,15 +86,30 @@ func (e *Evaluation) conform(name string, v *Value, shape *kit.Shape, whole bool
 		subject = "an item of " + subject
 	}
 	hint := schema.Retype(v.Node, want)
-	if written := load.Text(v.Node); whole && want == "string" && !program.KeepsItsText(written) {
+	written := load.Text(v.Node)
+	guessed := whole && want == "string" && !program.KeepsItsText(written)
+	if guessed {
 		hint = protectHint(written)
 	}
-	return e.Fail(v.Origin, schema.RuleWrongType, hint, "%s must be %s, not %s", subject, schema.Noun(want), schema.Describe(v.Node))
+	broken := e.Fail(v.Origin, schema.RuleWrongType, hint, "%s must be %s, not %s", subject, schema.Noun(want), schema.Describe(v.Node))
+	if guessed {
+		e.offerProtection(v.Node, written)
+	} else {
+		quickfix.Retype(e.Last(), v.Node, want)
+	}
+	return broken
 }
 
 // protectHint gives the one spelling that Pulumi's guess leaves as text: a JSON string.
 func protectHint(text string) string {
 	return "write it with both kinds of quotes, '" + strings.ReplaceAll(kit.Quote(text), "'", "''") + "', which Pulumi keeps as a string"
+}
+
+// offerProtection gives the last finding the fix that protectHint describes, if the node is that text.
+func (e *Evaluation) offerProtection(node *yaml.Node, text string) {
+	if encoded, err := json.Marshal(text); err == nil && load.Text(node) == text {
+		quickfix.Write(e.Last(), "Put it in both kinds of quotes", text, "'"+strings.ReplaceAll(string(encoded), "'", "''")+"'")
+	}
 }
 
 // guessed returns a config value as a reference gets it. Pulumi keeps a scalar
@@ -134,6 +153,7 @@ func (e *Evaluation) refuseRewrite(name string, v *Value, result string, use Ori
 	broken := e.Fail(v.Origin, RuleConfigText, protectHint(text),
 		"Pulumi guesses the type of %s from how it is written, and would turn %s into %s", report.Clip(name), kit.Quote(text), result)
 	e.Relate(use, "used here")
+	e.offerProtection(v.Node, text)
 	return broken
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/secopslog/blueprint/internal/load"
 	"github.com/secopslog/blueprint/internal/report"
 	"github.com/secopslog/blueprint/internal/schema"
+	"github.com/secopslog/blueprint/internal/yamledit"
 )
 
 // declaration is one key under config in Pulumi.yaml.
@@ -141,6 +142,7 @@ func (p *Program) readDeclaration(d *declaration, node *yaml.Node) {
 	for level := node; level != nil; level = load.Get(level, "items") {
 		if load.Text(load.Get(level, "type")) == "array" && load.Get(level, "items") == nil {
 			p.Fail(load.Get(level, "type"), schema.RuleMissingKey, "add items: {type: string}", "the array %s does not say what it holds", report.Clip(d.name))
+			p.Editor.Add(p.Last(), "Add items: {type: string}", p.File, level, yamledit.Text("string"), yamledit.Path{"items", "type"})
 		}
 	}
 }

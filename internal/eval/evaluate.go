@@ -113,9 +113,12 @@ func (e *Evaluation) Stamp(f finding.Finding) finding.Finding {
 	return f
 }
 
+// Last returns the finding that was reported last.
+func (e *Evaluation) Last() *finding.Finding { return &e.Findings[len(e.Findings)-1] }
+
 // DemoteToWarning makes the last finding a warning.
 func (e *Evaluation) DemoteToWarning() {
-	last := &e.Findings[len(e.Findings)-1]
+	last := e.Last()
 	last.Severity, last.Unwaivable = finding.Warning, false
 }
 
@@ -124,7 +127,7 @@ func (e *Evaluation) Relate(at Origin, note string) {
 	if at.File == nil {
 		return
 	}
-	last := &e.Findings[len(e.Findings)-1]
+	last := e.Last()
 	if place := at.Place(); place.File != last.File || place.Line != last.Line {
 		last.Related = append(last.Related, finding.Related{Place: place, Note: note})
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/load"
+	"github.com/secopslog/blueprint/internal/quickfix"
 	"github.com/secopslog/blueprint/internal/schema"
 )
 
@@ -109,6 +110,7 @@ func (p *Program) checkCall(call, key, argument *yaml.Node) bool {
 	default:
 		if name != key.Value {
 			p.Warn(key, RuleLetterCase, "write "+name, "%s is in the wrong letter case", key.Value)
+			quickfix.Recase(p.Last(), key.Value, name)
 		}
 		if name == "fn::secret" && !strings.HasPrefix(argument.Value, "${") {
 			p.File.Hide(argument)

@@ -15,6 +15,7 @@ import (
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/finding"
 	"github.com/secopslog/blueprint/internal/load"
+	"github.com/secopslog/blueprint/internal/quickfix"
 	"github.com/secopslog/blueprint/internal/report"
 	"github.com/secopslog/blueprint/internal/schema"
 )
@@ -52,6 +53,8 @@ type Program struct {
 	Findings []finding.Finding
 	// Resource is the name of the resource that new findings are about, if any.
 	Resource string
+	// Editor makes the fixes of the findings in all stacks.
+	Editor quickfix.Editor
 
 	// Symbols holds variables and resources by the name that references use.
 	Symbols map[string]*Symbol
@@ -245,20 +248,21 @@ func (p *Program) define(sym *Symbol) bool {
 // Fail reports an error at a node of Pulumi.yaml.
 func (p *Program) Fail(node *yaml.Node, rule, hint, format string, args ...any) {
 	p.Findings = finding.Append(p.Findings, p.File.Error(node, rule, hint, format, args...))
-	p.last().Resource = p.Resource
+	p.Last().Resource = p.Resource
 }
 
 // Warn is Fail for a warning.
 func (p *Program) Warn(node *yaml.Node, rule, hint, format string, args ...any) {
 	p.Fail(node, rule, hint, format, args...)
-	p.last().Severity, p.last().Unwaivable = finding.Warning, false
+	p.Last().Severity, p.Last().Unwaivable = finding.Warning, false
 }
 
-func (p *Program) last() *finding.Finding { return &p.Findings[len(p.Findings)-1] }
+// Last returns the finding that was reported last.
+func (p *Program) Last() *finding.Finding { return &p.Findings[len(p.Findings)-1] }
 
 // Relate adds another place to the last finding.
 func (p *Program) Relate(node *yaml.Node, format string, args ...any) {
-	p.last().Related = append(p.last().Related, finding.Related{Place: p.File.At(node), Note: fmt.Sprintf(format, args...)})
+	p.Last().Related = append(p.Last().Related, finding.Related{Place: p.File.At(node), Note: fmt.Sprintf(format, args...)})
 }
 
 // nearest stops suggesting after many misses, as each one reads every name.

@@ -11,6 +11,8 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
 	"github.com/secopslog/blueprint/components/kit"
+	"github.com/secopslog/blueprint/internal/finding"
+	"github.com/secopslog/blueprint/internal/quickfix"
 	"github.com/secopslog/blueprint/internal/report"
 	"github.com/secopslog/blueprint/internal/schema"
 )
@@ -65,12 +67,26 @@ func (e *Evaluation) lookup(name string, at Origin) *Value {
 }
 
 func (e *Evaluation) unknownReference(name string, at Origin) *Value {
+	var names []string
 	nearest := e.Program.nearest(name, func() []string {
-		names := slices.Concat([]string{"pulumi"}, slices.Sorted(maps.Keys(e.Program.Symbols)), slices.Sorted(maps.Keys(e.Config)))
+		names = slices.Concat([]string{"pulumi"}, slices.Sorted(maps.Keys(e.Program.Symbols)), slices.Sorted(maps.Keys(e.Config)))
 		return slices.DeleteFunc(names, func(name string) bool { return e.defining != nil && name == e.defining.Key.Value })
 	})
-	return e.Fail(at, RuleUnknownReference, schema.DidYouMean(nearest, "define it under config, variables or resources; for a literal ${, write $${"),
+	broken := e.Fail(at, RuleUnknownReference, schema.DidYouMean(nearest, "define it under config, variables or resources; for a literal ${, write $${"),
 		"nothing is named %s", kit.Quote(name))
+	quickfix.RespellName(e.Last(), at.Node.Value, name, nearest, names)
+	// With no other reference to agree with it, the slip may be in the resource's own name, and following that would replace it.
+	if sym, fixes := e.Program.Symbols[nearest], e.Last().Fixes; fixes != nil && sym != nil && sym.isResource && !e.Program.Referenced[nearest] {
+		fixes[0].Exact = false
+	}
+	return broken
+}
+
+// unknownKey reports a reference to a key that is none of those that there are.
+func (e *Evaluation) unknownKey(at Origin, key string, keys []string, format string, name fmt.Stringer) *Value {
+	broken := e.Fail(at, RuleUnknownReference, kit.Suggest(key, keys), format, name, kit.Quote(key))
+	quickfix.RespellKey(e.Last(), at.Node.Value, key, kit.Nearest(report.Clip(key), keys), keys)
+	return broken
 }
 
 func (e *Evaluation) pulumiVariable(at Origin) *Value {
@@ -132,14 +148,22 @@ func (e *Evaluation) objectPart(v *Value, field string, name fmt.Stringer, at Or
 			e.Fail(at, RuleUnknownReference, "give the key one spelling in both places", "%s has no key %s, so this is empty, but it has %s", name, kit.Quote(field), kit.Quote(near))
 			e.Relate(fields.Find(near).Key, "set here")
 			e.DemoteToWarning()
+			set := finding.Finding{Place: fields.Find(near).Key.Place()}
+			quickfix.Change(&set, near, field)
+			e.Last().Fixes = set.Fixes
 		}
 		return NewValue(nil, at)
 	}
-	hint := "use a key that it has"
+	hint, nearest := "use a key that it has", ""
 	if !v.Secret {
-		hint = schema.DidYouMean(e.Program.nearest(field, fields.Names), "its keys are "+report.Clip(strings.Join(fields.Names()[:min(len(fields.Entries), 20)], ", ")))
+		nearest = e.Program.nearest(field, fields.Names)
+		hint = schema.DidYouMean(nearest, "its keys are "+report.Clip(strings.Join(fields.Names()[:min(len(fields.Entries), 20)], ", ")))
 	}
-	return e.Fail(at, RuleUnknownReference, hint, "%s has no key %s", name, kit.Quote(field))
+	broken := e.Fail(at, RuleUnknownReference, hint, "%s has no key %s", name, kit.Quote(field))
+	if nearest != "" {
+		quickfix.RespellKey(e.Last(), at.Node.Value, field, nearest, fields.Names())
+	}
+	return broken
 }
 
 func (e *Evaluation) unknownPart(v *Value, key any, name fmt.Stringer, at Origin) *Value {
@@ -165,13 +189,12 @@ func (e *Evaluation) unknownPart(v *Value, key any, name fmt.Stringer, at Origin
 		return e.Fail(at, RuleUnknownReference, fmt.Sprintf("change the inputs of %s (%s: %s)", report.Clip(whole.Of.Key.Value), output.Name, output.Description),
 			"%s will have no key %s", name, kit.Quote(field))
 	case whole.Foreseen.IsMap() && isField && whole.Foreseen.AsMap().Get(field).IsNull():
-		return e.Fail(at, RuleUnknownReference, kit.Suggest(field, slices.Sorted(maps.Keys(whole.Foreseen.AsMap().AsMap()))),
-			"%s will have no key %s", name, kit.Quote(field))
+		return e.unknownKey(at, field, slices.Sorted(maps.Keys(whole.Foreseen.AsMap().AsMap())), "%s will have no key %s", name)
 	case whole.Shape.Kind == kit.KindList && !isField && key.(int) >= 0, whole.Shape.Kind == kit.KindMap && isField:
 		shape, e.Unjudged = whole.Shape.Elem, e.Unjudged || v.Has(HoldsOutput) && !whole.Foreseen.IsArray() && !whole.Foreseen.IsMap()
 	case whole.Shape.Kind == kit.KindObject && isField:
 		if whole.Shape.Field(field) == nil {
-			return e.Fail(at, RuleUnknownReference, kit.Suggest(field, whole.Shape.FieldNames()), "%s has no key %s", name, kit.Quote(field))
+			return e.unknownKey(at, field, whole.Shape.FieldNames(), "%s has no key %s", name)
 		}
 		shape = whole.Shape.Field(field).Shape
 	default:

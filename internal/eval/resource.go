@@ -2,12 +2,14 @@ package eval
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 	"gopkg.in/yaml.v3"
 
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/load"
+	"github.com/secopslog/blueprint/internal/quickfix"
 	"github.com/secopslog/blueprint/internal/report"
 	"github.com/secopslog/blueprint/internal/schema"
 )
@@ -65,9 +67,15 @@ func (e *Evaluation) output(r *Resource, name string, at Origin) *Value {
 		result.Shape = field.Shape
 	case name == "urn", name == "id" && r.Type.Class != schema.Component:
 	case r.Type.Class == schema.Reference:
-		return e.Fail(at, RuleUnknownOutput, "write ${"+report.Clip(r.Key.Value)+".outputs["+kit.Quote(name)+"]}", "a StackReference holds the other stack's outputs under outputs")
+		broken := e.Fail(at, RuleUnknownOutput, "write ${"+report.Clip(r.Key.Value)+".outputs["+kit.Quote(name)+"]}", "a StackReference holds the other stack's outputs under outputs")
+		written, meant := "${"+r.Key.Value+"."+name+"}", Reference(kit.Path{r.Key.Value, "outputs", name})
+		quickfix.Change(e.Last(), at.Node.Value, strings.ReplaceAll(at.Node.Value, written, meant))
+		return broken
 	default:
-		return e.Fail(at, RuleUnknownOutput, suggestOutput(r.Type, name), "%s has no output %s", r.Type.Name(), kit.Quote(name))
+		names, meant := r.Type.Outputs().FieldNames(), meantOutput(r.Type, name)
+		broken := e.Fail(at, RuleUnknownOutput, schema.DidYouMean(meant, kit.Suggest(name, names)), "%s has no output %s", r.Type.Name(), kit.Quote(name))
+		quickfix.RespellKey(e.Last(), at.Node.Value, name, meant, names)
+		return broken
 	}
 	input := r.Inputs.Field(name)
 	switch {
@@ -87,17 +95,17 @@ func (e *Evaluation) output(r *Resource, name string, at Origin) *Value {
 	return v
 }
 
-// suggestOutput also finds the output that differs by a part of the type's name, as a bucket's arn does from bucketArn.
-func suggestOutput(t *schema.Type, name string) string {
+// meantOutput also finds the output that differs by a part of the type's name, as a bucket's arn does from bucketArn.
+func meantOutput(t *schema.Type, name string) string {
 	own := kit.Words(t.Name())
 	essence := func(name string) []string {
 		return slices.DeleteFunc(kit.Words(name), func(word string) bool { return slices.Contains(own, word) })
 	}
 	names := t.Outputs().FieldNames()
 	if i := slices.IndexFunc(names, func(output string) bool { return slices.Equal(essence(output), essence(name)) }); i >= 0 {
-		return schema.DidYouMean(names[i], "")
+		return names[i]
 	}
-	return kit.Suggest(name, names)
+	return kit.Nearest(report.Clip(name), names)
 }
 
 // OutputHint is the hint for a resource that is used where one of its outputs is meant.

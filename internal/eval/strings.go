@@ -10,6 +10,7 @@ import (
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/load"
 	"github.com/secopslog/blueprint/internal/program"
+	"github.com/secopslog/blueprint/internal/quickfix"
 	"github.com/secopslog/blueprint/internal/report"
 )
 
@@ -79,7 +80,8 @@ func (e *Evaluation) Stringify(v *Value, text string, use Origin) *Value {
 		return &spelled
 	}
 	hint := "put it in quotes: " + kit.Quote(typed)
-	if v.FromConfig && !v.Literal && !program.KeepsItsText(typed) {
+	guessed := v.FromConfig && !v.Literal && !program.KeepsItsText(typed)
+	if guessed {
 		hint = "declare it as a string, and " + protectHint(typed)
 	}
 	if v.Secret {
@@ -87,5 +89,10 @@ func (e *Evaluation) Stringify(v *Value, text string, use Origin) *Value {
 	}
 	broken := e.Fail(v.Origin, RuleNumberAsText, hint, "the number %s would become the string %s", typed, kit.Quote(text))
 	e.Relate(use, "used as a string here")
+	if _, isString := load.Scalar(v.Node).(string); guessed && isString {
+		e.offerProtection(v.Node, typed)
+	} else if !guessed && !isString {
+		quickfix.Retype(e.Last(), v.Node, "string")
+	}
 	return broken
 }

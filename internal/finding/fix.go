@@ -5,7 +5,7 @@ type Fix struct {
 	// Title says what it does, as an editor's menu shows it: Change to "bucketName".
 	Title string `json:"title"`
 	// Certain says that it is no guess, and that it cannot delete, replace or give access to anything.
-	// Only these are applied unasked.
+	// Only these are applied unasked. Such a fix comes first, and is one edit of one scalar in Pulumi.yaml.
 	Certain bool `json:"certain"`
 	// Exact says that it is no guess. Whether it is also certain depends on where it is.
 	Exact bool `json:"-"`

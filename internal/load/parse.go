@@ -122,6 +122,7 @@ func (f *File) inspect(node *yaml.Node, depth int) bool {
 	case node.Tag == "!!float":
 		if number, _ := Scalar(node).(float64); math.IsInf(number, 0) || math.IsNaN(number) {
 			f.refuse(node, RuleSyntax, fmt.Sprintf("write %q if you mean the string", node.Value), "%s is not a number that Pulumi can store", node.Value)
+			f.offerQuotes(node)
 			markRefused(node)
 		}
 	case node.Kind == yaml.MappingNode:
@@ -133,6 +134,13 @@ func (f *File) inspect(node *yaml.Node, depth int) bool {
 		}
 	}
 	return true
+}
+
+// offerQuotes gives the last finding, which is at a plain scalar, its fix.
+func (f *File) offerQuotes(node *yaml.Node) {
+	if last, length := &f.Findings[len(f.Findings)-1], writtenLength(node); node.Style == 0 && node.Anchor == "" && length > 0 {
+		last.Fixes = []finding.Fix{{Title: "Put it in quotes", Edits: []finding.Edit{last.Replace(0, 0, `"`), last.Replace(length, length, `"`)}}}
+	}
 }
 
 func markRefused(node *yaml.Node) { node.Kind, node.Content = yaml.AliasNode, nil }
@@ -157,6 +165,7 @@ func (f *File) inspectKeys(mapping *yaml.Node) {
 		default:
 			if !isString {
 				f.refuse(key, RuleSyntax, fmt.Sprintf("write %q", key.Value), "the key %s is not a string", strings.TrimSpace(key.Value))
+				f.offerQuotes(key)
 				key.Tag = "!!str"
 			}
 			seen[key.Value] = key

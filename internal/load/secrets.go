@@ -35,6 +35,22 @@ func (f *File) HoldsSecret() bool {
 	return len(f.hidden) > 0
 }
 
+// Reveals reports whether an edit of the file would show a hidden value, or its length.
+func (f *File) Reveals(edit finding.Edit) bool {
+	if edit.Text == "" && edit.Start.Column == 1 && edit.End.Column == 1 {
+		return false
+	}
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	f.index()
+	for line := edit.Start.Line; line <= edit.End.Line; line++ {
+		if from, hidden := f.hidden[line]; hidden && (line < edit.End.Line || edit.End.Column >= from) {
+			return true
+		}
+	}
+	return false
+}
+
 // Requote brings a place's source line up to date with what is hidden.
 func (f *File) Requote(place *finding.Place) {
 	if place.Source != "" {

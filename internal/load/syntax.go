@@ -119,7 +119,9 @@ func (f *File) badCharacter(offset int) finding.Finding {
 	line := bytes.Count(before, []byte("\n")) + 1
 	column := utf8.RuneCount(before[bytes.LastIndexByte(before, '\n')+1:]) + 1
 	if r, _ := utf8.DecodeRune(f.Text[offset:]); r != utf8.RuneError && r != 0 {
-		return errorAt(f.place(line, column, 1), RuleSyntax, "remove it", fmt.Sprintf("YAML does not allow the control character %U", r))
+		control := errorAt(f.place(line, column, 1), RuleSyntax, "remove it", fmt.Sprintf("YAML does not allow the control character %U", r))
+		control.Fixes = []finding.Fix{{Title: "Remove it", Edits: []finding.Edit{control.Replace(0, 1, "")}}}
+		return control
 	}
 	place := f.place(line, column, 1)
 	place.Source = "" // in an unknown encoding, secrets cannot be told from the rest
@@ -132,8 +134,11 @@ func (f *File) noBreakSpaces() []finding.Finding {
 	for i, line := range f.lines {
 		before, _, found := strings.Cut(line, "\u00a0")
 		if key := strings.TrimLeft(before, " -"); found && (key == "" || strings.HasSuffix(key, ":") && !strings.ContainsAny(key, " #")) {
-			findings = finding.Append(findings, errorAt(f.place(i+1, utf8.RuneCountInString(before)+1, 1), RuleSyntax,
-				"type an ordinary space", "this is a no-break space (U+00A0), which YAML takes for part of the text"))
+			space := errorAt(f.place(i+1, utf8.RuneCountInString(before)+1, 1), RuleSyntax,
+				"type an ordinary space", "this is a no-break space (U+00A0), which YAML takes for part of the text")
+			length := utf8.RuneCountInString(strings.TrimSuffix(line[len(before):], strings.TrimLeft(line[len(before):], " \u00a0")))
+			space.Fixes = []finding.Fix{{Title: "Use ordinary spaces", Edits: []finding.Edit{space.Replace(0, length, strings.Repeat(" ", length))}}}
+			findings = finding.Append(findings, space)
 		}
 	}
 	return findings
@@ -146,8 +151,14 @@ func (f *File) tabFindings() []finding.Finding {
 		tab := strings.IndexByte(line[:indentOf(line)], '\t')
 		if tab >= 0 && !afterTab {
 			findings = finding.Append(findings, errorAt(f.place(i+1, tab+1, 1), RuleSyntax, "indent with spaces", "YAML does not allow a tab as indent"))
+			findings[len(findings)-1].Fixes = []finding.Fix{{Title: "Indent with two spaces for each tab"}}
 		}
-		afterTab = tab >= 0
+		if afterTab = tab >= 0; afterTab {
+			indent := line[:indentOf(line)]
+			edit := finding.Place{File: f.Name, Line: i + 1, Column: 1}.Replace(0, len(indent), strings.ReplaceAll(indent, "\t", "  "))
+			fix := &findings[len(findings)-1].Fixes[0]
+			fix.Edits = append(fix.Edits, edit)
+		}
 	}
 	return findings
 }

@@ -11,7 +11,9 @@ import (
 
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/components/region"
+	"github.com/secopslog/blueprint/internal/finding"
 	"github.com/secopslog/blueprint/internal/load"
+	"github.com/secopslog/blueprint/internal/quickfix"
 	"github.com/secopslog/blueprint/internal/schema"
 )
 
@@ -20,7 +22,8 @@ const FencePrefix = "fence-"
 
 type parser struct {
 	Settings
-	file *load.File
+	file   *load.File
+	editor quickfix.Editor
 }
 
 // Parse reads the settings in a file, leaving out those with a mistake.
@@ -65,6 +68,8 @@ func (p *parser) refuse(node *yaml.Node, rule, hint, format string, args ...any)
 	p.Findings = append(p.Findings, p.file.Error(node, rule, hint, format, args...))
 }
 
+func (p *parser) last() *finding.Finding { return &p.Findings[len(p.Findings)-1] }
+
 func (p *parser) requireVersion(node *yaml.Node) {
 	allows, err := semver.ParseRange(node.Value)
 	switch {
@@ -78,6 +83,7 @@ func (p *parser) requireVersion(node *yaml.Node) {
 func (p *parser) addRegion(node *yaml.Node) {
 	if !schema.CouldBeRegion(node.Value) {
 		p.refuse(node, schema.RuleBadValue, kit.Suggest(node.Value, region.Names()), "%s is not an AWS region", kit.Quote(node.Value))
+		quickfix.Change(p.last(), node.Value, kit.Nearest(node.Value, region.Names()))
 		return
 	}
 	p.AllowedRegions = append(p.AllowedRegions, node.Value)
@@ -92,6 +98,7 @@ func (p *parser) addRange(list *[]netip.Prefix, node *yaml.Node, onlyIPv4 bool) 
 		p.refuse(node, schema.RuleBadValue, "write a range such as 10.0.0.0/8", "%s is not an IPv4 range", kit.Quote(node.Value))
 	case pool != pool.Masked():
 		p.refuse(node, schema.RuleBadValue, "write "+pool.Masked().String(), "%s has host bits set", pool)
+		quickfix.Change(p.last(), node.Value, pool.Masked().String())
 	default:
 		*list = append(*list, pool)
 	}
@@ -101,13 +108,14 @@ func (p *parser) addWaiver(node *yaml.Node) {
 	field := func(name string) string { return strings.TrimSpace(load.Text(load.Get(node, name))) }
 	w := Waiver{
 		Rule: field("rule"), Resource: field("resource"), Reason: field("reason"), Expires: field("expires"),
-		Place: p.file.At(load.Get(node, "rule")),
+		Place: p.file.At(load.Get(node, "rule")), file: p.file, node: node,
 	}
 	_, badDate := time.Parse(time.DateOnly, w.Expires)
 	switch {
 	case strings.HasPrefix(w.Rule, FencePrefix):
 		p.refuse(load.Get(node, "rule"), RuleWaiver, "remove the waiver, and ask for a component that meets the need",
 			"%s is part of the fence, which cannot be waived", w.Rule)
+		p.editor.Remove(p.last(), removeWaiver, p.file, node)
 	case badDate != nil && len(w.Expires) == len(time.DateOnly) && strings.Count(w.Expires, "-") == 2:
 		p.refuse(load.Get(node, "expires"), schema.RuleBadValue, "write year-month-day", "there is no date %s", w.Expires)
 	case badDate == nil && w.Rule != "" && w.Resource != "" && w.Reason != "":

@@ -5,7 +5,11 @@ import (
 	"slices"
 	"time"
 
+	"gopkg.in/yaml.v3"
+
 	"github.com/secopslog/blueprint/internal/finding"
+	"github.com/secopslog/blueprint/internal/load"
+	"github.com/secopslog/blueprint/internal/quickfix"
 )
 
 // Waiver lifts one rule for one resource until a date.
@@ -17,7 +21,13 @@ type Waiver struct {
 	// Expires is the last day, in UTC, as 2027-06-30.
 	Expires string        `json:"expires"`
 	Place   finding.Place `json:"-"`
+
+	// file and node are nil for a waiver that comes from policy config.
+	file *load.File
+	node *yaml.Node
 }
+
+const removeWaiver = "Remove the waiver"
 
 // Expired reports whether the waiver's last day is over. One without a
 // readable date never applies.
@@ -62,6 +72,7 @@ func (s Settings) Waive(findings []finding.Finding, now time.Time) []finding.Fin
 // unused only if judged says that this run would have met its finding.
 func (s Settings) CheckWaivers(findings []finding.Finding, now time.Time, judged func(Waiver) bool) []finding.Finding {
 	var stale []finding.Finding
+	var editor quickfix.Editor
 	for _, w := range s.Waivers {
 		report := finding.Finding{Rule: RuleWaiver, Severity: finding.Warning, Place: w.Place, Unwaivable: true}
 		subject := fmt.Sprintf("the waiver of %s for %s", w.Rule, w.Resource)
@@ -74,6 +85,9 @@ func (s Settings) CheckWaivers(findings []finding.Finding, now time.Time, judged
 			report.Message, report.Hint = subject+" is unused", "remove it"
 		default:
 			continue
+		}
+		if w.file != nil {
+			editor.Remove(&report, removeWaiver, w.file, w.node)
 		}
 		stale = append(stale, report)
 	}

@@ -12,7 +12,9 @@ import (
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/finding"
 	"github.com/secopslog/blueprint/internal/load"
+	"github.com/secopslog/blueprint/internal/quickfix"
 	"github.com/secopslog/blueprint/internal/report"
+	"github.com/secopslog/blueprint/internal/yamledit"
 )
 
 // The rules that a file breaks by departing from its schema.
@@ -53,6 +55,7 @@ type checker struct {
 	findings, mismatches []finding.Finding
 	// inType says that the schema in use holds because of a resource's type.
 	inType bool
+	editor quickfix.Editor
 }
 
 // walk checks a node, which stands under key unless it is an item. Keys lead to it.
@@ -97,8 +100,10 @@ func (c *checker) word(key, node *yaml.Node, s *Schema, keywords, keys []string)
 			"see what blueprint explain lists for it", "%s does not match the JSON Schema", subject))
 	case slices.Contains(keywords, "type"):
 		c.add(at, RuleWrongType, cmp.Or(s.advice, Retype(node, s.Type[0])), "%s must be %s, not %s", subject, Noun(s.Type[0]), Describe(node))
+		quickfix.Retype(c.last(), node, s.Type[0])
 	case slices.Contains(keywords, "enum"):
 		c.add(at, RuleBadValue, cmp.Or(s.advice, kit.Suggest(node.Value, s.Enum)), "%s cannot be %s", subject, Describe(node))
+		quickfix.Respell(c.last(), node.Value, kit.Nearest(report.Clip(node.Value), s.Enum), s.Enum)
 	case slices.Contains(keywords, "pattern"):
 		c.add(at, RuleBadValue, s.PatternHint, "%s cannot be %s", subject, Describe(node))
 	default:
@@ -122,6 +127,12 @@ func (c *checker) wordKeys(parent, node *yaml.Node, s *Schema, subject string, k
 		if c.explain != nil {
 			c.explain(UnknownKey{&unknown, keys, key, value, nearest})
 		}
+		if unknown.Rule == RuleUnknownKey {
+			quickfix.Respell(&unknown, key.Value, nearest, known)
+		}
+		if unknown.Fixes == nil && nearest == "" {
+			c.editor.Remove(&unknown, "Remove it", c.file, key)
+		}
 		c.findings = finding.Append(c.findings, unknown)
 	}
 	if parent == nil {
@@ -131,9 +142,16 @@ func (c *checker) wordKeys(parent, node *yaml.Node, s *Schema, subject string, k
 		if load.Get(node, name) == nil && !misspelt[name] {
 			hint := fmt.Sprintf("add %s (%s)", name, strings.TrimSuffix(s.Properties[name].Description, "."))
 			c.add(parent, RuleMissingKey, hint, "%s has no %s", subject, name)
+			var value *yaml.Node
+			if len(keys) == 0 && name == "runtime" {
+				value = yamledit.Text("yaml")
+			}
+			c.editor.Add(c.last(), "Add "+name, c.file, node, value, yamledit.Path{name})
 		}
 	}
 }
+
+func (c *checker) last() *finding.Finding { return &c.findings[len(c.findings)-1] }
 
 func (c *checker) add(node *yaml.Node, rule, hint, format string, args ...any) {
 	c.findings = finding.Append(c.findings, c.file.Error(node, rule, hint, format, args...))

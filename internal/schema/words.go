@@ -2,14 +2,13 @@ package schema
 
 import (
 	"fmt"
-	"slices"
-	"strconv"
 	"strings"
 
 	"gopkg.in/yaml.v3"
 
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/load"
+	"github.com/secopslog/blueprint/internal/quickfix"
 	"github.com/secopslog/blueprint/internal/report"
 )
 
@@ -57,10 +56,8 @@ func Retype(node *yaml.Node, want string) string {
 		return "give it a value, indented below it if it is a block, or remove it"
 	case want == "string" && written != "":
 		return "put it in quotes: " + kit.Quote(written)
-	case want == "boolean" && slices.Contains([]string{"true", "yes", "y", "on", "1"}, strings.ToLower(written)):
-		return "write true, without quotes"
-	case want == "boolean" && slices.Contains([]string{"false", "no", "n", "off", "0"}, strings.ToLower(written)):
-		return "write false, without quotes"
+	case quickfix.Literal(written, want) != "":
+		return "write " + quickfix.Literal(written, want) + ", without quotes"
 	case strings.Contains(written, "${"):
 		return "write the value itself; a reference does not work here"
 	case want == "array" && strings.HasPrefix(written, "["), want == "object" && strings.HasPrefix(written, "{"):
@@ -71,12 +68,6 @@ func Retype(node *yaml.Node, want string) string {
 		return "write key: value lines, without dashes"
 	case want == "object":
 		return "write key: value lines below it, with a space after each colon"
-	}
-	if number, err := strconv.Atoi(written); err == nil && want == "integer" {
-		return fmt.Sprintf("write %d, without quotes", number)
-	}
-	if _, err := strconv.ParseFloat(written, 64); err == nil && want == "number" && strings.Trim(written, "-.0123456789") == "" {
-		return "write " + written + ", without quotes"
 	}
 	if want == "boolean" {
 		return "write true or false"

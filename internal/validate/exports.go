@@ -9,6 +9,7 @@ import (
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/eval"
 	"github.com/secopslog/blueprint/internal/finding"
+	"github.com/secopslog/blueprint/internal/quickfix"
 	"github.com/secopslog/blueprint/internal/report"
 	"github.com/secopslog/blueprint/internal/schema"
 )
@@ -141,10 +142,14 @@ func (all projects) checkReads(reads []stackRead) (findings []finding.Finding) {
 			continue
 		}
 		hint := "add it under outputs in that blueprint"
+		var names []string
 		if len(findings) < mostSuggestions && len(p.outputs) > 0 {
-			hint = kit.Suggest(read.output, slices.Sorted(maps.Keys(p.outputs)))
+			names = slices.Sorted(maps.Keys(p.outputs))
+			hint = kit.Suggest(read.output, names)
 		}
-		findings = append(findings, read.finding(ruleUnknownStackOutput, hint, "the blueprint %s exports no output %s", read.project, kit.Quote(read.output)))
+		f := read.finding(ruleUnknownStackOutput, hint, "the blueprint %s exports no output %s", read.project, kit.Quote(read.output))
+		quickfix.RespellKey(&f, read.written, read.output, kit.Nearest(report.Clip(read.output), names), names)
+		findings = append(findings, f)
 	}
 	return findings
 }
@@ -156,10 +161,12 @@ func (all projects) checkWires(wires []stackWire) (findings []finding.Finding) {
 		if f.rule == "" {
 			continue
 		}
+		var meant []string
 		if f.hint == "" && len(findings) < mostSuggestions {
-			f.hint = all.hintFor(wire)
+			f.hint, meant = all.hintFor(wire)
 		}
 		findings = append(findings, wire.finding(f.rule, cmp.Or(f.hint, "read another output"), "%s", f.message))
+		quickfix.Change(&findings[len(findings)-1], wire.written, meant...)
 	}
 	return findings
 }
@@ -234,7 +241,8 @@ func (all projects) judgeExport(x *export, path kit.Path, d demand, name, projec
 }
 
 // hintFor names the other blueprint's output that was meant, or else the one that it should export.
-func (all projects) hintFor(wire stackWire) string {
+// It also gives the references to the former.
+func (all projects) hintFor(wire stackWire) (hint string, references []string) {
 	stacks, _ := all.candidates(wire.from)
 	outputs := stacks[0].outputs.parts
 	var read *kit.Source
@@ -253,14 +261,14 @@ func (all projects) hintFor(wire stackWire) string {
 	}
 	if same == nil && read != nil {
 		if meant := meantOutputs(read.Name, read.Entry.Outputs(), wire.shape); meant != nil {
-			return "export " + meant[0] + " from the blueprint " + report.Clip(wire.from.project) + ", and read that"
+			return "export " + meant[0] + " from the blueprint " + report.Clip(wire.from.project) + ", and read that", nil
 		}
 	}
 	if same == nil {
 		same = others
 	}
 	if slices.Sort(same); same == nil {
-		return ""
+		return "", nil
 	}
-	return "write " + report.Clip(strings.Join(same, " or "))
+	return "write " + report.Clip(strings.Join(same, " or ")), same
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/eval"
 	"github.com/secopslog/blueprint/internal/finding"
+	"github.com/secopslog/blueprint/internal/load"
 	"github.com/secopslog/blueprint/internal/report"
 )
 
@@ -41,10 +42,12 @@ func (f *facts) check(all projects, pools []netip.Prefix) []finding.Finding {
 type claim struct {
 	// at is the finding to be, with its place, stack and resource filled in.
 	at *finding.Finding
+	// written is the scalar there, for a fix.
+	written string
 }
 
 func (e *stackCheck) claim(at eval.Origin) claim {
-	c := claim{new(e.Stamp(finding.Finding{Severity: finding.Error, Place: at.Place()}))}
+	c := claim{new(e.Stamp(finding.Finding{Severity: finding.Error, Place: at.Place()})), load.Text(at.Node)}
 	e.program.claims = append(e.program.claims, c)
 	return c
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/load"
+	"github.com/secopslog/blueprint/internal/quickfix"
 	"github.com/secopslog/blueprint/internal/report"
 	"github.com/secopslog/blueprint/internal/schema"
 )
@@ -66,6 +67,7 @@ func (p *programCheck) explainKey(unknown schema.UnknownKey) {
 	case keys[0] == "resources" && len(keys) == 3:
 		if !fenceKey("options", ruleFenceOption, unknown) && key.Value == "properties" {
 			unknown.Hint = "unindent it to stand beside options"
+			p.Editor.Move(unknown.Finding, p.File, key, keys[:2]...)
 		}
 	case keys[0] == "config" && len(keys) == 2:
 		if strings.Contains(keys[1], ":") {
@@ -87,9 +89,14 @@ func (p *programCheck) explainTopKey(unknown schema.UnknownKey) {
 	switch {
 	case strings.Contains(token, ":"):
 		unknown.Message, unknown.Hint = "the resource "+kit.Quote(key.Value)+" stands at the top level, where Pulumi ignores it", "indent it under resources"
+		p.Editor.Move(unknown.Finding, p.File, key, "resources")
 	case slices.Contains(schema.ConfigTypes(), token):
 		unknown.Hint = "indent it under config"
+		p.Editor.Move(unknown.Finding, p.File, key, "config")
 	default:
+		if key.Value == "configuration" {
+			quickfix.Change(unknown.Finding, key.Value, "config")
+		}
 		fenceKey("", ruleFenceProject, unknown)
 	}
 }
@@ -101,11 +108,14 @@ func (p *programCheck) explainResourceKey(unknown schema.UnknownKey) {
 	case fenceKey("resource", ruleFenceOption, unknown):
 	case t != nil && t.Inputs().Field(key.Value) != nil:
 		unknown.Message, unknown.Hint = "the input "+key.Value+" stands beside type", "indent it under properties"
+		p.Editor.Move(unknown.Finding, p.File, key, "resources", resource, "properties")
 	case schema.FindOption(key.Value) != nil:
 		unknown.Message, unknown.Hint = "the option "+key.Value+" stands beside type", "indent it under options"
+		p.Editor.Move(unknown.Finding, p.File, key, "resources", resource, "options")
 	case strings.Contains(load.Text(load.Get(value, "type")), ":"):
 		p.Misplaced[key.Value] = true
 		unknown.Hint = "unindent it to stand directly under resources"
+		p.Editor.Move(unknown.Finding, p.File, key, "resources")
 	}
 }
 
@@ -131,7 +141,8 @@ func (p *programCheck) fenceFiles() {
 
 func (p *programCheck) refuseFunction(key *yaml.Node) {
 	name := strings.ToLower(key.Value[len("fn::"):])
-	refusal := denialReason{"is not a function that a blueprint may use", kit.Suggest(key.Value, schema.Functions())}
+	misspelt := denialReason{"is not a function that a blueprint may use", kit.Suggest(key.Value, schema.Functions())}
+	refusal := misspelt
 	switch {
 	case name == "invoke" || strings.Contains(name, ":"):
 		refusal = denialReason{"calls a provider's function, which a blueprint may not do", "pass the value through config, or use a StackReference"}
@@ -143,4 +154,7 @@ func (p *programCheck) refuseFunction(key *yaml.Node) {
 		refusal = denialReason{"brings in a file, which a blueprint may not do", "write the value out, or pass it through config"}
 	}
 	p.Fail(key, ruleFenceFunction, refusal.hint, "%s %s", report.Clip(key.Value), refusal.why)
+	if refusal == misspelt {
+		quickfix.Change(p.Last(), key.Value, kit.Nearest(report.Clip(key.Value), schema.Functions()))
+	}
 }

@@ -27,8 +27,9 @@ type inputSite struct {
 type inputCheck struct {
 	*stackCheck
 	inputSite
-	inputs *eval.Value
-	region string
+	inputs      *eval.Value
+	region      string
+	isComponent bool
 	// field is the nearest one that holds the value being converted.
 	field *kit.Field
 	// reported holds values that are passed on as unknown because they are already reported.
@@ -40,7 +41,7 @@ type inputCheck struct {
 // checkInputs returns the inputs as the entry saw them, and whether they are free of errors.
 func (e *stackCheck) checkInputs(t *schema.Type, target kit.Target, inputs *eval.Value, at inputSite) (known property.Map, sound bool) {
 	first := len(e.Findings)
-	c := inputCheck{stackCheck: e, inputSite: at, inputs: inputs, region: target.Region, reported: map[*eval.Value]bool{}, examples: map[*eval.Value]bool{}}
+	c := inputCheck{stackCheck: e, inputSite: at, inputs: inputs, region: target.Region, isComponent: t.Class == schema.Component, reported: map[*eval.Value]bool{}, examples: map[*eval.Value]bool{}}
 	if inputs.Unresolved() {
 		c.inputs, c.partial = eval.NewValue(&eval.Object{}, at.name), true
 	} else {
@@ -166,11 +167,13 @@ func (c *inputCheck) convertScalar(v *eval.Value, shape *kit.Shape, path kit.Pat
 		c.Input = ""
 	case shape.Kind == kit.KindText && kind == kit.KindNumber:
 		c.failInput(v.Origin, path, eval.RuleNumberAsText, schema.Retype(v.Node, want), path.String()+" must be a string, but YAML reads "+v.AsWritten()+" as a number")
+		c.retype(v, want, path)
 		return computed, false
 	case kind != eval.Family(shape.Kind) && (v.Literal || shape.Leaf().Shared != nil):
 		return computed, c.mismatch(v, shape, path, schema.Retype(v.Node, want))
 	case kind == kit.KindNumber && !v.Secret && len(v.AsWritten()) > 1 && v.AsWritten()[0] == '0' && strings.TrimLeft(v.AsWritten(), "0") != eval.Decimal(v.Data) && !strings.ContainsAny(v.AsWritten(), ".xobeE"):
 		c.failInput(v.Origin, path, kit.RuleInputValue.Name, "remove the leading zero", "YAML reads "+v.AsWritten()+" as octal, which is "+eval.Decimal(v.Data))
+		c.dropLeadingZero(v)
 		return computed, false
 	}
 	converted, err := property.Any(v.Data)
@@ -196,6 +199,10 @@ func (c *inputCheck) mismatch(v *eval.Value, shape *kit.Shape, path kit.Path, hi
 		hint = c.hintFor(source, shape, hint)
 	}
 	c.failInput(at, path, kit.RuleInputType.Name, hint, path.String()+" must be "+typeNoun(shape)+", not "+given)
+	c.offerOutputs(at, source, shape)
+	if v.Literal && !v.Secret && shape.Leaf().Shared == nil {
+		c.retype(v, schema.JSONType(shape.Kind), path)
+	}
 	return false
 }
 

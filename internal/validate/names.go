@@ -8,6 +8,7 @@ import (
 	"github.com/secopslog/blueprint/components/region"
 	"github.com/secopslog/blueprint/internal/eval"
 	"github.com/secopslog/blueprint/internal/finding"
+	"github.com/secopslog/blueprint/internal/quickfix"
 	"github.com/secopslog/blueprint/internal/report"
 )
 
@@ -116,9 +117,13 @@ func (e *stackCheck) checkOrder() {
 		}
 		if user := e.Program.FindResource(use.at.Resource); user != nil && !e.Program.Needs(user, e.Program.Symbols[owner.owner.Name]) {
 			name := report.Clip(owner.owner.Name)
-			fix := append(meantOutputs(name, owner.owner.Entry.Outputs(), use.shape), "${"+name+"} under options.dependsOn")[0]
+			meant := meantOutputs(name, owner.owner.Entry.Outputs(), use.shape)
+			fix := append(slices.Clip(meant), "${"+name+"} under options.dependsOn")[0]
 			f := use.finding(ruleMissingDependency, "write "+fix, "%s names %s, but Pulumi does not know to create that first", use.input, name)
 			f.Severity, f.Related = finding.Warning, owner.related("named here")
+			if f.File == e.Program.File.Name && owner.at.Place != f.Place { // not a variable that also names the owner
+				quickfix.Change(&f, use.written, meant...)
+			}
 			e.Findings = finding.Append(e.Findings, f)
 		}
 	}

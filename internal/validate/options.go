@@ -12,8 +12,10 @@ import (
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/eval"
 	"github.com/secopslog/blueprint/internal/load"
+	"github.com/secopslog/blueprint/internal/quickfix"
 	"github.com/secopslog/blueprint/internal/report"
 	"github.com/secopslog/blueprint/internal/schema"
+	"github.com/secopslog/blueprint/internal/yamledit"
 )
 
 // checkOptions checks what does not depend on the stack.
@@ -34,6 +36,7 @@ func (p *programCheck) checkOptions(r *eval.Symbol) {
 				hint = "remove it, and run: " + shellquote.Join("blueprint", "import", r.Type.Token, report.Clip(r.Key.Value), report.Clip(id))
 			}
 			p.Fail(key, eval.RuleOption, hint, "the option %s would do nothing on %s%s", key.Value, r.Type.Name(), whyNothing(r.Type))
+			p.Editor.Remove(p.Last(), removeTitle, p.File, key)
 		}
 	}
 	if r.Type == nil {
@@ -42,10 +45,12 @@ func (p *programCheck) checkOptions(r *eval.Symbol) {
 	if r.Type.Token == schema.AWSProvider && load.Get(options, "version") == nil {
 		p.Warn(r.Key, ruleProviderVersion, "add options: {version: "+kit.AWSVersion+"}",
 			"this provider has no version, so stock Pulumi may pick one that the components were not built for")
+		p.Editor.Add(p.Last(), "Add version: "+kit.AWSVersion, p.File, r.Node, yamledit.Text(kit.AWSVersion), yamledit.Path{"options", "version"})
 	}
 	if key, _ := load.Entry(r.Node, "defaultProvider"); key != nil && (r.Type.Class != schema.Provider || r.Type.Token == schema.AWSProvider) {
 		p.Fail(key, eval.RuleOption, "remove it, and list a provider under options.providers of each resource that uses it",
 			"defaultProvider would do nothing here: it does not reach a component's children")
+		p.Editor.Remove(p.Last(), removeTitle, p.File, key)
 	}
 }
 
@@ -61,6 +66,7 @@ func (p *programCheck) checkOption(r *eval.Symbol, key, node *yaml.Node) {
 	case "version":
 		if version := p.Literal(node); version != "" && r.Type != nil && r.Type.Class != schema.Reference && strings.TrimPrefix(version, "v") != r.Type.Version {
 			p.Fail(node, ruleFenceOption, "write version: "+r.Type.Version, "the catalog works with %s %s, not %s", r.Type.Package, r.Type.Version, kit.Quote(version))
+			quickfix.Change(p.Last(), version, r.Type.Version)
 		}
 	case "import":
 		p.Literal(node)
@@ -82,6 +88,7 @@ func (p *programCheck) checkFieldNames(r *eval.Symbol, list *yaml.Node, role str
 		}
 		if name != "" && shape.Field(name) == nil && (name != "*" || role == "output") {
 			p.Fail(item, eval.RuleOption, kit.Suggest(name, shape.FieldNames()), "%s has no %s %s", r.Type.Name(), role, kit.Quote(name))
+			quickfix.Change(p.Last(), name, kit.Nearest(report.Clip(name), shape.FieldNames()))
 		}
 	}
 }
@@ -159,13 +166,17 @@ func (e *stackCheck) resourceAt(option string, v *eval.Value, use *yaml.Node) *r
 	}
 	if !v.Has(eval.HoldsInvalid) && (!isResource || r.Type != nil) {
 		hint := "write ${name} of a resource"
-		if name, _ := v.KnownString(); e.Program.Symbols[name] != nil {
+		name, _ := v.KnownString()
+		if e.Program.Symbols[name] != nil {
 			hint = "write ${" + name + "}"
 		}
 		if v.File == e.Program.File && v.Literal {
 			use = v.Node
 		}
 		e.Fail(e.At(use), eval.RuleOption, hint, "%s takes a resource, not %s", option, v)
+		if e.Program.Symbols[name] != nil {
+			quickfix.Refer(e.Last(), name)
+		}
 	}
 	return lostResource()
 }
@@ -180,6 +191,9 @@ func (e *stackCheck) resourceList(option string, node *yaml.Node) []*resource {
 			e.Fail(e.At(node), eval.RuleOption, heldBackHint, "%s cannot be an output or a secret", option)
 		default:
 			e.Fail(e.At(node), eval.RuleOption, `write `+option+`: ["${name}"]`, "%s takes a list of resources, not %s", option, list)
+			if name, _ := list.KnownString(); list.Has(eval.HoldsResource) || e.Program.Symbols[name] != nil {
+				quickfix.Retype(e.Last(), node, "array")
+			}
 		}
 		return []*resource{lostResource()}
 	}

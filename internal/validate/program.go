@@ -10,6 +10,7 @@ import (
 	"github.com/secopslog/blueprint/internal/eval"
 	"github.com/secopslog/blueprint/internal/finding"
 	"github.com/secopslog/blueprint/internal/load"
+	"github.com/secopslog/blueprint/internal/quickfix"
 	"github.com/secopslog/blueprint/internal/schema"
 )
 
@@ -54,6 +55,7 @@ func (p *programCheck) checkHeader() {
 	}
 	if runtime := p.Blueprint.Runtime(); runtime != "" && runtime != "yaml" {
 		p.Fail(p.Section("runtime"), ruleFenceProject, "write runtime: yaml", "a blueprint's runtime is yaml, not %s", kit.Quote(runtime))
+		quickfix.Respell(p.Last(), runtime, "yaml", nil)
 	}
 	p.checkBackend()
 	p.Literal(p.Section("description"))
@@ -73,6 +75,7 @@ func (p *programCheck) refuseTimes(texts []*yaml.Node) {
 		case node == nil:
 		case node.Tag == "!!timestamp":
 			p.Fail(node, schema.RuleWrongType, schema.Retype(node, "string"), "Pulumi would read %s as a time, not as a string", node.Value)
+			quickfix.Retype(p.Last(), node, "string")
 		default:
 			p.refuseTimes(node.Content)
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/eval"
 	"github.com/secopslog/blueprint/internal/program"
+	"github.com/secopslog/blueprint/internal/quickfix"
 	"github.com/secopslog/blueprint/internal/report"
 	"github.com/secopslog/blueprint/internal/schema"
 )
@@ -64,6 +65,7 @@ func (e *stackCheck) configureProviders() {
 		} else {
 			e.Fail(entry.Key, ruleFenceConfig, "remove it; of Pulumi's own keys, a stack may set pulumi:tags and "+schema.DisableDefaultProviders,
 				"%s is not allowed: it changes how Pulumi names or deploys resources", report.Clip("pulumi:"+entry.Name))
+			e.Program.Editor.Remove(e.Last(), removeTitle, entry.Key.File, entry.Key.Node)
 		}
 	}
 	disabled, _ := eval.NewValue(settings["pulumi"], eval.Origin{}).Field("disable-default-providers").Items()
@@ -99,9 +101,15 @@ func (e *stackCheck) checkProvider(t *schema.Type, inputs *eval.Value, at inputS
 		switch v := entry.Value; {
 		case field == nil:
 			v.File.Hide(v.Node)
-			hint := schema.DidYouMean(kit.Nearest(report.Clip(entry.Name), t.Inputs().FieldNames()),
+			nearest := kit.Nearest(report.Clip(entry.Name), t.Inputs().FieldNames())
+			hint := schema.DidYouMean(nearest,
 				"set it in the environment if it is needed; a blueprint may set "+cmp.Or(strings.Join(t.Inputs().FieldNames(), ", "), "nothing"))
 			e.Fail(entry.Key, ruleFenceConfig, hint, "%s is not a setting of the %s provider that a blueprint may use", kit.Quote(entry.Name), t.Package)
+			if namespace, isName := strings.CutSuffix(entry.Key.Node.Value, entry.Name); isName && nearest != "" {
+				quickfix.Change(e.Last(), entry.Key.Node.Value, namespace+nearest)
+			} else {
+				e.Program.Editor.Remove(e.Last(), removeTitle, entry.Key.File, entry.Key.Node)
+			}
 		case field.Secret && v.Data != nil && !v.Has(eval.HoldsInvalid) && (!v.Secret || !v.Unresolved()):
 			e.refusePlaintext(t, entry)
 		default:

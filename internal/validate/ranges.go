@@ -10,6 +10,7 @@ import (
 	"go4.org/netipx"
 
 	"github.com/secopslog/blueprint/internal/finding"
+	"github.com/secopslog/blueprint/internal/quickfix"
 	"github.com/secopslog/blueprint/internal/repoconfig"
 	"github.com/secopslog/blueprint/internal/report"
 )
@@ -40,18 +41,19 @@ func checkRanges(ranges []takenRange, pools []netip.Prefix) []finding.Finding {
 	for _, c := range ranges {
 		inPool := func(pool netip.Prefix) bool { return pool.Bits() <= c.prefix.Bits() && pool.Contains(c.prefix.Addr()) }
 		if len(pools) > 0 && !slices.ContainsFunc(pools, inPool) {
-			findings = append(findings, c.finding(repoconfig.RuleAddressPool, free.offer(c.prefix.Bits()),
-				"%s lies outside the address pools %s", c.prefix, report.Clip(fmt.Sprint(pools))))
+			f := c.finding(repoconfig.RuleAddressPool, "", "%s lies outside the address pools %s", c.prefix, report.Clip(fmt.Sprint(pools)))
+			free.offer(&f, c.prefix)
+			findings = append(findings, f)
 		}
 		if scope(outer) != scope(c) || !outer.prefix.Overlaps(c.prefix) {
 			outer = c
 			continue
 		}
 		hint := "give each network a range of its own, or they can never be peered"
-		if len(pools) > 0 {
-			hint = free.offer(c.prefix.Bits())
-		}
 		f := c.finding(ruleAddressOverlap, hint, "%s overlaps %s of %s", c.prefix, outer.prefix, outer.seenFrom(c.claim))
+		if len(pools) > 0 {
+			free.offer(&f, c.prefix)
+		}
 		f.Related = outer.related("also taken here")
 		findings = append(findings, f)
 	}
@@ -76,15 +78,18 @@ func freeRanges(pools []netip.Prefix, taken []takenRange) *freeSpace {
 	return new(freeSpace(set.Prefixes()))
 }
 
-// offer names the lowest free range of a size, and keeps it from being offered again.
-func (free *freeSpace) offer(bits int) string {
+// offer gives a finding the lowest free range as large as one that is taken, and keeps it from being offered again.
+func (free *freeSpace) offer(f *finding.Finding, taken netip.Prefix) {
+	bits := taken.Bits()
 	i := slices.IndexFunc(*free, func(block netip.Prefix) bool { return block.Bits() <= bits })
 	if i < 0 {
-		return fmt.Sprintf("the pools have no free /%d; use a smaller range, or ask the platform team for another pool", bits)
+		f.Hint = fmt.Sprintf("the pools have no free /%d; use a smaller range, or ask the platform team for another pool", bits)
+		return
 	}
 	block := (*free)[i]
 	offered := netip.PrefixFrom(block.Addr(), bits)
 	rest := netipx.IPRangeFrom(netipx.PrefixLastIP(offered).Next(), netipx.PrefixLastIP(block))
 	*free = slices.Replace(*free, i, i+1, rest.Prefixes()...)
-	return "the next free range is " + offered.String()
+	f.Hint = "the next free range is " + offered.String()
+	quickfix.Change(f, taken.String(), offered.String())
 }

@@ -11,8 +11,10 @@ import (
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/eval"
 	"github.com/secopslog/blueprint/internal/load"
+	"github.com/secopslog/blueprint/internal/quickfix"
 	"github.com/secopslog/blueprint/internal/sandbox"
 	"github.com/secopslog/blueprint/internal/schema"
+	"github.com/secopslog/blueprint/internal/yamledit"
 )
 
 // resource is what the rules work out about an evaluated resource.
@@ -118,14 +120,20 @@ func (e *stackCheck) checkRepositoryRules(r *resource, scope *awsScope, at input
 		f.Place = scope.regionAt.Place()
 		e.Add(f)
 		e.Relate(at.name, "deployed there")
+		quickfix.Change(e.Last(), scope.region, e.settings.AllowedRegions...)
 	}
 	tags := r.Inputs.Field("tags")
 	if r.Type.Inputs().Field("tags") == nil || scope.moreTags || r.StrayKeys || tags != nil && tags.Unresolved() {
 		return
 	}
+	var missing []yamledit.Path
 	f, failed := e.settings.CheckTags(func(key string) bool {
 		_, isDefault := scope.tags[key]
-		return isDefault || tags.Field(key) != nil
+		has := isDefault || tags.Field(key) != nil
+		if !has {
+			missing = append(missing, yamledit.Path{"tags", key})
+		}
+		return has
 	})
 	if !failed {
 		return
@@ -140,7 +148,11 @@ func (e *stackCheck) checkRepositoryRules(r *resource, scope *awsScope, at input
 	for _, key := range keys {
 		if plain := strings.TrimSpace(strings.ReplaceAll(key, "\u00a0", " ")); strings.Contains(key, "\u00a0") && slices.Contains(e.settings.RequiredTags, plain) {
 			f.Hint = "the key " + kit.Quote(key) + " has a no-break space in it; type it again as " + kit.Quote(plain)
+			missing = nil
 		}
 	}
 	e.Add(f)
+	if missing != nil {
+		e.addInputs(r.Inputs, true, "Add the required tags", missing...)
+	}
 }

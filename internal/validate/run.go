@@ -75,7 +75,7 @@ func (run Run) Check() (Summary, error) {
 // CheckOne applies the rules that need no other blueprint, and no waiver.
 func (run Run) CheckOne(b *load.Blueprint) *Checked {
 	if b.Foreign() { // A StackReference may still name it.
-		return &Checked{result: result{name: b.Name(), project: project{anyStack: true}}}
+		return &Checked{result: result{name: b.Name(), project: project{anyStack: true}, mayRead: []string{anyProject}}}
 	}
 	c := &Checked{Files: []string{b.Project.Name}}
 	c.result, _ = check(run.Catalog, b, workspace.StackNames(b, ""), run.Settings)
@@ -120,6 +120,7 @@ func (run Run) conclude(results []*result) []finding.Finding {
 	findings = append(findings, all.check(others, run.Settings.AddressPools)...)
 	if run.Whole {
 		findings = append(findings, others.checkReferences(all.references)...)
+		markUnreadOutputs(findings, results)
 	}
 	now := time.Now()
 	return finding.Tidy(append(run.Settings.Waive(findings, now), run.checkWaivers(findings, others, now)...))

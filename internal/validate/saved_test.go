@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/secopslog/blueprint/components"
+	"github.com/secopslog/blueprint/internal/finding"
 	"github.com/secopslog/blueprint/internal/load"
 	"github.com/secopslog/blueprint/internal/repoconfig"
 )
@@ -36,10 +37,18 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 				for path, file := range c.files {
 					saved[path] = &fstest.MapFile{Data: save(file.Data)}
 				}
-				assert.Equal(t, checkTree(t, c.files), checkTree(t, saved), c.name)
+				assert.Equal(t, withoutFixes(checkTree(t, c.files)), withoutFixes(checkTree(t, saved)), c.name)
 			}
 		})
 	}
+}
+
+// withoutFixes leaves out what follows the file's line endings.
+func withoutFixes(findings []finding.Finding) []finding.Finding {
+	for i := range findings {
+		findings[i].Fixes = nil
+	}
+	return findings
 }
 
 func TestColumnsCountCharacters(t *testing.T) {

@@ -73,5 +73,6 @@ func (e *stackCheck) explainStackKey(unknown schema.UnknownKey) {
 	}
 	if !fenceKey("stack", ruleFenceConfig, unknown) && (strings.Contains(unknown.Key.Value, ":") || e.Program.Declares(name)) {
 		unknown.Hint = "indent it under config"
+		e.Program.Editor.Move(unknown.Finding, e.StackFile, unknown.Key, "config")
 	}
 }

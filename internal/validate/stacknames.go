@@ -8,6 +8,7 @@ import (
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/finding"
 	"github.com/secopslog/blueprint/internal/load"
+	"github.com/secopslog/blueprint/internal/quickfix"
 	"github.com/secopslog/blueprint/internal/report"
 	"github.com/secopslog/blueprint/internal/schema"
 )
@@ -45,12 +46,14 @@ func (e *stackCheck) checkStackName(r *resource) {
 	}
 	backend := load.Text(load.Get(e.Program.Section("backend"), "url"))
 	if len(parts) > 1 && parts[0] != "" && parts[0] != diyOrganization && hasScheme(backend, "file", "s3", "gs", "azblob", "postgres") {
-		hint := form
+		hint, meant := form, ""
 		if !slices.Contains(parts, "") {
-			hint = "write " + report.Clip(diyOrganization+"/"+strings.Join(parts[len(parts)-2:], "/"))
+			meant = diyOrganization + "/" + strings.Join(parts[len(parts)-2:], "/")
+			hint = "write " + report.Clip(meant)
 		}
 		e.Fail(name.Origin, schema.RuleBadValue, hint, "Pulumi takes %s for an organization, but this blueprint's backend has only the one called %s",
 			kit.Quote(parts[0]), diyOrganization)
+		quickfix.Change(e.Last(), strings.Join(parts, "/"), meant)
 		return
 	}
 	reference := referencedStack{e.claim(name.Origin), parts}
@@ -76,18 +79,27 @@ func (all projects) checkReferences(references []referencedStack) (findings []fi
 		warn := func(hint, format string, args ...any) {
 			findings = append(findings, r.finding(ruleUnknownStack, hint, format, args...))
 		}
+		respell := func(part, meant string) {
+			if written := strings.Split(r.written, "/"); meant != "" && slices.Contains(written, part) {
+				written[slices.Index(written, part)] = meant
+				quickfix.Change(&findings[len(findings)-1], r.written, strings.Join(written, "/"))
+			}
+		}
 		switch p, first := all[project], parts[0]; {
 		case len(parts) == 1 && first != own && all[first] != nil && !p.has(first):
 			warn("write ORGANIZATION/"+first+"/STACK", "this names the stack %s of this blueprint, not the blueprint %[1]s", first)
 		case len(parts) == 2 && first != own && all[first] != nil:
 			warn("write ORGANIZATION/"+first+"/"+report.Clip(stack)+"; without Pulumi Cloud, the organization is "+diyOrganization,
 				"Pulumi takes %s for an organization, and reads a stack of this blueprint", first)
+			respell(first, diyOrganization+"/"+first)
 		case p == nil && project != "":
 			if meant := resolve(project); meant != "" && (meant != own || stack != r.at.Stacks[0]) {
 				warn(schema.DidYouMean(meant, ""), "no blueprint in this repository is named %s", kit.Quote(project))
+				respell(project, meant)
 			}
 		case p != nil && stack != "" && !p.anyStack && !p.has(stack):
 			warn(kit.Suggest(stack, p.stackNames()), "the blueprint %s has no file for the stack %s", project, kit.Quote(stack))
+			respell(stack, kit.Nearest(stack, p.stackNames()))
 		}
 	}
 	return findings

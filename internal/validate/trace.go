@@ -58,8 +58,9 @@ const heldBackHint = "one output or secret in a variable makes all of it so: mov
 
 // report follows a problem's path through the values, to where the one at fault was written.
 func (c *inputCheck) report(problem kit.Problem) {
-	key, v, exact := c.name, c.inputs, true
-	for _, step := range problem.Path {
+	key, v := c.name, c.inputs
+	var lacking kit.Path
+	for i, step := range problem.Path {
 		items, _ := v.Items()
 		fields, _ := v.Data.(*eval.Object)
 		if name, isName := step.(string); isName && fields != nil && fields.Find(name) != nil {
@@ -67,10 +68,11 @@ func (c *inputCheck) report(problem kit.Problem) {
 		} else if index, isIndex := step.(int); isIndex && index < len(items) {
 			key, v = items[index].Origin, items[index]
 		} else {
-			exact = false
+			lacking = problem.Path[i:]
 			break
 		}
 	}
+	exact := lacking == nil
 	// Config that has no stack file is unknown here, but will be known to Pulumi.
 	pending := v.Unresolved() && !v.Has(eval.HoldsOutput) && problem.Rule == kit.RuleKnownInput.Name
 	if !problem.AtKey && (c.reported[v] || pending) || !exact && c.partial {
@@ -96,6 +98,7 @@ func (c *inputCheck) report(problem kit.Problem) {
 		problem.Hint += "; to leave an optional input out in some stacks, read it from a config mapping that lacks the key there, as in ${settings.name}"
 	}
 	c.failInput(at, problem.Path, problem.Rule, problem.Hint, problem.Message)
+	c.fixProblem(problem, at, v, lacking)
 	if problem.Warning {
 		c.DemoteToWarning()
 	}

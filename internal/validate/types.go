@@ -1,7 +1,6 @@
 package validate
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/eval"
 	"github.com/secopslog/blueprint/internal/load"
+	"github.com/secopslog/blueprint/internal/quickfix"
 	"github.com/secopslog/blueprint/internal/report"
 	"github.com/secopslog/blueprint/internal/schema"
 )
@@ -26,16 +26,21 @@ func (p *programCheck) checkType(r *eval.Symbol) {
 		p.refuseType(node, token)
 	case !r.Type.Offered:
 		p.Fail(node, ruleFenceType, useInstead(p.Catalog, r.Type), "the platform team does not offer %s to blueprints", r.Type.Token)
+		quickfix.Change(p.Last(), token, offeredAs(p.Catalog, r.Type)...)
 	case p.Catalog.Lookup(token) == nil:
 		p.Warn(node, eval.RuleLetterCase, "write "+r.Type.Token, "%s is in the wrong letter case", token)
+		quickfix.Recase(p.Last(), token, r.Type.Token)
 	}
 }
 
 func (p *programCheck) refuseType(node *yaml.Node, token string) {
 	pkg, _, _ := strings.Cut(token, ":")
-	hint := rawTypeHint(p.Catalog, token)
+	hint, instead := rawTypeHint(p.Catalog, token)
+	defer func() { quickfix.Change(p.Last(), token, instead...) }()
 	if hint != "" || pkg == "pulumi" {
-		hint = cmp.Or(hint, suggestType(p.Catalog, token, askForComponent))
+		if hint == "" {
+			hint, instead = suggestType(p.Catalog, token, askForComponent)
+		}
 		p.Fail(node, ruleFenceType, hint, "the type %s is not in the catalog", kit.Quote(token))
 		return
 	}
@@ -44,7 +49,7 @@ func (p *programCheck) refuseType(node *yaml.Node, token string) {
 		hint = "if " + report.Clip(pkg) + " is your platform team's package, run their build of blueprint; otherwise ask them for a component"
 	}
 	if pkg != "aws" { // an AWS type is no misspelling, however like a component's its name is
-		hint = suggestType(p.Catalog, token, hint)
+		hint, instead = suggestType(p.Catalog, token, hint)
 	}
 	p.Fail(node, ruleFenceType, hint, "there is no component %s in the catalog", kit.Quote(token))
 }
@@ -68,30 +73,30 @@ func useInstead(catalog *schema.Catalog, t *schema.Type) string {
 	}
 }
 
-// rawTypeHint names the component that makes a provider's type, or is "" if none does.
-func rawTypeHint(catalog *schema.Catalog, token string) string {
+// rawTypeHint names the component that makes a provider's type, or is "" if none does. It also gives the tokens that may take its place.
+func rawTypeHint(catalog *schema.Catalog, token string) (hint string, instead []string) {
 	for _, t := range slices.Concat(catalog.Types(), catalog.AllTypes()) {
 		if slices.ContainsFunc(t.Instead, func(raw string) bool { return sameType(raw, token) }) {
-			return useInstead(catalog, t)
+			return useInstead(catalog, t), offeredAs(catalog, t)
 		}
 	}
 	for _, t := range catalog.Types() {
 		if t.Class == schema.Component && len(t.Types) > 0 && sameType(t.Types[0].Token, token) {
-			return useInstead(catalog, t)
+			return useInstead(catalog, t), offeredAs(catalog, t)
 		}
 	}
 	for _, t := range catalog.AllTypes() {
 		makes := t.Class == schema.Component && slices.ContainsFunc(t.Types, func(child kit.ResourceType) bool { return sameType(child.Token, token) })
 		if makes && offeredAs(catalog, t) != nil {
-			return offeredAs(catalog, t)[0] + " makes its own; otherwise ask the platform team for a component"
+			return offeredAs(catalog, t)[0] + " makes its own; otherwise ask the platform team for a component", nil
 		}
 	}
-	return ""
+	return "", nil
 }
 
 // suggestType names the type that a token misspells or abbreviates, or the one that is offered in its place.
 // It compares the last parts: whole tokens share so much that any two look like a misspelling.
-func suggestType(catalog *schema.Catalog, token, otherwise string) string {
+func suggestType(catalog *schema.Catalog, token, otherwise string) (hint string, instead []string) {
 	const shortestAbbreviation = 4
 	types := slices.Concat(catalog.Types(), catalog.AllTypes())
 	var names []string
@@ -105,11 +110,11 @@ func suggestType(catalog *schema.Catalog, token, otherwise string) string {
 	}
 	switch {
 	case i < 0:
-		return otherwise
+		return otherwise, nil
 	case types[i].Offered:
-		return schema.DidYouMean(types[i].Token, "")
+		return schema.DidYouMean(types[i].Token, ""), []string{types[i].Token}
 	}
-	return useInstead(catalog, types[i])
+	return useInstead(catalog, types[i]), offeredAs(catalog, types[i])
 }
 
 // sameType equates aws:s3/bucketV2:BucketV2 with the aws:s3:BucketV2 that people write.

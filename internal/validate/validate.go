@@ -45,6 +45,8 @@ type result struct {
 	findings []finding.Finding
 	facts    facts
 	name     string
+	// mayRead lists the projects whose outputs it may read.
+	mayRead []string
 	project
 }
 
@@ -58,6 +60,7 @@ func check(catalog *kit.Catalog, b *load.Blueprint, stacks []string, rules repoc
 		r.findings = append(r.findings, e.Findings...)
 		p.Abandoned = p.Abandoned || len(r.findings) > finding.Most
 		r.facts.merge(e.facts)
+		r.mayRead = append(r.mayRead, e.projectsRead()...)
 		r.stacks = append(r.stacks, stackExports{stack, e.export(eval.NewValue(&e.Outputs, eval.Origin{}))})
 		if types := e.configTypes(); !slices.ContainsFunc(typings, func(other map[string]string) bool { return maps.Equal(other, types) }) {
 			typings = append(typings, types)
@@ -97,6 +100,7 @@ func check(catalog *kit.Catalog, b *load.Blueprint, stacks []string, rules repoc
 		}
 	}
 	r.hideSecrets(b, p.claims)
+	p.markCertain(r.findings)
 	return r, e
 }
 
@@ -116,6 +120,9 @@ func (r *result) hideSecrets(b *load.Blueprint, claims []claim) {
 	for i := range r.findings {
 		f := &r.findings[i]
 		requote(f)
+		f.Fixes = slices.DeleteFunc(slices.Clone(f.Fixes), func(fix finding.Fix) bool {
+			return slices.ContainsFunc(fix.Edits, func(edit finding.Edit) bool { return files[edit.File].Reveals(edit) })
+		})
 		for _, related := range append(f.Related, finding.Related{Place: f.Place}) {
 			file := files[related.File]
 			f.Message, f.Hint = file.Redact(f.Message, related.Line), file.Redact(f.Hint, related.Line)

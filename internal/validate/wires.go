@@ -171,6 +171,9 @@ func (c *inputCheck) checkWire(v *eval.Value, shape *kit.Shape, path kit.Path) (
 			f.hint = "write a new name, or leave " + d.input + " out to have one made up"
 		}
 		c.failInput(v.Origin, path, f.rule, cmp.Or(f.hint, c.hintFor(unknown.Of, shape, "give it "+shape.Leaf().KindNoun())), f.message)
+		if f.hint == "" {
+			c.offerOutputs(v.Origin, unknown.Of, shape)
+		}
 		return false
 	}
 	if f := d.judgeSource(c.source(unknown.Output), report.Clip(unknown.Of.Key.Value)); f.rule != "" {

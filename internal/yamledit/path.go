@@ -21,7 +21,8 @@ func (p Path) String() string {
 	return strings.Join(steps, ".")
 }
 
-func keyPath(keys []string) (path Path) {
+// KeyPath is the path that leads through mappings only.
+func KeyPath(keys []string) (path Path) {
 	for _, key := range keys {
 		path = append(path, key)
 	}

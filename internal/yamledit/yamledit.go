@@ -21,7 +21,7 @@ func Add(saved []byte, path []string, value *yaml.Node, before ...string) ([]byt
 	if err != nil {
 		return nil, err
 	}
-	edited, err := AddTo(string(text), keyPath(path), value, before...)
+	edited, err := AddTo(string(text), KeyPath(path), value, before...)
 	if err != nil {
 		return nil, err
 	}
@@ -30,7 +30,7 @@ func Add(saved []byte, path []string, value *yaml.Node, before ...string) ([]byt
 
 // Insert is Add as an edit of a file that is loaded.
 func Insert(file *load.File, path []string, value *yaml.Node, before ...string) (finding.Edit, error) {
-	edited, err := AddTo(string(file.Text), keyPath(path), value, before...)
+	edited, err := AddTo(string(file.Text), KeyPath(path), value, before...)
 	if err != nil {
 		return finding.Edit{}, err
 	}
