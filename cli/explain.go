@@ -29,11 +29,19 @@ As Markdown, the catalog and the rules are each a whole reference page.`,
   blueprint explain SecureBucket
   blueprint explain open-ingress
   blueprint explain rules
+  blueprint explain SecureBucket --format json
   blueprint explain --format markdown > components.md
   blueprint explain rules --format markdown > rules.md`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: completeSubjects,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if format.name == "json" {
+				subject := append(args, "")[0]
+				if data, found := manualOf(cmd).Data(subject); found {
+					return report.WriteJSON(cmd.OutOrStdout(), data)
+				}
+				return unknownSubject(manualOf(cmd), subject)
+			}
 			text, err := explanation(manualOf(cmd), args, format.name == "markdown", report.StyleFor(cmd.OutOrStdout()))
 			if err == nil {
 				_, err = io.WriteString(cmd.OutOrStdout(), text)
@@ -41,7 +49,7 @@ As Markdown, the catalog and the rules are each a whole reference page.`,
 			return err
 		},
 	}
-	format.register(cmd, "text", "markdown")
+	format.register(cmd, "text", "markdown", "json")
 	return cmd
 }
 

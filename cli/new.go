@@ -4,8 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 
 	"github.com/secopslog/blueprint/components/region"
@@ -21,9 +23,10 @@ func newNewCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "new [DIR]",
 		Short: "Write a starter blueprint, or a catalog of your own",
-		Long: `Write a commented blueprint, its dev and prod stack files, and the schema for
-your editor unless the repository has one. With --catalog, write a Go module
-that adds components and policies of your own. Nothing is overwritten.`,
+		Long: `Write a commented blueprint and its dev and prod stack files. The blueprints of
+a git repository share one JSON Schema for editors: if there is none yet, it is
+written at the repository's root. With --catalog, write a Go module that adds
+components and policies of your own. Nothing is overwritten.`,
 		Example: `  blueprint new shop
   blueprint new --name shop --region eu-west-1
   blueprint new acme --catalog --module github.com/acme/catalog`,
@@ -46,6 +49,9 @@ that adds components and policies of your own. Nothing is overwritten.`,
 				return refuse("%w, so nothing was written\nname a new folder: blueprint new DIR", err)
 			} else if err != nil {
 				return err
+			}
+			if !catalog {
+				steps = schemaNote(blueprint, written) + steps
 			}
 			_, err = fmt.Fprint(cmd.OutOrStdout(), summary(blueprint, written), steps)
 			return err
@@ -70,6 +76,19 @@ func summary(blueprint starter.Starter, written []string) string {
 		text.WriteString("\nThe repository requires tags: replace each change-me in Pulumi.yaml.\n")
 	}
 	return text.String()
+}
+
+// schemaNote says how to refresh a schema that is new or out of date.
+func schemaNote(blueprint starter.Starter, written []string) string {
+	relative, _ := blueprint.Schema()
+	command := "\n  blueprint schema > " + report.Escape(shellquote.Join(filepath.Join(blueprint.Dir, relative))) + "\n"
+	switch {
+	case slices.Contains(written, relative):
+		return "\nThe schema is for editors. After you upgrade blueprint, refresh it:" + command
+	case !blueprint.SchemaIsCurrent():
+		return "\nThe schema for editors differs from this catalog's. To replace it:" + command
+	}
+	return ""
 }
 
 func blueprintSteps(blueprint starter.Starter) string {

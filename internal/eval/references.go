@@ -75,8 +75,8 @@ func (e *Evaluation) unknownReference(name string, at Origin) *Value {
 	broken := e.Fail(at, RuleUnknownReference, schema.DidYouMean(nearest, "define it under config, variables or resources; for a literal ${, write $${"),
 		"nothing is named %s", kit.Quote(name))
 	quickfix.RespellName(e.Last(), at.Node.Value, name, nearest, names)
-	// With no other reference to agree with it, the slip may be in the resource's own name, and following that would replace it.
-	if sym, fixes := e.Program.Symbols[nearest], e.Last().Fixes; fixes != nil && sym != nil && sym.isResource && !e.Program.Referenced[nearest] {
+	// The slip may be in the resource's own name, and to follow that would complete a rename.
+	if sym, fixes := e.Program.Symbols[nearest], e.Last().Fixes; fixes != nil && sym != nil && sym.isResource {
 		fixes[0].Exact = false
 	}
 	return broken

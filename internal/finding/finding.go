@@ -52,6 +52,8 @@ type Finding struct {
 	Owner string `json:"-"`
 	// InOutputs says that its fixes change one of the stack's outputs, and nothing else.
 	InOutputs bool `json:"-"`
+	// Deployable marks an error with which the blueprint may have been deployed, and still runs as the base of a plan.
+	Deployable bool `json:"-"`
 	// Unwaivable marks what no waiver lifts: the fence, and whatever cannot deploy.
 	Unwaivable bool `json:"-"`
 }

@@ -51,10 +51,8 @@ func (m Manual) Find(subject string) (pages []Page) {
 	if is(AllRules) {
 		return []Page{m.ruleIndex()}
 	}
-	for _, t := range schema.For(m.Catalog).AllTypes() {
-		if is(t.Name()) || slices.ContainsFunc(t.Spellings(), is) {
-			pages = append(pages, m.typePage(t))
-		}
+	for _, t := range m.findTypes(subject) {
+		pages = append(pages, m.typePage(t))
 	}
 	for _, page := range m.rulePages() {
 		if is(page.title) {
@@ -62,6 +60,12 @@ func (m Manual) Find(subject string) (pages []Page) {
 		}
 	}
 	return pages
+}
+
+func (m Manual) findTypes(subject string) []*schema.Type {
+	return slices.DeleteFunc(slices.Clone(schema.For(m.Catalog).AllTypes()), func(t *schema.Type) bool {
+		return !slices.ContainsFunc(append(t.Spellings(), t.Name()), func(name string) bool { return strings.EqualFold(name, subject) })
+	})
 }
 
 func (m Manual) ruleIndex() Page {

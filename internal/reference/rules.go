@@ -2,6 +2,7 @@ package reference
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/deploy"
@@ -40,20 +41,35 @@ func (m Manual) ruleSections() (sections []section) {
 	return sections
 }
 
-// rulePages has one page for each rule, which says where it is checked.
-func (m Manual) rulePages() (pages []Page) {
-	var seen []kit.Rule
+// stagedRule is a rule with all the stages that check it.
+type stagedRule struct {
+	kit.Rule
+	stages []stage
+}
+
+func (m Manual) stagedRules() (rules []stagedRule) {
 	for _, stage := range m.stages() {
 		for _, rule := range stage.rules {
-			if i := slices.Index(seen, rule); i >= 0 {
-				pages[i].summary += "\n" + stage.when
-				continue
+			i := slices.IndexFunc(rules, func(seen stagedRule) bool { return seen.Rule == rule })
+			if i < 0 {
+				i, rules = len(rules), append(rules, stagedRule{Rule: rule})
 			}
-			seen = append(seen, rule)
-			pages = append(pages, Page{title: rule.Name, summary: stage.when, sections: []section{
-				{heading: "Why it exists", prose: rule.Why}, {heading: "How to satisfy it", prose: rule.Fix},
-			}})
+			rules[i].stages = append(rules[i].stages, stage)
 		}
+	}
+	return rules
+}
+
+// rulePages has one page for each rule, which says where it is checked.
+func (m Manual) rulePages() (pages []Page) {
+	for _, rule := range m.stagedRules() {
+		var when []string
+		for _, stage := range rule.stages {
+			when = append(when, stage.when)
+		}
+		pages = append(pages, Page{title: rule.Name, summary: strings.Join(when, "\n"), sections: []section{
+			{heading: "Why it exists", prose: rule.Why}, {heading: "How to satisfy it", prose: rule.Fix},
+		}})
 	}
 	return pages
 }

@@ -56,11 +56,16 @@ func (m Manual) typePage(t *schema.Type) Page {
 	for _, entry := range t.Contents() {
 		contents.items = append(contents.items, item{name: entry.Token, text: entry.Summary})
 	}
-	page.sections = append(page.sections, contents, rules)
-	if t.Example != "" {
-		page.sections = append(page.sections, section{heading: "Example", code: "name: example\nruntime: yaml\nresources:\n" + indented(2, t.Example)})
-	}
+	page.sections = append(page.sections, contents, rules, section{heading: "Example", code: exampleOf(t)})
 	return page
+}
+
+// exampleOf gives a whole blueprint that uses a type, or "".
+func exampleOf(t *schema.Type) string {
+	if t.Example == "" {
+		return ""
+	}
+	return "name: example\nruntime: yaml\nresources:\n" + indented(2, t.Example)
 }
 
 // fieldItems lists an object's fields, each followed by those inside it, such as cors[].maxAgeSeconds.

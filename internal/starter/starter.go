@@ -32,11 +32,8 @@ var templates embed.FS
 // ErrOccupied marks a folder that has a project, a stack file or one of the files to write already.
 var ErrOccupied = errors.New("exists already")
 
-const (
-	schemaFile = "blueprint.schema.json"
-	// starterType is the one that Pulumi.yaml.tmpl uses.
-	starterType = "secopslog:index:SecureBucket"
-)
+// starterType is the one that Pulumi.yaml.tmpl uses.
+const starterType = "secopslog:index:SecureBucket"
 
 // Starter is a blueprint to write. Name and Region may be empty.
 type Starter struct {
@@ -125,9 +122,9 @@ func (s Starter) checkRegion() error {
 
 func (s Starter) files() (files map[string][]byte, err error) {
 	files = map[string][]byte{}
-	schemaPath := s.nearestSchema()
-	if schemaPath == "" {
-		schemaPath, files[schemaFile] = schemaFile, schema.For(s.Catalog).JSON("blueprint")
+	schemaPath, exists := s.Schema()
+	if !exists {
+		files[schemaPath] = schema.For(s.Catalog).JSON("blueprint")
 	}
 	add := func(name, source string, values map[string]any) {
 		text, failure := render(source, values)
@@ -170,21 +167,6 @@ func render(source string, values map[string]any) ([]byte, error) {
 	var text bytes.Buffer
 	err = parsed.Execute(&text, values)
 	return text.Bytes(), err
-}
-
-// nearestSchema finds a schema file in the folder or above it in the repository, so that blueprints share one.
-func (s Starter) nearestSchema() (relative string) {
-	top := cmp.Or(repoconfig.GitRoot(s.Dir), s.Dir)
-	for dir, up := s.Dir, ""; ; dir, up = filepath.Dir(dir), up+"../" {
-		for _, name := range []string{schemaFile, "schemas/" + schemaFile} {
-			if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
-				return up + name
-			}
-		}
-		if dir == top || dir == filepath.Dir(dir) {
-			return ""
-		}
-	}
 }
 
 // scalar quotes text where YAML would read something else, such as a project named 2027.

@@ -6,12 +6,14 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/blang/semver"
 	"gopkg.in/yaml.v3"
 
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/eval"
 	"github.com/secopslog/blueprint/internal/load"
 	"github.com/secopslog/blueprint/internal/quickfix"
+	"github.com/secopslog/blueprint/internal/schema"
 	"github.com/secopslog/blueprint/internal/yamledit"
 )
 
@@ -95,6 +97,19 @@ func (c *inputCheck) retype(v *eval.Value, want string, path kit.Path) {
 func (c *inputCheck) dropLeadingZero(v *eval.Value) {
 	if number, err := strconv.Atoi(load.Text(v.Node)); err == nil {
 		quickfix.Write(c.Last(), "Remove the leading zero", v.Node.Value, strconv.Itoa(number))
+	}
+}
+
+// fixVersion offers the version that a blueprint may ask for. An upgrade of the catalog leaves an older one
+// behind, which is no guess and replaces nothing: any run of this program uses its own catalog anyway.
+func (p *programCheck) fixVersion(written string, t *schema.Type) {
+	f := p.Last()
+	quickfix.Change(f, written, t.Version)
+	pinned, err := semver.ParseTolerant(written)
+	if current, _ := semver.ParseTolerant(t.Version); err == nil && pinned.LT(current) && t.Token != schema.AWSProvider {
+		if f.Deployable = true; f.Fixes != nil {
+			f.Fixes[0].Certain = true
+		}
 	}
 }
 

@@ -66,7 +66,7 @@ func (p *programCheck) checkOption(r *eval.Symbol, key, node *yaml.Node) {
 	case "version":
 		if version := p.Literal(node); version != "" && r.Type != nil && r.Type.Class != schema.Reference && strings.TrimPrefix(version, "v") != r.Type.Version {
 			p.Fail(node, ruleFenceOption, "write version: "+r.Type.Version, "the catalog works with %s %s, not %s", r.Type.Package, r.Type.Version, kit.Quote(version))
-			quickfix.Change(p.Last(), version, r.Type.Version)
+			p.fixVersion(version, r.Type)
 		}
 	case "import":
 		p.Literal(node)
