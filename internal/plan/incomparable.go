@@ -25,7 +25,7 @@ const unreadableBase = "unreadable-base"
 var deployableMistakes = []string{"option", "number-as-text", "unknown-config", "config-text", "name-taken", "address-overlap", "output-kind"}
 
 func keepsBaseFromRunning(f finding.Finding) bool {
-	return keepsFromRunning(f) && !slices.Contains(deployableMistakes, f.Rule)
+	return keepsFromRunning(f) && !f.Deployable && !slices.Contains(deployableMistakes, f.Rule)
 }
 
 // compareSource makes do for a base that does not run. Whatever may hold data needs consent

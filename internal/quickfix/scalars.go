@@ -38,7 +38,8 @@ func Recase(f *finding.Finding, written, meant string) {
 func respelling(written, meant string, candidates []string) finding.Fix {
 	folded := Fold(written)
 	rival := slices.ContainsFunc(candidates, func(other string) bool { return other != meant && Fold(other) == folded })
-	return finding.Fix{Title: "Change to " + meant, Exact: Fold(meant) == folded && !rival}
+	disabled := strings.Trim(written, "_-") != written // as in _options, which is how people switch a key off
+	return finding.Fix{Title: "Change to " + meant, Exact: Fold(meant) == folded && !rival && !disabled}
 }
 
 // Fold gives the same text for bucketName, BucketName, bucket_name and bucket-name.

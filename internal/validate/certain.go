@@ -60,8 +60,8 @@ func (p *programCheck) markCertain(findings []finding.Finding) {
 // safeKey reports whether the last key of a path may be corrected.
 func (p *programCheck) safeKey(path []string, value *yaml.Node) bool {
 	// Pulumi reads these in any letter case.
-	return matches(path, "resources", "variables", "outputs", "resources/*/type", "resources/*/properties", "resources/*/options") ||
-		p.safeValue(path, value)
+	alreadyRead := matches(path, "resources", "variables", "outputs", "resources/*/type", "resources/*/properties", "resources/*/options")
+	return alreadyRead && !strings.ContainsAny(path[len(path)-1], "_-") || p.safeValue(path, value)
 }
 
 // safeValue reports whether what is under a path may be corrected.

@@ -19,6 +19,7 @@ import (
 	"github.com/secopslog/blueprint/internal/load"
 	"github.com/secopslog/blueprint/internal/repoconfig"
 	"github.com/secopslog/blueprint/internal/report"
+	"github.com/secopslog/blueprint/internal/yamledit"
 )
 
 // TestMain fixes the seed; -rapid.seed=0 draws a new one.
@@ -37,6 +38,15 @@ func survive(t require.TestingT, files fstest.MapFS) {
 	for _, f := range findings {
 		assertWellFormed(t, components.Catalog(), f)
 		require.NotContains(t, f.Message, "does not match the JSON Schema", "either the schema is too strict, or a check lacks words for this")
+		for i, fix := range f.Fixes {
+			name := fix.Edits[0].File
+			was := load.Parse(name, files[name].Data)
+			edited := load.Parse(name, []byte(yamledit.Apply(string(was.Text), fix.Edits)))
+			require.True(t, was.Broken() || !edited.Broken(), "%s breaks the file:\n%s", fix.Title, edited.Text)
+			if fix.Certain {
+				require.True(t, i == 0 && len(fix.Edits) == 1 && len(edited.Findings) <= len(was.Findings), "%s is not certain:\n%s", fix.Title, edited.Text)
+			}
+		}
 	}
 	assertSchemasAgree(t, files)
 	require.NoError(t, report.Write(io.Discard, report.Text, report.Report{Findings: findings}))
