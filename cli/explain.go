@@ -24,7 +24,7 @@ func newExplainCommand() *cobra.Command {
 		Long: `List the catalog. With a component, show its inputs, defaults, outputs and an
 example. With a rule, say why it exists and how to satisfy it.
 
-As Markdown, the catalog and the rules are each a whole reference page.`,
+With --format markdown, print the full reference page of the catalog or rules.`,
 		Example: `  blueprint explain
   blueprint explain SecureBucket
   blueprint explain open-ingress
@@ -85,7 +85,7 @@ func unknownSubject(manual reference.Manual, subject string) error {
 	for _, known := range manual.Subjects() {
 		names = append(names, known.Name)
 	}
-	hint := "blueprint explain lists the components, and blueprint explain rules the rules"
+	hint := "Run `blueprint explain` to list the components, or `blueprint explain rules` to list the rules."
 	if nearest := kit.Nearest(kit.LastPart(subject), names); nearest != "" {
 		hint = "did you mean " + nearest + "?"
 	}

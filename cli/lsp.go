@@ -13,8 +13,8 @@ func newLSPCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "lsp",
 		Short: "Run the language server for an editor",
-		Long: `Run a language server for blueprints, stack files and .blueprint.yaml. An editor
-starts it, and talks to it on standard input and output.
+		Long: `Run a language server for blueprints, stack config files and .blueprint.yaml.
+An editor starts it, and talks to it on standard input and output.
 
 It shows validate's findings as you type. When you save, it marks the lines
 that would destroy data or give new access, compared with git's HEAD. It needs

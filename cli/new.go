@@ -22,8 +22,8 @@ func newNewCommand() *cobra.Command {
 	var module string
 	cmd := &cobra.Command{
 		Use:   "new [DIR]",
-		Short: "Write a starter blueprint, or a catalog of your own",
-		Long: `Write a commented blueprint and its dev and prod stack files. The blueprints of
+		Short: "Create a starter blueprint, or a catalog of your own",
+		Long: `Create a commented blueprint with dev and prod stacks. The blueprints of
 a git repository share one JSON Schema for editors: if there is none yet, it is
 written at the repository's root. With --catalog, write a Go module that adds
 components and policies of your own. Nothing is overwritten.`,
@@ -46,19 +46,19 @@ components and policies of your own. Nothing is overwritten.`,
 			}
 			written, err := write()
 			if errors.Is(err, starter.ErrOccupied) {
-				return refuse("%w, so nothing was written\nname a new folder: blueprint new DIR", err)
+				return refuse("%w, so nothing was written\nUse another folder: blueprint new DIR", err)
 			} else if err != nil {
 				return err
 			}
 			if !catalog {
 				steps = schemaNote(blueprint, written) + steps
 			}
-			_, err = fmt.Fprint(cmd.OutOrStdout(), summary(blueprint, written), steps)
-			return err
+			report.Printf(cmd.OutOrStdout(), "%s%s", summary(blueprint, written), steps)
+			return nil
 		},
 	}
 	cmd.Flags().StringVar(&blueprint.Name, "name", "", "the project's or package's `name` (default: the folder's)")
-	cmd.Flags().BoolVar(&catalog, "catalog", false, "write a catalog's Go module")
+	cmd.Flags().BoolVar(&catalog, "catalog", false, "create a Go module for a catalog")
 	cmd.Flags().StringVar(&module, "module", "", "the catalog's import `path` (default: example.com/NAME)")
 	cmd.Flags().StringVar(&blueprint.Region, "region", "", "the AWS `region` (default: first allowed, or us-east-1)")
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("region", func(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
@@ -98,10 +98,10 @@ func blueprintSteps(blueprint starter.Starter) string {
 func catalogSteps(team starter.CatalogModule) string {
 	note := ""
 	if team.Dependency.Version == "" {
-		note = "\nThis blueprint is not a release, so go.mod must point at a checkout of it.\n"
+		note = "\nThis is a development build of blueprint, so go.mod must point at its source.\n"
 	}
 	if checkout := team.Dependency.Checkout; checkout != "" {
-		note = "\nThis blueprint is not a release, so go.mod points at " + report.Escape(checkout) + ".\n"
+		note = "\nThis is a development build of blueprint, so go.mod points at " + report.Escape(checkout) + ".\n"
 	}
 	return note + tryIt(team.Dir, append(team.Dependency.Prepare(),
 		"go build -o bin/ ./cmd/...", "make generate", "go test ./...", "bin/blueprint up --sandbox")...)

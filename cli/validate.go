@@ -27,11 +27,11 @@ func newValidateCommand() *cobra.Command {
 		Short: "Check blueprints and all their stacks, offline",
 		Long: `Check blueprints and all their stacks, with no network, credentials or plugins.
 
-A folder is searched for blueprints. A Pulumi.yaml or a stack file stands for
-its blueprint. Any other file, or - for standard input, is checked on its own.
+A folder is searched for blueprints. Naming a Pulumi.yaml or a stack config file
+checks its whole blueprint. Any other file, or - for stdin, is checked alone.
 
---fix edits the files. It fixes only what needs no guess and cannot delete,
-replace or give access to anything, and keeps comments and layout.`,
+--fix edits the files, and keeps comments and layout. It applies only fixes that
+are unambiguous and cannot delete, replace or give access to a resource.`,
 		Example: `  blueprint validate
   blueprint validate --fix
   blueprint validate blueprints --strict --format github
@@ -60,7 +60,7 @@ replace or give access to anything, and keeps comments and layout.`,
 			}
 			if summary.Blueprints == 0 {
 				return errors.New("no blueprint found in " + report.Escape(strings.Join(paths, ", ")) +
-					"; a blueprint is a Pulumi.yaml with runtime: yaml, and blueprint new writes one")
+					"; a blueprint is a Pulumi.yaml with runtime: yaml, and `blueprint new` creates one")
 			}
 			outcome := report.Report{
 				Findings: summary.Findings, Checked: summary.Files, Summary: summarize(summary, len(fixed)), Rules: reportRules(validate.Rules(run.Catalog)),
@@ -77,7 +77,7 @@ replace or give access to anything, and keeps comments and layout.`,
 		},
 	}
 	flags.register(cmd)
-	cmd.Flags().BoolVar(&fixing, "fix", false, "apply the fixes that are certain")
+	cmd.Flags().BoolVar(&fixing, "fix", false, "apply the fixes that are safe and unambiguous")
 	return cmd
 }
 

@@ -49,7 +49,7 @@ func notesOf(cmd *cobra.Command, format string) io.Writer {
 
 func printFixed(out io.Writer, fixed []finding.Finding) {
 	for _, f := range fixed {
-		fmt.Fprintln(out, report.Escape(fmt.Sprintf("Fixed %s:%d (%s): %s", f.File, f.Line, f.Rule, report.Clip(f.Fixes[0].Title))))
+		report.Printf(out, "%s\n", report.Escape(fmt.Sprintf("Fixed %s:%d (%s): %s", f.File, f.Line, f.Rule, report.Clip(f.Fixes[0].Title))))
 	}
 	if len(fixed) > 0 {
 		fmt.Fprintln(out)
@@ -62,7 +62,7 @@ func fixAdvice(left []finding.Finding, fixing bool) string {
 	case certain > 0:
 		return "Run again with --fix to fix " + report.Plural(certain, "finding") + ".\n"
 	case fixing && len(left) > 0:
-		return "--fix leaves what needs a guess, or could change a resource or its access.\n"
+		return "--fix skips fixes that are ambiguous or could change a resource or its access.\n"
 	}
 	return ""
 }

@@ -46,7 +46,7 @@ type Request struct {
 // Run makes the plan. Mistakes in blueprints are findings; an error means that it could not run.
 func Run(ctx context.Context, request Request) (*Plan, error) {
 	plan := &Plan{Catalog: request.Catalog, Verbose: request.Verbose}
-	plan.assumeRoutinely("Ids, generated names and addresses of new resources are made up.")
+	plan.assumeRoutinely("The IDs, generated names and addresses of new resources are placeholders.")
 	request.baseCatalog = offeringAll(request.Catalog)
 	program.Preload(request.Catalog)
 	pairs, err := plan.choose(ctx, request)
@@ -116,6 +116,6 @@ func errNoBlueprint(request Request) error {
 }
 
 func errNoStack(request Request) error {
-	return fmt.Errorf("no blueprint in %s has a file for the stack %q; check the name, or run `blueprint stack init`",
+	return fmt.Errorf("no blueprint in %s has a config file for the stack %q; check the name, or run `blueprint stack init`",
 		request.Dir, request.Stack)
 }

@@ -13,7 +13,7 @@ import (
 // unbreakable matches what people copy: code in backticks, a command that ends a line, and a flag with its value.
 // It also keeps "::" from starting a line, which a CI runner would take for a command.
 var unbreakable = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile("`[^`]*`" + `|(?:^|:\S* )((?:blueprint|pulumi|aws) [a-z].*)|add: (--.*)|--[a-z-]+ \S+|\s+::`)
+	return regexp.MustCompile("`[^`]*`" + `|(?:^|:\S* )((?:blueprint|pulumi|aws|git|go|cp) .*)|add: (--.*)|--[a-z-]+ \S+|\s+::`)
 })
 
 // Escaped text has no control characters, so these can hide the spaces and hyphens at which ansi.Wordwrap would break.

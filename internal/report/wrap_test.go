@@ -13,7 +13,7 @@ func TestWrappingKeepsWhatIsCopiedWholeAtEveryWidth(t *testing.T) {
 	for _, whole := range []string{
 		"arn:aws:logs:eu-west-1:123456789012:log-group:a-b-c", "urn:pulumi:dev::my-shop::secopslog:index:Vpc::my-net", "`blueprint stack init my-stack`",
 		"--allow-destroy old-logs", "blueprint up apps/my-shop --stack dev", "aws ec2 revoke-security-group-ingress --group-id sg-1",
-		"add: --allow-destroy a --allow-harm b", "x ::error::y",
+		"add: --allow-destroy a --allow-harm b", "x ::error::y", "cp /state/backups/dev.1.json /state/stacks/dev.json", "git fetch --depth=1 origin main",
 	} {
 		for width := 20; width < 100; width++ {
 			style := Style{Coloured: true, Width: width}
