@@ -71,13 +71,13 @@ func (e *Evaluation) Want(v *Value, shape *kit.Shape, what string, use Origin) *
 		return v
 	}
 	want := schema.JSONType(shape.Kind)
-	hint := "give " + schema.Noun(want)
+	hint := "use " + schema.Noun(want)
 	switch {
 	case v.Secret:
 	case v.Literal:
 		hint = schema.Retype(v.Node, want)
 	case v.FromConfig && known && IsScalar(kind) && shape == schema.String:
-		hint = "Pulumi guesses config's type from how it is written; " + protectHint(Decimal(v.Data))
+		hint = "Pulumi infers a config value's type from how it is written; " + protectHint(Decimal(v.Data))
 	}
 	broken := e.Fail(v.Origin, schema.RuleWrongType, hint, "%s must be %s, not %s", what, schema.Noun(want), v)
 	e.Relate(use, "used here")
@@ -137,11 +137,11 @@ func (e *Evaluation) selectItem(index, list *Value, at Origin) *Value {
 	position, known := index.Data.(float64)
 	switch {
 	case index.exactInteger:
-		return e.Fail(at, RuleExpression, "leave the namespace out of the reference", "fn::select cannot take an integer that is read under the project's namespace")
+		return e.Fail(at, RuleExpression, "remove the project prefix from the reference", "fn::select cannot use an integer config value that is referenced as PROJECT:NAME")
 	case !known:
 		return anyItem(list, at, index)
 	case position != math.Trunc(position) || position < 0 || position > math.MaxInt32:
-		return e.Fail(index.Origin, schema.RuleBadValue, "write a whole number; positions count from 0", "the index of fn::select cannot be %s", index)
+		return e.Fail(index.Origin, schema.RuleBadValue, "write an integer; indexes start at 0", "the index of fn::select cannot be %s", index)
 	}
 	return picked(e.part(list, int(position), label("the list of fn::select"), index.Origin), index, list)
 }
@@ -185,7 +185,7 @@ func (e *Evaluation) singleOrNone(list *Value, at Origin) *Value {
 func (e *Evaluation) length(v *Value, at Origin) *Value {
 	kind, known := v.Kind()
 	if known && (kind == kit.KindNumber || kind == kit.KindBoolean) || !known && !v.Unresolved() {
-		return e.Fail(at, schema.RuleWrongType, "give a string, a list or a mapping", "fn::length cannot measure %s", v)
+		return e.Fail(at, schema.RuleWrongType, "pass a string, a list or a map", "fn::length cannot measure %s", v)
 	}
 	switch data := v.Data.(type) {
 	case string:
@@ -200,14 +200,14 @@ func (e *Evaluation) length(v *Value, at Origin) *Value {
 
 func (e *Evaluation) toJSON(v *Value, at Origin) *Value {
 	if v.Has(HoldsResource) {
-		return e.Fail(at, RuleExpression, "give one of the resource's outputs", "fn::toJSON cannot encode a whole resource")
+		return e.Fail(at, RuleExpression, "pass one of the resource's outputs", "fn::toJSON cannot encode a whole resource")
 	}
 	if v.Has(HoldsUnknown | HoldsInvalid) {
 		return unknownFrom(schema.String, at, v)
 	}
 	encoded, err := json.Marshal(v.plain())
 	if err != nil {
-		return e.Fail(at, RuleExpression, "give it finite numbers", "fn::toJSON cannot encode this value")
+		return e.Fail(at, RuleExpression, "use only finite numbers", "fn::toJSON cannot encode this value")
 	}
 	return NewValue(string(encoded), at).derived(v)
 }
@@ -216,7 +216,7 @@ func (e *Evaluation) identify(function string, v *Value, at Origin) *Value {
 	r, isResource := v.Data.(*Resource)
 	switch {
 	case !isResource || v.Has(HoldsOutput):
-		return e.Fail(at, schema.RuleWrongType, "write ${name} of a resource", "%s takes a resource, not %s", function, v)
+		return e.Fail(at, schema.RuleWrongType, "write a reference to a resource, such as ${name}", "%s takes a resource, not %s", function, v)
 	case function == "fn::pulumiResourceName":
 		return NewValue(r.Name, at)
 	case r.Type == nil:
@@ -240,10 +240,10 @@ func (e *Evaluation) recode(function string, v *Value, at Origin) *Value {
 	case "fn::fromBase64":
 		decoded, err := base64.StdEncoding.DecodeString(text)
 		if text = string(decoded); err != nil || !utf8.ValidString(text) {
-			return e.Fail(v.Origin, schema.RuleBadValue, "give the padded base64 of a UTF-8 string", "fn::fromBase64 cannot decode %s", v)
+			return e.Fail(v.Origin, schema.RuleBadValue, "pass the padded base64 encoding of a UTF-8 string", "fn::fromBase64 cannot decode %s", v)
 		}
 	default:
-		panic(fmt.Sprintf("%s is inside the fence but has no implementation", function))
+		panic(fmt.Sprintf("%s is an allowed function but has no implementation", function))
 	}
 	return NewValue(text, at).derived(v)
 }

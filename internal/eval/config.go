@@ -71,7 +71,7 @@ func (e *Evaluation) readStackFile() {
 			e.Fail(at, load.RuleDuplicateKey, "remove one of them", "the config key %s is set twice", kit.Quote(name))
 			e.Relate(first.Key, "first set here")
 		case e.Program.Symbols[name] != nil || name == "pulumi":
-			e.Fail(at, RuleDuplicateName, "rename one of them", "this config key would silently take the place of the variable or resource %s", kit.Quote(name))
+			e.Fail(at, RuleDuplicateName, "rename one of them", "this config key would silently override the variable or resource %s", kit.Quote(name))
 			if sym := e.Program.Symbols[name]; sym != nil {
 				e.Relate(e.At(sym.Key), "defined here")
 			}
@@ -88,7 +88,7 @@ func (e *Evaluation) readStackFile() {
 func (e *Evaluation) warnOfReference(at Origin) {
 	_, rest, _ := strings.Cut(load.Text(at.Node), "${")
 	if name := rest[:strings.IndexAny(rest+"}", ".[}")]; name == "pulumi" || e.Program.Symbols[name] != nil || e.Program.declared[name] != nil {
-		e.Fail(at, RuleExpression, "write the value out, or compute it under variables in Pulumi.yaml", "Pulumi resolves no reference in a stack file")
+		e.Fail(at, RuleExpression, "use a literal value, or compute it under variables in Pulumi.yaml", "Pulumi does not resolve references in a stack config file")
 		e.DemoteToWarning()
 	}
 }
@@ -109,7 +109,7 @@ func (e *Evaluation) refuseUndeclared(name string, at Origin, node *yaml.Node) s
 	})
 	hint, key := "remove it, or declare it under config in Pulumi.yaml", ""
 	if root, _, dotted := strings.Cut(name, "."); dotted && e.Program.Referenced[root] {
-		hint = "write it as a mapping under " + report.Clip(root) + `, or read it as ${["` + report.Clip(name) + `"]}`
+		hint = "write it as a map under " + report.Clip(root) + `, or read it as ${["` + report.Clip(name) + `"]}`
 	} else if meant != "" {
 		key = e.Program.Project + ":" + meant
 	} else if provided := e.Program.nearest(name, e.Program.Catalog.ProviderKeys); provided != "" {

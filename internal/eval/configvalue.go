@@ -27,10 +27,10 @@ func (e *Evaluation) readConfigValue(at Origin, mayBeEncrypted bool) *Value {
 		return NewValue(Invalid{}, at)
 	case mayBeEncrypted && len(node.Content) == 2 && load.Get(node, "secure") != nil:
 		if _, isString := load.Scalar(node.Content[1]).(string); !isString {
-			return e.Fail(at, schema.RuleWrongType, "set it with blueprint config set --secret", "secure must hold an encrypted string")
+			return e.Fail(at, schema.RuleWrongType, "set it with blueprint config set --secret", "secure must be an encrypted string")
 		}
 		if e.encryptsLocally() && !strings.HasPrefix(node.Content[1].Value, "v1:") {
-			return e.Fail(at, RulePlaintextSecret, "set it with blueprint config set --secret; then revoke the one that was written down",
+			return e.Fail(at, RulePlaintextSecret, "set it with blueprint config set --secret; then revoke the exposed secret",
 				"the value under secure is not encrypted")
 		}
 		return NewValue(Unknown{}, at).asSecret()
@@ -47,7 +47,7 @@ func (e *Evaluation) readConfigValue(at Origin, mayBeEncrypted bool) *Value {
 		}
 		v = NewValue(items, at)
 	case node.ShortTag() == "!!timestamp":
-		broken := e.Fail(at, RuleConfigText, "put it in quotes: "+kit.Quote(node.Value), "Pulumi would read %s as a time, and rewrite it", node.Value)
+		broken := e.Fail(at, RuleConfigText, "put it in quotes: "+kit.Quote(node.Value), "Pulumi would read %s as a timestamp, and rewrite it", node.Value)
 		quickfix.Retype(e.Last(), node, "string")
 		return broken
 	default:
@@ -151,7 +151,7 @@ func (e *Evaluation) guessed(name string, v *Value, declared *kit.Shape, use Ori
 func (e *Evaluation) refuseRewrite(name string, v *Value, result string, use Origin) *Value {
 	text := v.Data.(string)
 	broken := e.Fail(v.Origin, RuleConfigText, protectHint(text),
-		"Pulumi guesses the type of %s from how it is written, and would turn %s into %s", report.Clip(name), kit.Quote(text), result)
+		"Pulumi infers the type of %s from how it is written, and would turn %s into %s", report.Clip(name), kit.Quote(text), result)
 	e.Relate(use, "used here")
 	e.offerProtection(v.Node, text)
 	return broken

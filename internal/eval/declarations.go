@@ -74,7 +74,7 @@ func (p *Program) readDeclarations() {
 			p.readQualified(d, len(uses) > 0 || holdsCall(d.fallback))
 		}
 		if len(uses) > 0 && !d.secret {
-			p.Warn(uses[0].at, RuleExpression, "compute the value under variables", "Pulumi takes a default as it is written, and resolves no reference in it")
+			p.Warn(uses[0].at, RuleExpression, "compute the value under variables", "Pulumi does not resolve references in a default value")
 		}
 		if d.secret {
 			p.secretKeys[name] = true
@@ -94,7 +94,7 @@ func (p *Program) readQualified(d *declaration, computed bool) {
 	d.exactInteger = typ == "integer"
 	untyped := typ == "" && (fallback == nil || fallback.Kind == yaml.SequenceNode)
 	if computed || !d.verbatim && (typ == "array" || untyped || isString || d.secret) {
-		p.Fail(d.key, schema.RuleBadValue, "declare it as "+report.Clip(d.name), "Pulumi cannot read this declaration under the project's namespace")
+		p.Fail(d.key, schema.RuleBadValue, "declare it as "+report.Clip(d.name), "Pulumi cannot read this declaration when its key has the project prefix")
 		d.broken = true
 	}
 }
@@ -136,12 +136,12 @@ func (p *Program) readDeclaration(d *declaration, node *yaml.Node) {
 	case given("default") != nil && given("value") != nil:
 		p.Fail(d.key, schema.RuleBadValue, "remove one of them", "%s has both a default and a value", report.Clip(d.name))
 	case foreign && (given("value") == nil || given("type") != nil):
-		p.Fail(d.key, schema.RuleBadValue, "give it only value:, or set it in the stack files",
-			"%s is not this project's key, so Pulumi allows it neither a type nor a default", report.Clip(d.name))
+		p.Fail(d.key, schema.RuleBadValue, "keep only value:, or set it in the stack config files",
+			"%s belongs to another namespace, so Pulumi does not allow a type or a default for it", report.Clip(d.name))
 	}
 	for level := node; level != nil; level = load.Get(level, "items") {
 		if load.Text(load.Get(level, "type")) == "array" && load.Get(level, "items") == nil {
-			p.Fail(load.Get(level, "type"), schema.RuleMissingKey, "add items: {type: string}", "the array %s does not say what it holds", report.Clip(d.name))
+			p.Fail(load.Get(level, "type"), schema.RuleMissingKey, "add items: {type: string}", "the array %s has no item type", report.Clip(d.name))
 			p.Editor.Add(p.Last(), "Add items: {type: string}", p.File, level, yamledit.Text("string"), yamledit.Path{"items", "type"})
 		}
 	}

@@ -22,9 +22,9 @@ func (p *Program) readDotted(d *declaration, computed bool) {
 	switch {
 	case fallback == nil || fallback != d.fallback || fallback.Kind != yaml.ScalarNode || computed || strings.Contains(d.key.Value, ":"):
 		p.Fail(d.key, schema.RuleBadValue, "write {default: VALUE} under the key without a namespace, or choose a name without periods",
-			"Pulumi reads a key with periods, such as %s, only with a default that is a string, an integer or a boolean", kit.Quote(d.key.Value))
+			"a config key with periods, such as %s, must have a default that is a string, an integer or a boolean", kit.Quote(d.key.Value))
 	case p.Symbols[root] != nil || root == "pulumi":
-		p.Fail(d.key, RuleDuplicateName, "rename one of them", "this config key would silently take the place of the variable or resource %s", kit.Quote(root))
+		p.Fail(d.key, RuleDuplicateName, "rename one of them", "this config key would silently override the variable or resource %s", kit.Quote(root))
 	default:
 		return
 	}
@@ -47,8 +47,8 @@ func (e *Evaluation) resolveDotted(d *declaration) {
 		fallback.Literal = false
 		flat.Read = &fallback
 	case e.Program.Referenced[path[0]] && !e.Program.Referenced[d.name]:
-		e.Fail(flat.Key, RuleUnknownConfig, "write it as a mapping, "+report.Clip(strings.Join(path, ": {")+": VALUE"+strings.Repeat("}", len(path)-1)),
-			"Pulumi ignores this value, since ${%s} reads a key of the mapping %s", report.Clip(d.name), report.Clip(path[0]))
+		e.Fail(flat.Key, RuleUnknownConfig, "write it as a map, "+report.Clip(strings.Join(path, ": {")+": VALUE"+strings.Repeat("}", len(path)-1)),
+			"Pulumi ignores this value, since ${%s} reads a key of the map %s", report.Clip(d.name), report.Clip(path[0]))
 	}
 	root.Written = e.withDefault(root.Written, path[1:], d)
 }
@@ -67,7 +67,7 @@ func (e *Evaluation) withDefault(v *Value, path []string, d *declaration) *Value
 	}
 	fields, isMapping := v.Data.(*Object)
 	if !isMapping {
-		return e.Fail(v.Origin, schema.RuleWrongType, "write a mapping with the key "+report.Clip(path[0]), "%s is declared, so this must be a mapping", report.Clip(d.name))
+		return e.Fail(v.Origin, schema.RuleWrongType, "write a map with the key "+report.Clip(path[0]), "%s is declared, so this must be a map", report.Clip(d.name))
 	}
 	entry := Entry{Name: path[0], Key: e.At(d.key)}
 	if given := fields.Find(path[0]); given != nil {

@@ -139,7 +139,7 @@ func (e *Evaluation) ChargeBudget(weight, depth int, at Origin) bool {
 		return false
 	}
 	e.spent += weight
-	const hint = "look for variables that repeat one another, or split the blueprint"
+	const hint = "look for variables that include other variables many times, or split the blueprint"
 	switch {
 	case weight > MaxValueBytes:
 		e.Fail(at, load.RuleLimit, hint, "this value grows past %d MiB", MaxValueBytes>>20)
@@ -206,7 +206,7 @@ func (e *Evaluation) evalObject(node *yaml.Node) *Value {
 	}
 	for i, entry := range fields.Entries {
 		if other := fields.Find(entry.Name); other != &fields.Entries[i] {
-			broken := e.Fail(entry.Key, load.RuleDuplicateKey, "remove or rename one of them", "two keys come to %s", kit.Quote(entry.Name))
+			broken := e.Fail(entry.Key, load.RuleDuplicateKey, "remove or rename one of them", "two keys evaluate to %s", kit.Quote(entry.Name))
 			e.Relate(other.Key, "the other key")
 			return broken
 		}

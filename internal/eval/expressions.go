@@ -86,7 +86,7 @@ func (p *Program) Literal(node *yaml.Node) string {
 	case parts[0].Value == nil:
 		return parts[0].Text
 	}
-	p.Fail(node, RuleExpression, "write the value itself; for a literal ${, write $${", "Pulumi allows no reference here: %s", kit.Quote(node.Value))
+	p.Fail(node, RuleExpression, "use a literal value; for a literal ${, write $${", "Pulumi does not allow a reference here: %s", kit.Quote(node.Value))
 	return ""
 }
 
@@ -94,7 +94,7 @@ func (p *Program) Literal(node *yaml.Node) string {
 var pairArguments = map[string]string{
 	"fn::join":   "[DELIMITER, LIST]",
 	"fn::select": "[INDEX, LIST]",
-	"fn::split":  "[DELIMITER, TEXT]",
+	"fn::split":  "[DELIMITER, STRING]",
 }
 
 func (p *Program) checkCall(call, key, argument *yaml.Node) bool {
@@ -103,13 +103,13 @@ func (p *Program) checkCall(call, key, argument *yaml.Node) bool {
 	case name == "":
 		p.UnknownCalls = append(p.UnknownCalls, Call{key, p.Resource})
 	case len(call.Content) > 2:
-		p.Fail(key, RuleExpression, "give the function a mapping of its own", "%s has other keys beside it, so Pulumi would not call it", key.Value)
+		p.Fail(key, RuleExpression, "make the function the only key in its map", "%s has other keys beside it, so Pulumi would not call it", key.Value)
 	case load.Refused(argument):
 	case usage != "" && len(load.Items(argument)) != 2:
 		p.Fail(key, RuleExpression, "write "+name+": "+usage, "%s takes a list of two values", name)
 	default:
 		if name != key.Value {
-			p.Warn(key, RuleLetterCase, "write "+name, "%s is in the wrong letter case", key.Value)
+			p.Warn(key, RuleLetterCase, "write "+name, "%s has the wrong capitalization", key.Value)
 			quickfix.Recase(p.Last(), key.Value, name)
 		}
 		if name == "fn::secret" && !strings.HasPrefix(argument.Value, "${") {
@@ -137,7 +137,7 @@ func (p *Program) refuseAsProperties(key *yaml.Node) {
 		p.UnknownCalls = append(p.UnknownCalls, Call{key, p.Resource})
 		return
 	}
-	p.Fail(key, RuleExpression, "put the function under variables and write properties: ${name}", "Pulumi takes %s here for the name of an input", key.Value)
+	p.Fail(key, RuleExpression, "put the function under variables and write properties: ${name}", "Pulumi reads %s here as an input name, not as a function", key.Value)
 }
 
 // Interpolation returns the parts of a string with a reference or an escape in it, and nil for any other node.

@@ -91,7 +91,7 @@ func (s *sorter) reportCycle(start int) {
 	}
 	s.Fail(cycle[0].at, RuleCycle, cycleFix(cycle), "references form a cycle: %s", report.Clip(strings.Join(names, " -> ")))
 	for _, step := range cycle[1:] {
-		s.Relate(step.at, "%s needs %s", report.Clip(step.from.Key.Value), report.Clip(step.name))
+		s.Relate(step.at, "%s depends on %s", report.Clip(step.from.Key.Value), report.Clip(step.name))
 	}
 }
 

@@ -220,7 +220,7 @@ func LogicalName(key, resource *yaml.Node) string {
 	return cmp.Or(load.Text(load.Get(resource, "name")), key.Value)
 }
 
-const reservedName = "the name pulumi is reserved, for ${pulumi.stack} and the like"
+const reservedName = "the name pulumi is reserved for built-in values such as ${pulumi.stack}"
 
 // define gives a symbol its name, unless something else has it.
 func (p *Program) define(sym *Symbol) bool {
@@ -236,7 +236,7 @@ func (p *Program) define(sym *Symbol) bool {
 		p.Fail(sym.Key, RuleDuplicateName, "choose another name", reservedName)
 		return false
 	case first != nil:
-		p.Fail(sym.Key, RuleDuplicateName, "rename one; config, variables and resources share their names", "the name %s is defined twice", kit.Quote(name))
+		p.Fail(sym.Key, RuleDuplicateName, "rename one; config, variables and resources share one namespace", "the name %s is defined twice", kit.Quote(name))
 		p.Relate(first, "also defined here")
 		p.Misplaced[name] = true
 		return false

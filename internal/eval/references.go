@@ -62,7 +62,7 @@ func (e *Evaluation) lookup(name string, at Origin) *Value {
 	case sym.cyclic:
 		return NewValue(Invalid{}, at)
 	}
-	return e.Fail(at, RuleOption, "declare it under config with a default, or write the value out",
+	return e.Fail(at, RuleOption, "declare it under config with a default, or use a literal value",
 		"Pulumi reads this option before it has evaluated %s", report.Clip(name))
 }
 
@@ -73,7 +73,7 @@ func (e *Evaluation) unknownReference(name string, at Origin) *Value {
 		return slices.DeleteFunc(names, func(name string) bool { return e.defining != nil && name == e.defining.Key.Value })
 	})
 	broken := e.Fail(at, RuleUnknownReference, schema.DidYouMean(nearest, "define it under config, variables or resources; for a literal ${, write $${"),
-		"nothing is named %s", kit.Quote(name))
+		"%s is not defined", kit.Quote(name))
 	quickfix.RespellName(e.Last(), at.Node.Value, name, nearest, names)
 	// The slip may be in the resource's own name, and to follow that would complete a rename.
 	if sym, fixes := e.Program.Symbols[nearest], e.Last().Fixes; fixes != nil && sym != nil && sym.isResource {
@@ -120,13 +120,13 @@ func (e *Evaluation) part(v *Value, key any, name fmt.Stringer, at Origin) *Valu
 	case []*Value:
 		if index, isIndex := key.(int); isIndex {
 			if index < 0 || index >= len(data) {
-				return e.Fail(at, RuleUnknownReference, "positions count from 0", "%s has no item %d: its length is %d", name, index, len(data))
+				return e.Fail(at, RuleUnknownReference, "indexes start at 0", "%s has no item %d: its length is %d", name, index, len(data))
 			}
 			found = data[index]
 		}
 	}
 	if found == nil {
-		return e.Fail(at, RuleUnknownReference, `a list takes [0], and a mapping .key or ["key"]`, "%s is %s, which has no %s", name, v, describeKey(key))
+		return e.Fail(at, RuleUnknownReference, `use [0] on a list, and .key or ["key"] on a map`, "%s is %s, which has no %s", name, v, describeKey(key))
 	}
 	return found.inside(v)
 }
@@ -145,7 +145,7 @@ func (e *Evaluation) objectPart(v *Value, field string, name fmt.Stringer, at Or
 	}
 	if v.FromConfig { // An optional input is then left out, so a misspelt key would pass unseen.
 		if near := e.Program.nearest(field, fields.Names); near != "" && !v.Secret && !bytes.Contains(e.Program.File.Text, []byte("."+near)) {
-			e.Fail(at, RuleUnknownReference, "give the key one spelling in both places", "%s has no key %s, so this is empty, but it has %s", name, kit.Quote(field), kit.Quote(near))
+			e.Fail(at, RuleUnknownReference, "spell the key the same way in both places", "%s has no key %s, so this value is empty; it has a similar key, %s", name, kit.Quote(field), kit.Quote(near))
 			e.Relate(fields.Find(near).Key, "set here")
 			e.DemoteToWarning()
 			set := finding.Finding{Place: fields.Find(near).Key.Place()}
@@ -154,7 +154,7 @@ func (e *Evaluation) objectPart(v *Value, field string, name fmt.Stringer, at Or
 		}
 		return NewValue(nil, at)
 	}
-	hint, nearest := "use a key that it has", ""
+	hint, nearest := "use one of its keys", ""
 	if !v.Secret {
 		nearest = e.Program.nearest(field, fields.Names)
 		hint = schema.DidYouMean(nearest, "its keys are "+report.Clip(strings.Join(fields.Names()[:min(len(fields.Entries), 20)], ", ")))
@@ -182,7 +182,7 @@ func (e *Evaluation) unknownPart(v *Value, key any, name fmt.Stringer, at Origin
 		e.Reads = append(e.Reads, Read{Reference: whole.Of, Output: field, At: at, Resource: e.Resource, Input: e.Input})
 	case whole.Shape == nil:
 	case whole.Foreseen.IsArray() && !isField && key.(int) >= whole.Foreseen.AsArray().Len():
-		return e.Fail(at, RuleUnknownReference, "positions count from 0; see also the inputs of "+report.Clip(whole.Of.Key.Value),
+		return e.Fail(at, RuleUnknownReference, "indexes start at 0; see also the inputs of "+report.Clip(whole.Of.Key.Value),
 			"%s will have no item %d: its length will be %d", name, key, whole.Foreseen.AsArray().Len())
 	case whole.Foreseen.IsMap() && isField && whole.Foreseen.AsMap().Len() == 0 && len(whole.Path) == 1:
 		output := whole.Of.Type.Outputs().Field(whole.Path[0].(string))

@@ -48,7 +48,7 @@ func (e *Evaluation) evalInputs(sym *Symbol) *Value {
 	}
 	inputs := e.Want(e.Eval(node), schema.Map, "properties", e.At(node))
 	if inputs.Secret || inputs.Late || inputs.Unresolved() && inputs.Has(HoldsOutput) {
-		return e.Fail(e.At(node), kit.RuleKnownInput.Name, "write each input under properties", "properties as a whole cannot be, or hold, an output or a secret")
+		return e.Fail(e.At(node), kit.RuleKnownInput.Name, "write each input under properties", "an expression that sets all of properties cannot contain an output or a secret")
 	}
 	return inputs
 }
@@ -67,7 +67,7 @@ func (e *Evaluation) output(r *Resource, name string, at Origin) *Value {
 		result.Shape = field.Shape
 	case name == "urn", name == "id" && r.Type.Class != schema.Component:
 	case r.Type.Class == schema.Reference:
-		broken := e.Fail(at, RuleUnknownOutput, "write ${"+report.Clip(r.Key.Value)+".outputs["+kit.Quote(name)+"]}", "a StackReference holds the other stack's outputs under outputs")
+		broken := e.Fail(at, RuleUnknownOutput, "write ${"+report.Clip(r.Key.Value)+".outputs["+kit.Quote(name)+"]}", "a StackReference has the other stack's outputs in its outputs property")
 		written, meant := "${"+r.Key.Value+"."+name+"}", Reference(kit.Path{r.Key.Value, "outputs", name})
 		quickfix.Change(e.Last(), at.Node.Value, strings.ReplaceAll(at.Node.Value, written, meant))
 		return broken
@@ -83,7 +83,7 @@ func (e *Evaluation) output(r *Resource, name string, at Origin) *Value {
 		result.partial = partialString{{result.Foreseen.AsString(), new(result)}}
 	case r.Type.Class != schema.Provider || field == nil:
 	case input == nil && !r.StrayKeys:
-		return e.Fail(at, RuleUnknownOutput, "set it under the provider's properties", "%s sets no %s, so it has no such output", report.Clip(r.Key.Value), name)
+		return e.Fail(at, RuleUnknownOutput, "set it under the provider's properties", "%s does not set %s, so it has no such output", report.Clip(r.Key.Value), name)
 	case input != nil: // a provider's outputs are its inputs
 		result.partial = result.partial.appendValue(input)
 	}

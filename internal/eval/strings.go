@@ -65,7 +65,7 @@ func (e *Evaluation) interpolated(v *Value, access *ast.PropertyAccess, at Origi
 	case nil:
 		return e.Fail(at, RuleExpression, "give it a value", "${%s} is empty, and Pulumi would print <nil> for it", access)
 	}
-	return e.Fail(at, RuleExpression, "pick one part of it, or use fn::join or fn::toJSON", "${%s} is %s, which cannot be part of a string", access, v)
+	return e.Fail(at, RuleExpression, "use one of its elements, or use fn::join or fn::toJSON", "${%s} is %s, which cannot be part of a string", access, v)
 }
 
 // IsScalar reports whether values of a kind can be part of a string.

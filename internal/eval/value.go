@@ -256,7 +256,7 @@ func (v *Value) String() string {
 	case []*Value:
 		return "a list"
 	case *Object:
-		return "a mapping"
+		return "a map"
 	case *Resource:
 		return "the resource " + report.Clip(data.Key.Value)
 	case Unknown:

@@ -49,7 +49,7 @@ func Parse(name string, saved []byte) *File {
 	}
 	var err error
 	if f.Text, err = Decode(saved); err != nil {
-		f.refuse(nil, RuleSyntax, saveAsUTF8, "the file is not text")
+		f.refuse(nil, RuleSyntax, saveAsUTF8, "the file is not a text file")
 		return f
 	}
 	if countEntries(f.Text) > MaxEntries {
@@ -117,7 +117,7 @@ func (f *File) inspect(node *yaml.Node, depth int) bool {
 		f.refuse(node, RuleAlias, fmt.Sprintf("put the value under variables and write ${%s}", node.Value),
 			"Pulumi YAML does not support the alias *%s", node.Value)
 	case node.Style&yaml.TaggedStyle != 0 && node.Tag != "!!str":
-		f.refuse(node, RuleSyntax, "remove the tag; for a reference write ${name}", "the YAML tag %s means nothing to Pulumi", node.Tag)
+		f.refuse(node, RuleSyntax, "remove the tag; for a reference write ${name}", "the YAML tag %s is not supported by Pulumi", node.Tag)
 		markRefused(node)
 	case node.Tag == "!!float":
 		if number, _ := Scalar(node).(float64); math.IsInf(number, 0) || math.IsNaN(number) {
@@ -153,7 +153,7 @@ func (f *File) inspectKeys(mapping *yaml.Node) {
 		_, isString := Scalar(key).(string)
 		switch first := seen[key.Value]; {
 		case key.Tag == "!!merge":
-			f.refuse(key, RuleAlias, "write the keys out, or put the whole value under variables and write ${name}",
+			f.refuse(key, RuleAlias, "repeat the keys here, or put the whole value under variables and write ${name}",
 				"Pulumi YAML does not support merging with <<")
 			merges = true
 		case key.Kind != yaml.ScalarNode:

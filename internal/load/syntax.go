@@ -22,17 +22,17 @@ const (
 
 // advice rewords the parser's complaints, which it gives only as text.
 var advice = []struct{ complaint, message, hint string }{
-	{"mapping values are not allowed", "a key cannot start here", "check the indent, or put a value that holds \": \" in quotes"},
-	{"did not find expected key", "this line does not fit the block that it is in", indentHint},
-	{"did not find expected '-' indicator", "this line does not fit the list that it is in", indentHint},
+	{"mapping values are not allowed", "a key cannot start here", `check the indentation, or quote the value if it contains ": "`},
+	{"did not find expected key", "this line does not line up with the block around it", indentHint},
+	{"did not find expected '-' indicator", "this line does not line up with the list around it", indentHint},
 	{"block sequence entries are not allowed", "a list item cannot start here", "start the list on a line of its own, or " + quoteHint},
 	{"could not find expected ':'", "this line has no key", "write key: value, with a space after the colon"},
 	{"did not find expected ',' or", "a bracket or brace is not closed, or a comma is missing", `inside [ ] and { }, quote references: "${name}"`},
 	{"did not find expected node content", "a value is missing", "close the bracket or brace, or " + quoteHint},
-	{"incompatible YAML document", "Pulumi reads no %YAML directive but 1.1", "remove this line"},
+	{"incompatible YAML document", "Pulumi supports only the %YAML 1.1 directive", "remove this line"},
 	{"found unexpected end of stream", "a quote is not closed", "add the closing quote"},
 	{"cannot start any token", "a value cannot start with this character", quoteHint},
-	{"unknown escape character", "a backslash in double quotes starts no known escape", "use single quotes, or double the backslash"},
+	{"unknown escape character", "this double-quoted string has an unknown backslash escape", "use single quotes, or double the backslash"},
 	{"did not find expected alphabetic or numeric", "a value that starts with * or & is read as an alias or anchor", quoteHint},
 }
 
@@ -58,7 +58,7 @@ func (f *File) syntaxFindings(err error) []finding.Finding {
 	}
 	text := strings.TrimSpace(source)
 	result := errorAt(f.place(line, indentOf(source)+1, utf8.RuneCountInString(text)), RuleSyntax,
-		"check the indent and the quotes on this line", "this is not valid YAML: "+complaint)
+		"check the indentation and the quotes on this line", "this is not valid YAML: "+complaint)
 	if strings.HasPrefix(complaint, "unknown anchor") {
 		result.Rule, result.Message = RuleAlias, "a value that starts with * is read as an alias, which Pulumi YAML does not support"
 		result.Hint = "put the value under variables and write ${name}, or " + quoteHint
@@ -69,7 +69,7 @@ func (f *File) syntaxFindings(err error) []finding.Finding {
 		}
 	}
 	if strings.HasPrefix(text, "```") {
-		result.Message, result.Hint = "this is Markdown's code fence, not YAML", "remove the lines with the backticks"
+		result.Message, result.Hint = "this is a Markdown code block marker, not YAML", "remove the lines with the backticks"
 	}
 	return []finding.Finding{result}
 }
@@ -135,7 +135,7 @@ func (f *File) noBreakSpaces() []finding.Finding {
 		before, _, found := strings.Cut(line, "\u00a0")
 		if key := strings.TrimLeft(before, " -"); found && (key == "" || strings.HasSuffix(key, ":") && !strings.ContainsAny(key, " #")) {
 			space := errorAt(f.place(i+1, utf8.RuneCountInString(before)+1, 1), RuleSyntax,
-				"type an ordinary space", "this is a no-break space (U+00A0), which YAML takes for part of the text")
+				"type an ordinary space", "this is a no-break space (U+00A0), which YAML does not treat as whitespace")
 			length := utf8.RuneCountInString(strings.TrimSuffix(line[len(before):], strings.TrimLeft(line[len(before):], " \u00a0")))
 			space.Fixes = []finding.Fix{{Title: "Use ordinary spaces", Edits: []finding.Edit{space.Replace(0, length, strings.Repeat(" ", length))}}}
 			findings = finding.Append(findings, space)
@@ -150,7 +150,7 @@ func (f *File) tabFindings() []finding.Finding {
 	for i, line := range f.lines {
 		tab := strings.IndexByte(line[:indentOf(line)], '\t')
 		if tab >= 0 && !afterTab {
-			findings = finding.Append(findings, errorAt(f.place(i+1, tab+1, 1), RuleSyntax, "indent with spaces", "YAML does not allow a tab as indent"))
+			findings = finding.Append(findings, errorAt(f.place(i+1, tab+1, 1), RuleSyntax, "indent with spaces", "YAML does not allow tabs for indentation"))
 			findings[len(findings)-1].Fixes = []finding.Fix{{Title: "Indent with two spaces for each tab"}}
 		}
 		if afterTab = tab >= 0; afterTab {

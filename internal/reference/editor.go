@@ -10,7 +10,7 @@ import (
 
 // What an editor shows beside the cursor: less than a page, and with no tables.
 
-// InputFacts says what an input takes, such as "a whole number; 1 to 6; required".
+// InputFacts says what an input takes, such as "an integer; 1 to 6; required".
 func InputFacts(field kit.Field) string { return strings.Join(inputFacts(field), "; ") }
 
 // OutputFacts says what an output is, such as "a KMS key ARN".
@@ -31,7 +31,7 @@ func (m Manual) Rules() (rules []kit.Rule) {
 	return rules
 }
 
-// RuleMarkdown says why a rule exists and how to satisfy it.
+// RuleMarkdown says why a rule exists and how to fix its findings.
 func RuleMarkdown(rule kit.Rule) string {
 	return Prose(rule.Why) + "\n\n**Fix:** " + Prose(rule.Fix)
 }

@@ -2,6 +2,7 @@
 package reference
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/mitchellh/go-wordwrap"
@@ -24,6 +25,8 @@ type section struct {
 	// columns head a list's names, any facts, and its texts in Markdown.
 	columns []string
 	items   []item
+	// linksOnly makes Markdown give just the items' links, since their texts are on the linked page.
+	linksOnly bool
 }
 
 type item struct {
@@ -35,6 +38,19 @@ type item struct {
 }
 
 func (s section) empty() bool { return s.prose == "" && s.code == "" && len(s.items) == 0 }
+
+// withoutRepeats replaces each table that an earlier page has too by that page's name.
+func (p Page) withoutRepeats(earlier []Page) Page {
+	p.sections = slices.Clone(p.sections)
+	for i, s := range p.sections {
+		same := func(other section) bool { return other.heading == s.heading && slices.Equal(other.items, s.items) }
+		first := slices.IndexFunc(earlier, func(other Page) bool { return slices.ContainsFunc(other.sections, same) })
+		if first >= 0 && len(s.items) > 1 && !s.linksOnly {
+			p.sections[i] = section{heading: s.heading, prose: "The same as for " + earlier[first].title + "."}
+		}
+	}
+	return p
+}
 
 const textWidth = 80
 
@@ -89,20 +105,34 @@ func (p Page) Markdown(level int) string {
 		if s.code != "" {
 			blocks = append(blocks, "```yaml\n"+s.code+"```")
 		}
-		if len(s.items) > 0 {
+		if s.linksOnly {
+			blocks = append(blocks, s.links())
+		} else if len(s.items) > 0 {
 			blocks = append(blocks, s.table())
 		}
 	}
 	return strings.Join(blocks, "\n\n") + "\n"
 }
 
+func (i item) linkedName() string {
+	if i.link == "" {
+		return "`" + i.name + "`"
+	}
+	return "[`" + i.name + "`](" + i.link + ")"
+}
+
+func (s section) links() string {
+	names := make([]string, len(s.items))
+	for i, item := range s.items {
+		names[i] = item.linkedName()
+	}
+	return strings.Join(names, ", ")
+}
+
 func (s section) table() string {
 	rows := []string{"| " + strings.Join(s.columns, " | ") + " |", strings.Repeat("|---", len(s.columns)) + "|"}
 	for _, item := range s.items {
-		cells := []string{"`" + item.name + "`"}
-		if item.link != "" {
-			cells[0] = "[" + cells[0] + "](" + item.link + ")"
-		}
+		cells := []string{item.linkedName()}
 		if len(s.columns) > 2 {
 			cells = append(cells, escapeMarkdown(item.facts))
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/secopslog/blueprint/components"
+	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/report"
 	"github.com/secopslog/blueprint/policy"
 )
@@ -44,12 +45,31 @@ func TestThePagesHoldTheWholeCatalog(t *testing.T) {
 		_, page, found := strings.Cut(manual.TypesMarkdown(), "\n## "+entry.Name()+"\n")
 		require.True(t, found, entry.Token)
 		page, _, _ = strings.Cut(page, "\n## ")
+		if entry.Name() == "ExistingVpc" {
+			require.Contains(t, page, "### Outputs\n\nThe same as for Vpc.\n")
+			page += manual.Find("Vpc")[0].Markdown(2)
+		}
 		for _, name := range append(entry.Inputs().FieldNames(), entry.Outputs().FieldNames()...) {
 			assert.Contains(t, page, "| `"+name+"` |")
 		}
 		for _, rule := range entry.Rules {
+			assert.Contains(t, page, "[`"+rule.Name+"`](rules.md)")
 			assert.Contains(t, manual.RulesMarkdown(), "| `"+rule.Name+"` |")
 		}
+	}
+}
+
+func TestNestedTypesAreNamedInWords(t *testing.T) {
+	object := &kit.Shape{Kind: kit.KindObject}
+	of := func(kind kit.Kind, elem *kit.Shape) *kit.Shape { return &kit.Shape{Kind: kind, Elem: elem} }
+	for want, shape := range map[string]*kit.Shape{
+		"an object":                   object,
+		"a list of objects":           of(kit.KindList, object),
+		"a map from names to objects": of(kit.KindMap, object),
+		"a list of integers":          of(kit.KindList, &kit.Shape{Kind: kit.KindInteger}),
+		"a map of lists of strings":   of(kit.KindMap, of(kit.KindList, &kit.Shape{Kind: kit.KindText})),
+	} {
+		assert.Equal(t, want, describe(shape))
 	}
 }
 

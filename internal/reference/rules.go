@@ -32,7 +32,7 @@ func (m Manual) stages() []stage {
 
 func (m Manual) ruleSections() (sections []section) {
 	for _, stage := range m.stages() {
-		list := section{heading: stage.name, prose: stage.when, columns: []string{"rule", "why it exists", "how to satisfy it"}}
+		list := section{heading: stage.name, prose: stage.when, columns: []string{"rule", "why it exists", "how to fix it"}}
 		for _, rule := range stage.rules {
 			list.items = append(list.items, item{name: rule.Name, facts: rule.Why, text: rule.Fix})
 		}
@@ -68,7 +68,7 @@ func (m Manual) rulePages() (pages []Page) {
 			when = append(when, stage.when)
 		}
 		pages = append(pages, Page{title: rule.Name, summary: strings.Join(when, "\n"), sections: []section{
-			{heading: "Why it exists", prose: rule.Why}, {heading: "How to satisfy it", prose: rule.Fix},
+			{heading: "Why it exists", prose: rule.Why}, {heading: "How to fix it", prose: rule.Fix},
 		}})
 	}
 	return pages

@@ -19,7 +19,7 @@ func (m Manual) shortName(t *schema.Type) string {
 }
 
 func (m Manual) catalogSections() []section {
-	columns := []string{"type", "what it is"}
+	columns := []string{"type", "description"}
 	own, others := section{heading: "Catalog", columns: columns}, section{heading: "Also allowed", columns: columns}
 	for _, t := range m.types() {
 		list := &others
@@ -38,21 +38,21 @@ func (m Manual) typePage(t *schema.Type) Page {
 		return Page{title: m.shortName(t), summary: "The platform team does not offer this type to blueprints.", sections: []section{wrappers}}
 	}
 	page := Page{title: m.shortName(t), summary: t.Summary, sections: []section{
-		{heading: "Inputs", columns: []string{"input", "takes", "meaning"}, items: fieldItems("", t.Inputs(), inputFacts)},
+		{heading: "Inputs", columns: []string{"input", "type", "description"}, items: fieldItems("", t.Inputs(), inputFacts)},
 	}}
 	if t.Class != schema.Provider { // A provider's outputs are its inputs.
 		page.sections = append(page.sections,
-			section{heading: "Outputs", columns: []string{"output", "type", "meaning"}, items: fieldItems("", t.Outputs(), outputFacts)})
+			section{heading: "Outputs", columns: []string{"output", "type", "description"}, items: fieldItems("", t.Outputs(), outputFacts)})
 	}
 	if t.Settings != nil {
 		page.sections = append(page.sections,
-			section{heading: "Stack config", columns: []string{"key", "takes", "meaning"}, items: fieldItems(t.Package+":", t.Settings(), inputFacts)})
+			section{heading: "Stack config", columns: []string{"key", "type", "description"}, items: fieldItems(t.Package+":", t.Settings(), inputFacts)})
 	}
-	rules := section{heading: "Rules", columns: []string{"rule", "why"}}
+	rules := section{heading: "Rules", linksOnly: true}
 	for _, rule := range t.Rules {
 		rules.items = append(rules.items, item{name: rule.Name, text: rule.Why, link: "rules.md"})
 	}
-	contents := section{heading: "Contains", columns: []string{"type", "what it is"}}
+	contents := section{heading: "Contains", columns: []string{"type", "description"}}
 	for _, entry := range t.Contents() {
 		contents.items = append(contents.items, item{name: entry.Token, text: entry.Summary})
 	}
@@ -107,10 +107,10 @@ func inputFacts(field kit.Field) []string {
 		facts = append(facts, "default "+formatDefault(field.Default))
 	}
 	if field.Excludes != "" {
-		facts = append(facts, "not with "+field.Excludes)
+		facts = append(facts, "cannot be combined with "+field.Excludes)
 	}
 	if field.Plain {
-		facts = append(facts, "known before deployment")
+		facts = append(facts, "must be known before deployment")
 	}
 	return facts
 }
@@ -123,8 +123,10 @@ func describe(shape *kit.Shape) string {
 		return shape.Kind.String() + " of " + strings.TrimPrefix(shape.Elem.Shared.Noun, "a ") + "s"
 	case last > 0:
 		return strings.Join(shape.Enum[:last], ", ") + " or " + shape.Enum[last]
-	case shape.Elem != nil && slices.Contains([]kit.Kind{kit.KindMap, kit.KindObject}, shape.Elem.Kind):
-		return shape.Kind.String() + " of maps"
+	case shape.Kind == kit.KindObject:
+		return "an object"
+	case shape.Kind == kit.KindMap && shape.Elem != nil && shape.Elem.Kind == kit.KindObject:
+		return "a map from names to objects"
 	case shape.Elem != nil:
 		return shape.Kind.String() + " of " + plural(shape.Elem)
 	case shape.Kinds != nil && shape.Kind == kit.KindText:
@@ -136,10 +138,17 @@ func describe(shape *kit.Shape) string {
 
 // plural describes the elements of a list or map.
 func plural(shape *kit.Shape) string {
-	if shape.Enum != nil || shape.Elem != nil {
+	switch {
+	case shape.Kind == kit.KindObject:
+		return "objects"
+	case shape.Enum != nil:
 		return describe(shape)
 	}
-	nouns := []string{strings.TrimPrefix(shape.Kind.String(), "a ")}
+	_, noun, _ := strings.Cut(shape.Kind.String(), " ")
+	if shape.Elem != nil {
+		return noun + "s of " + plural(shape.Elem)
+	}
+	nouns := []string{noun}
 	if shape.Kinds != nil {
 		nouns = slices.Clone(shape.Kinds)
 	}

@@ -74,7 +74,7 @@ func (p *parser) requireVersion(node *yaml.Node) {
 	allows, err := semver.ParseRange(node.Value)
 	switch {
 	case err != nil:
-		p.refuse(node, schema.RuleBadValue, `write whole versions, such as ">=0.1.0 <2.0.0"`, "%s is not a range of versions", kit.Quote(node.Value))
+		p.refuse(node, schema.RuleBadValue, `write full version numbers, such as ">=0.1.0 <2.0.0"`, "%s is not a version range", kit.Quote(node.Value))
 	case !allows(semver.MustParse(kit.Version)):
 		p.refuse(node, RuleRequiredVersion, "install a version in that range", "this is blueprint %s, but the repository requires %s", kit.Version, node.Value)
 	}
@@ -93,7 +93,7 @@ func (p *parser) addRange(list *[]netip.Prefix, node *yaml.Node, onlyIPv4 bool) 
 	pool, err := netip.ParsePrefix(node.Value)
 	switch {
 	case err != nil && !onlyIPv4:
-		p.refuse(node, schema.RuleBadValue, "write a range such as 203.0.113.0/24", "%s is not a range of addresses", kit.Quote(node.Value))
+		p.refuse(node, schema.RuleBadValue, "write a range such as 203.0.113.0/24", "%s is not a CIDR range", kit.Quote(node.Value))
 	case err != nil || onlyIPv4 && !pool.Addr().Is4():
 		p.refuse(node, schema.RuleBadValue, "write a range such as 10.0.0.0/8", "%s is not an IPv4 range", kit.Quote(node.Value))
 	case pool != pool.Masked():
@@ -114,10 +114,10 @@ func (p *parser) addWaiver(node *yaml.Node) {
 	switch {
 	case strings.HasPrefix(w.Rule, FencePrefix):
 		p.refuse(load.Get(node, "rule"), RuleWaiver, "remove the waiver, and ask for a component that meets the need",
-			"%s is part of the fence, which cannot be waived", w.Rule)
+			"%s cannot be waived: the fence-* rules limit what a blueprint may contain", w.Rule)
 		p.editor.Remove(p.last(), removeWaiver, p.file, node)
 	case badDate != nil && len(w.Expires) == len(time.DateOnly) && strings.Count(w.Expires, "-") == 2:
-		p.refuse(load.Get(node, "expires"), schema.RuleBadValue, "write year-month-day", "there is no date %s", w.Expires)
+		p.refuse(load.Get(node, "expires"), schema.RuleBadValue, "write it as YYYY-MM-DD", "%s is not a valid date", w.Expires)
 	case badDate == nil && w.Rule != "" && w.Resource != "" && w.Reason != "":
 		p.Waivers = append(p.Waivers, w)
 	}

@@ -66,7 +66,7 @@ func (s Settings) CheckRegion(region string) (f finding.Finding, failed bool) {
 func SharedRules() []kit.Rule {
 	return []kit.Rule{{
 		Name: RuleRequiredTags,
-		Why:  "The platform team's .blueprint.yaml lists tags, for cost and ownership, that every resource must carry.",
+		Why:  "The platform team's .blueprint.yaml lists tags that every resource must have, such as for cost tracking and ownership.",
 		Fix:  "Add them under tags, or to the AWS provider's defaultTags.",
 	}, {
 		Name: RuleAllowedRegions,
@@ -74,7 +74,7 @@ func SharedRules() []kit.Rule {
 		Fix:  "Set aws:region, or the provider's region, to one of those allowed.",
 	}, {
 		Name: RuleUntrustedAccess,
-		Why:  "The platform team's .blueprint.yaml lists the accounts that a policy may name, and the ranges that a security group may let in.",
-		Fix:  "Remove the access, or ask the platform team to trust the account or range, or for a waiver.",
+		Why:  "The platform team's .blueprint.yaml lists the AWS accounts that policies may give access to, and the CIDR ranges that security groups may allow.",
+		Fix:  "Remove the access, or ask the platform team for a waiver or to add the account or range to the trusted list.",
 	}}
 }

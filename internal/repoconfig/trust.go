@@ -15,7 +15,7 @@ func (s Settings) CheckAccount(id string) (f finding.Finding, failed bool) {
 		return f, false
 	}
 	if id == "*" {
-		return untrusted("every account", "name the principals that need it"), true
+		return untrusted("every account", "list only the principals that need it"), true
 	}
 	return untrusted("the account "+id, "remove it, or ask the platform team to add it to trustedAccounts, which must list your own accounts too"), true
 }
@@ -29,7 +29,7 @@ func (s Settings) CheckRange(addresses netip.Prefix) (f finding.Finding, failed 
 	if set, _ := trusted.IPSet(); s.TrustedRanges == nil || set.ContainsPrefix(addresses) { // the ranges are valid
 		return f, false
 	}
-	return untrusted("the range "+addresses.String(), "narrow it, or ask the platform team for a waiver or to add it to trustedRanges"), true
+	return untrusted("the range "+addresses.String(), "narrow it, or ask the platform team to add it to trustedRanges or to grant a waiver"), true
 }
 
 func untrusted(who, hint string) finding.Finding {

@@ -80,7 +80,7 @@ func (s Settings) CheckWaivers(findings []finding.Finding, now time.Time, judged
 		case w.Expired(now):
 			report.Message, report.Hint = subject+" expired on "+w.Expires, "fix the resource and remove the waiver, or set a later date"
 		case named >= 0 && findings[named].Unwaivable:
-			report.Message, report.Hint = subject+" has no effect, since the resource could not be deployed", "fix the resource and remove the waiver"
+			report.Message, report.Hint = subject+" has no effect, because the resource cannot be deployed with this error", "fix the resource and remove the waiver"
 		case named < 0 && judged(w):
 			report.Message, report.Hint = subject+" is unused", "remove it"
 		default:

@@ -21,13 +21,13 @@ type awsSettings struct {
 	AllowedAccountIDs    []string        `pulumi:"allowedAccountIds,optional" doc:"The only accounts that may be deployed to."`
 	ForbiddenAccountIDs  []string        `pulumi:"forbiddenAccountIds,optional" input:"excludes=allowedAccountIds" doc:"Accounts that may not be deployed to."`
 	DefaultTags          *awsDefaultTags `pulumi:"defaultTags,optional" doc:"Tags for every resource of the provider."`
-	IgnoreTags           *awsIgnoreTags  `pulumi:"ignoreTags,optional" doc:"Tags that other tools manage."`
-	MaxRetries           int             `pulumi:"maxRetries,optional" input:"min=0" doc:"How often a failed request is retried."`
-	RetryMode            string          `pulumi:"retryMode,optional" input:"enum=standard|adaptive" doc:"How retries are spaced."`
+	IgnoreTags           *awsIgnoreTags  `pulumi:"ignoreTags,optional" doc:"Tags to ignore, because other tools manage them."`
+	MaxRetries           int             `pulumi:"maxRetries,optional" input:"min=0" doc:"How many times a failed request is retried."`
+	RetryMode            string          `pulumi:"retryMode,optional" input:"enum=standard|adaptive" doc:"The retry strategy of the AWS SDK."`
 	StsRegion            string          `pulumi:"stsRegion,optional" doc:"The region in which roles are assumed."`
 	UseFipsEndpoint      bool            `pulumi:"useFipsEndpoint,optional" doc:"Whether to use AWS's FIPS endpoints."`
 	UseDualstackEndpoint bool            `pulumi:"useDualstackEndpoint,optional" doc:"Whether to use AWS's IPv4 and IPv6 endpoints."`
-	S3UsePathStyle       bool            `pulumi:"s3UsePathStyle,optional" doc:"Whether a bucket's name goes in the path of a request."`
+	S3UsePathStyle       bool            `pulumi:"s3UsePathStyle,optional" doc:"Whether to use path-style S3 URLs."`
 	SkipRegionValidation bool            `pulumi:"skipRegionValidation,optional" doc:"Whether to allow a region that is newer than the provider."`
 	AccessKey            string          `pulumi:"accessKey,optional" provider:"secret" doc:"An access key id, from encrypted config only."`
 	SecretKey            string          `pulumi:"secretKey,optional" provider:"secret" doc:"A secret access key, from encrypted config only."`
@@ -39,9 +39,9 @@ type awsAssumeRole struct {
 	SessionName       string            `pulumi:"sessionName,optional" input:"min=2,max=64" doc:"The session's name in CloudTrail."`
 	ExternalID        string            `pulumi:"externalId,optional" doc:"The external id that the role's trust policy asks for."`
 	Duration          string            `pulumi:"duration,optional" doc:"How long the session lasts, from 15m to 12h."`
-	SourceIdentity    string            `pulumi:"sourceIdentity,optional" doc:"Who is assuming the role."`
-	Policy            string            `pulumi:"policy,optional" doc:"An IAM policy, as JSON, that narrows the session."`
-	PolicyArns        []string          `pulumi:"policyArns,optional" doc:"Managed policies that narrow the session."`
+	SourceIdentity    string            `pulumi:"sourceIdentity,optional" doc:"The source identity of the session, which CloudTrail records."`
+	Policy            string            `pulumi:"policy,optional" doc:"An IAM policy, as JSON, that further restricts the session's permissions."`
+	PolicyArns        []string          `pulumi:"policyArns,optional" doc:"ARNs of managed policies that further restrict the session's permissions."`
 	Tags              map[string]string `pulumi:"tags,optional" doc:"Session tags."`
 	TransitiveTagKeys []string          `pulumi:"transitiveTagKeys,optional" doc:"Session tags to pass on to chained roles."`
 }
@@ -51,8 +51,8 @@ type awsDefaultTags struct {
 }
 
 type awsIgnoreTags struct {
-	Keys        []string `pulumi:"keys,optional" doc:"Tag keys to leave alone."`
-	KeyPrefixes []string `pulumi:"keyPrefixes,optional" doc:"Beginnings of tag keys to leave alone."`
+	Keys        []string `pulumi:"keys,optional" doc:"Tag keys to ignore."`
+	KeyPrefixes []string `pulumi:"keyPrefixes,optional" doc:"Tag key prefixes to ignore."`
 }
 
 func awsProvider() *Type {
@@ -62,7 +62,7 @@ func awsProvider() *Type {
 	}
 	return &Type{Class: Provider, Package: "aws", Version: kit.AWSVersion, Offered: true, Entry: &kit.Entry{
 		Definition: kit.Definition{
-			Token: AWSProvider, Summary: "A second AWS region, account or role.", CheckInputs: checkAWS,
+			Token: AWSProvider, Summary: "An explicit AWS provider, for deploying to another region or account, or with another role.", CheckInputs: checkAWS,
 		},
 		Inputs: kit.ShapeOf[awsSettings](), Outputs: kit.ShapeOf[outputs](),
 	}}
@@ -82,12 +82,12 @@ func checkAWS(in kit.Value, _ kit.Target) {
 	role := in.Field("assumeRole")
 	if text, known := role.Field("roleArn").Text(); known {
 		if parsed, err := arn.Parse(text); err != nil || parsed.Service != "iam" || !strings.HasPrefix(parsed.Resource, "role/") {
-			role.Field("roleArn").Fail(kit.RuleInputValue, "is not a role's ARN", "write arn:aws:iam::ACCOUNT:role/NAME")
+			role.Field("roleArn").Fail(kit.RuleInputValue, "is not an IAM role ARN", "write arn:aws:iam::ACCOUNT:role/NAME")
 		}
 	}
 	if text, known := role.Field("duration").Text(); known {
 		if duration, err := time.ParseDuration(text); err != nil || duration < 15*time.Minute || duration > 12*time.Hour {
-			role.Field("duration").Fail(kit.RuleInputValue, "is not a session's length", "write a duration from 15m to 12h")
+			role.Field("duration").Fail(kit.RuleInputValue, "is not a valid session duration", "write a duration from 15m to 12h")
 		}
 	}
 }
@@ -96,7 +96,7 @@ func checkRegion(v kit.Value) {
 	switch name, known := v.Text(); {
 	case !known || region.Known(name):
 	case CouldBeRegion(name):
-		v.Warn(kit.RuleInputValue, "is not a region that this version knows, so its zones are not checked", kit.Suggest(name, region.Names()))
+		v.Warn(kit.RuleInputValue, "is not a region that this version of blueprint knows, so its zones are not checked", kit.Suggest(name, region.Names()))
 	default:
 		v.Fail(kit.RuleInputValue, "is not an AWS region", kit.Suggest(name, region.Names()))
 	}

@@ -97,7 +97,7 @@ func (c *checker) word(key, node *yaml.Node, s *Schema, keywords, keys []string)
 	switch {
 	case c.inType || slices.Equal(keywords, []string{"anyOf"}):
 		c.mismatches = finding.Append(c.mismatches, c.file.Error(cmp.Or(key, node), RuleBadValue,
-			"see what blueprint explain lists for it", "%s does not match the JSON Schema", subject))
+			"run blueprint explain to see what is allowed", "%s does not match the JSON Schema", subject))
 	case slices.Contains(keywords, "type"):
 		c.add(at, RuleWrongType, cmp.Or(s.advice, Retype(node, s.Type[0])), "%s must be %s, not %s", subject, Noun(s.Type[0]), Describe(node))
 		quickfix.Retype(c.last(), node, s.Type[0])

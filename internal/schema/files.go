@@ -12,13 +12,13 @@ const NamePattern = `^[A-Za-z0-9_.-]{1,100}$`
 func (c *Catalog) blueprintSchema() *Schema {
 	root := object("A Pulumi YAML project that uses only the catalog's components.", keys{
 		"name": matching(NamePattern, "use at most 100 letters, digits, hyphens, underscores and periods",
-			"The project's name, which is part of every resource's identity."),
+			"The project's name, which is part of every resource's URN."),
 		"runtime":     runtimeSchema(),
 		"description": str("What the blueprint is for."),
 		"author":      str("Who maintains the blueprint."),
-		"website":     str("Where to read more."),
+		"website":     str("A URL with more information."),
 		"license":     str("The blueprint's license."),
-		"backend":     object("Where state is kept.", keys{"url": str("A file://, s3:// or https:// address.")}, "url").advise("write backend: {url: ADDRESS}"),
+		"backend":     object("The backend that stores the state.", keys{"url": str("A file://, s3:// or https:// address.")}, "url").advise("write backend: {url: ADDRESS}"),
 		"template":    templateSchema(),
 		"config":      mapOf(configDeclaration(), "Values that differ by stack. Refer to one as ${name}."),
 		"variables":   mapOf(anything(""), "Values to use in several places. Refer to one as ${name}."),
@@ -30,25 +30,25 @@ func (c *Catalog) blueprintSchema() *Schema {
 }
 
 func runtimeSchema() *Schema {
-	runtime := object("Always yaml.", keys{"name": str("Always yaml.")}, "name").or("string")
+	runtime := object("The language runtime, which must be yaml.", keys{"name": str("The language runtime, which must be yaml.")}, "name").or("string")
 	runtime.AnyOf = []*Schema{oneOf("", "yaml"), {Type: jsonType{"object"}, Properties: keys{"name": oneOf("", "yaml")}}}
 	return runtime
 }
 
 // templateSchema follows Pulumi's own, in which any part may be empty.
 func templateSchema() *Schema {
-	prompt := object("A value to ask for.", keys{
-		"description": str("The question.").or("null"), "default": str("The offered answer.").or("number", "boolean", "null"),
+	prompt := object("A config value that pulumi new prompts for.", keys{
+		"description": str("The prompt.").or("null"), "default": str("The default answer.").or("number", "boolean", "null"),
 		"secret": boolean("Whether to encrypt the answer.").or("null"),
 	}).or("null")
 	prompt.Others = nil
 	return object("How pulumi new offers the blueprint as a template. Deployment ignores it.", keys{
 		"displayName": str("The template's name.").or("null"),
 		"description": str("What the template is for.").or("null"),
-		"quickstart":  str("What to show once the project is made.").or("null"),
+		"quickstart":  str("The message to show after the project is created.").or("null"),
 		"important":   boolean("Whether to list the template by default.").or("null"),
 		"metadata":    mapOf(str(""), "Labels.").or("null"),
-		"config":      mapOf(prompt, "Values to ask for, by key.").or("null"),
+		"config":      mapOf(prompt, "Config values to prompt for, by key.").or("null"),
 	}).or("null")
 }
 
@@ -63,13 +63,13 @@ func configDeclaration() *Schema {
 		if items != nil {
 			properties["items"] = items
 		}
-		items = object("What an array holds.", properties, "type")
+		items = object("The type of an array's items.", properties, "type")
 	}
 	return object("A declaration, or just the default value.", keys{
 		"type":        oneOf("The type of the value.", ConfigTypes()...).advise("use string, integer, boolean, object, or array with items: {type: string}"),
 		"items":       items,
 		"description": str("What the value is for."),
-		"secret":      boolean("Whether stack files must hold the value encrypted."),
+		"secret":      boolean("Whether the value must be encrypted in stack config files."),
 		"default":     anything("The value for stacks that do not set one."),
 		"value":       anything("The value of a provider's setting, such as aws:region, for stacks that do not set one."),
 	}).or("string", "integer", "boolean", "array").advise("write {type: string} or {default: VALUE}")
@@ -84,9 +84,9 @@ func (c *Catalog) resourceSchema() *Schema {
 	resource := object("A resource.", keys{
 		"type":            token,
 		"name":            str("The name in Pulumi's state, if it should differ from the key."),
-		"defaultProvider": boolean("Makes a catalog package's provider serve each of the package's resources that names no other."),
-		"properties":      {Type: jsonType{"object", "string"}, Description: "The inputs."},
-		"options":         object("How Pulumi treats the resource.", options),
+		"defaultProvider": boolean("Makes this the default provider for its catalog package's resources."),
+		"properties":      {Type: jsonType{"object", "string"}, Description: "The resource's inputs."},
+		"options":         object("Pulumi resource options, such as protect, dependsOn and aliases.", options),
 	}, "type")
 	resource.byType = map[string]func() *Schema{}
 	suggested := &Schema{}
@@ -119,35 +119,35 @@ func (c *Catalog) publishTypes(root *Schema) {
 }
 
 func (c *Catalog) stackSchema() *Schema {
-	config := mapOf(anything(""), "Values by key: project:name, aws:region and so on.").or("null")
+	config := mapOf(anything(""), "Config values by key, such as PROJECT:NAME or aws:region.").or("null")
 	config.Properties = c.providerSettings()
-	root := object("One stack's values.", keys{
+	root := object("The config of one stack.", keys{
 		"config":          config,
-		"secretsprovider": str("What encrypts the stack's secrets."),
+		"secretsprovider": str("The secrets provider that encrypts the stack's secrets."),
 		"encryptionsalt":  str("Written by the passphrase secrets provider."),
 		"encryptedkey":    str("Written by a KMS secrets provider."),
 	})
-	root.Title = "Stack file (Pulumi.<stack>.yaml)"
+	root.Title = "Stack config file (Pulumi.<stack>.yaml)"
 	root.Definitions = keys{"encrypted": object("", keys{"secure": str("Written by config set --secret.")}, "secure"), "empty": empty()}
 	return root
 }
 
 func settingsSchema() *Schema {
 	const filled = `\S`
-	waiver := object("Lifts one rule for one resource.", keys{
+	waiver := object("Exempts one resource from one rule.", keys{
 		"rule":     matching(filled, "name the rule as findings show it", "The rule's name, as findings show it."),
 		"resource": matching(filled, "write NAME, PROJECT/NAME or PROJECT/STACK/NAME", "NAME, PROJECT/NAME or PROJECT/STACK/NAME."),
 		"reason":   matching(filled, "say why the rule does not apply", "Why the rule does not apply."),
-		"expires":  matching(`^\d{4}-\d\d-\d\d$`, "write a date such as 2030-06-30", "The last day, in UTC, such as 2030-06-30."),
+		"expires":  matching(`^\d{4}-\d\d-\d\d$`, "write a date such as 2030-06-30", "The last day on which the waiver applies, in UTC, such as 2030-06-30."),
 	}, "rule", "resource", "reason", "expires")
 	root := object("The platform team's rules for every blueprint in a repository.", keys{
 		"requiredVersion": str(`The versions of blueprint that may be used, such as ">=0.1.0 <2.0.0".`),
 		"requiredTags":    listOf(str(""), "Tag keys that every taggable resource must have."),
 		"allowedRegions":  listOf(str(""), "The only AWS regions that may be used."),
-		"addressPools":    listOf(str(""), "IPv4 ranges. Each network must lie in one, and overlap no other network."),
+		"addressPools":    listOf(str(""), "IPv4 CIDR ranges. Each network must be inside one of them, and must not overlap another network."),
 		"trustedAccounts": listOf(matching(`^\d{12}$`, "write the account's 12 digits, in quotes", ""), "The only AWS accounts that may be given access. List your own too."),
-		"trustedRanges":   listOf(str(""), "The only address ranges that a security group may let in, beside addressPools and the stack's own networks."),
-		"waivers":         listOf(waiver, "Exceptions to rules, each with a reason and a last day."),
+		"trustedRanges":   listOf(str(""), "The only CIDR ranges that security groups may allow inbound, in addition to addressPools and the stack's own networks."),
+		"waivers":         listOf(waiver, "Exceptions to rules, each with a reason and an expiration date."),
 	})
 	root.Title = "Settings (.blueprint.yaml)"
 	return root

@@ -35,21 +35,21 @@ var Options = sync.OnceValue(func() []Option {
 		return anything("How long to wait for " + operation + ", such as 5m.")
 	}
 	options := []Option{
-		{"aliases", managed, listOf(alias(), "Earlier identities of the resource, so that renaming it replaces nothing.")},
-		{"dependsOn", all, anything("Resources to wait for, as a list of ${name}.")},
-		{"parent", all, anything("The resource to nest this one under, as ${name}.")},
+		{"aliases", managed, listOf(alias(), "Previous names or URNs of the resource, so that renaming it does not replace it.")},
+		{"dependsOn", all, anything("Explicit dependencies, as a list of ${name}.")},
+		{"parent", all, anything("The parent resource, as ${name}.")},
 		{"protect", managed, anything("Whether Pulumi refuses to delete the resource and its children.")},
-		{"version", managed, str("The version of the provider's plugin. Only the catalog's own is allowed.")},
+		{"version", managed, str("The version of the provider's plugin. It must be the version that the catalog uses.")},
 		{"provider", catalog, anything("The explicit provider to use, as ${name}.")},
 		{"providers", catalog, anything("Explicit providers to use, as a list of ${name}.")},
-		{"retainOnDelete", catalog, boolean("Whether deleting only forgets the resource and its children.")},
+		{"retainOnDelete", catalog, boolean("Whether deleting the resource only removes it and its children from the state, and leaves them in the cloud.")},
 		{"additionalSecretOutputs", custom, listOf(str(""), "Outputs to encrypt in the state.")},
-		{"customTimeouts", custom, object("Time limits.", keys{
+		{"customTimeouts", custom, object("Timeouts for creating, updating and deleting the resource.", keys{
 			"create": duration("creation"), "update": duration("an update"), "delete": duration("deletion"),
 		})},
 		{"deleteBeforeReplace", custom, boolean("Whether a replacement deletes the old resource first.")},
 		{"ignoreChanges", custom, listOf(str(""), "Inputs whose changes are ignored.")},
-		{"import", custom, str("The id of an existing resource to adopt.")},
+		{"import", custom, str("The id of an existing resource to import.")},
 		{"replaceOnChanges", custom, listOf(str(""), "Inputs whose changes replace the resource.")},
 		{"replacementTrigger", custom, anything("A value whose change replaces the resource.")},
 	}
@@ -68,13 +68,13 @@ func FindOption(name string) *Option {
 }
 
 func alias() *Schema {
-	return object("What differed before, or the whole earlier URN.", keys{
-		"name":     anything("The earlier name."),
-		"type":     anything("The earlier type."),
-		"parent":   anything("The earlier parent, as ${name} or a URN."),
+	return object("The parts of the resource's identity that changed, or its full previous URN.", keys{
+		"name":     anything("The previous name."),
+		"type":     anything("The previous type."),
+		"parent":   anything("The previous parent, as ${name} or a URN."),
 		"noParent": anything("true if the resource had no parent."),
-		"urn":      anything("The earlier URN."),
-		"stack":    anything("The earlier stack name."),
-		"project":  anything("The earlier project name."),
+		"urn":      anything("The previous URN."),
+		"stack":    anything("The previous stack name."),
+		"project":  anything("The previous project name."),
 	}).or("string")
 }

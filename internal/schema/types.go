@@ -79,7 +79,7 @@ func packageProvider(pkg *kit.Package) *Type {
 		}
 	}
 	return &Type{Class: Provider, Package: pkg.Name, Version: pkg.Version, Offered: true, Entry: &kit.Entry{
-		Definition: kit.Definition{Token: ProviderOf(pkg.Name), Summary: "Settings for the custom resources of the package " + pkg.Name + ".", CheckInputs: check},
+		Definition: kit.Definition{Token: ProviderOf(pkg.Name), Summary: "An explicit provider for the custom resources of the package " + pkg.Name + ".", CheckInputs: check},
 		Inputs:     pkg.Settings, Outputs: pkg.Settings,
 	}}
 }

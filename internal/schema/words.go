@@ -18,7 +18,7 @@ func Noun(jsonType string) string {
 	case "string":
 		return "a string"
 	case "integer":
-		return "a whole number"
+		return "an integer"
 	case "number":
 		return "a number"
 	case "boolean":
@@ -26,14 +26,14 @@ func Noun(jsonType string) string {
 	case "array":
 		return "a list"
 	}
-	return "a mapping"
+	return "a map"
 }
 
 // Describe says what a node holds.
 func Describe(node *yaml.Node) string {
 	switch node.Kind {
 	case yaml.MappingNode:
-		return "a mapping"
+		return "a map"
 	case yaml.SequenceNode:
 		return "a list"
 	}
@@ -59,7 +59,7 @@ func Retype(node *yaml.Node, want string) string {
 	case quickfix.Literal(written, want) != "":
 		return "write " + quickfix.Literal(written, want) + ", without quotes"
 	case strings.Contains(written, "${"):
-		return "write the value itself; a reference does not work here"
+		return "use a literal value; a reference does not work here"
 	case want == "array" && strings.HasPrefix(written, "["), want == "object" && strings.HasPrefix(written, "{"):
 		return "remove the quotes around it"
 	case want == "array" && written != "":

@@ -102,7 +102,7 @@ func checkVacant(dir string) error {
 func (s Starter) checkName() error {
 	err := tokens.ValidateProjectName(s.Name)
 	if name := strings.ToLower(s.Name); name == "aws" || name == "pulumi" || s.Catalog.PackageOf(name) != nil {
-		err = errors.New("config keys that start with it belong to another")
+		err = errors.New("config keys with that prefix belong to Pulumi or a provider")
 	}
 	if err != nil {
 		return fmt.Errorf("the project cannot be named %s; give another with --name\n%w", kit.Quote(s.Name), err)

@@ -21,7 +21,7 @@ func (p *programCheck) checkBackend() {
 		p.Fail(node, schema.RuleBadValue, "start it with file://, s3:// or https://", "the backend's url is not the address of a state backend")
 	} else if parsed, err := url.Parse(address); err == nil {
 		if _, written := parsed.User.Password(); written {
-			p.Fail(node, eval.RulePlaintextSecret, "give the address in PULUMI_BACKEND_URL; then revoke the password", "the backend's password is in plain text")
+			p.Fail(node, eval.RulePlaintextSecret, "set the URL in PULUMI_BACKEND_URL; then revoke the password", "the backend's password is in plain text")
 		}
 	}
 }
@@ -31,7 +31,7 @@ func (e *stackCheck) checkSecretsProvider() {
 	name, _ := load.Scalar(node).(string)
 	if !slices.Contains([]string{"", "default", "passphrase"}, name) && !hasScheme(name, "awskms", "azurekeyvault", "gcpkms", "hashivault") {
 		e.Fail(eval.Origin{File: e.StackFile, Node: node}, schema.RuleBadValue, "write passphrase, or a key's address such as awskms://alias/NAME",
-			"secretsprovider names no secrets provider")
+			"secretsprovider is not a known secrets provider")
 	}
 }
 

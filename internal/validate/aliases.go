@@ -16,7 +16,7 @@ import (
 
 func (e *stackCheck) readAlias(r *resource, alias *yaml.Node) {
 	if _, isString := load.Scalar(alias).(string); isString {
-		e.checkURN(e.evalPlain(alias, schema.String, "an alias that is not written as a mapping"))
+		e.checkURN(e.evalPlain(alias, schema.String, "an alias that is not written as a map"))
 		return
 	}
 	for key, node := range load.Pairs(alias) {
@@ -34,7 +34,7 @@ func (e *stackCheck) readAlias(r *resource, alias *yaml.Node) {
 		default:
 			v := e.evalPlain(node, schema.String, "an alias's "+report.Clip(key.Value))
 			if text, known := v.KnownString(); known && (text == "" || strings.Contains(text, "::")) {
-				e.Fail(v.Origin, schema.RuleBadValue, "give a whole URN under urn", "an alias's %s cannot be %s", report.Clip(key.Value), v)
+				e.Fail(v.Origin, schema.RuleBadValue, "put a full URN under urn", "an alias's %s cannot be %s", report.Clip(key.Value), v)
 			} else if key.Value == "name" && len(alias.Content) == 2 {
 				r.formerNames = append(r.formerNames, v)
 			}
@@ -44,7 +44,7 @@ func (e *stackCheck) readAlias(r *resource, alias *yaml.Node) {
 
 func (e *stackCheck) checkURN(v *eval.Value) {
 	if text, known := v.KnownString(); known && !urn.URN(text).IsValid() {
-		e.Fail(v.Origin, eval.RuleOption, "for an earlier name, write {name: "+cmp.Or(report.Clip(text), "NAME")+"}", "%s is not a URN", kit.Quote(text))
+		e.Fail(v.Origin, eval.RuleOption, "for a previous name, write {name: "+cmp.Or(report.Clip(text), "NAME")+"}", "%s is not a URN", kit.Quote(text))
 	}
 }
 

@@ -54,7 +54,7 @@ config: {acme:tier: silver, share: 0.5, pulumi:disable-default-providers: [acme,
   a: {type: secopslog:index:SecureBucket} #! fence-type does not offer secopslog:index:SecureBucket to blueprints; use acme:index:TeamBucket instead, which wraps SecureBucket
   b: {type: secopslog:securebucket} #! fence-type does not offer
   c: {type: aws:s3:Bucket} #! fence-type use acme:index:TeamBucket instead
-  d: {type: aws:s3:BucketPolicy} #! fence-type acme:index:TeamBucket makes its own
+  d: {type: aws:s3:BucketPolicy} #! fence-type acme:index:TeamBucket creates one itself
   e: {type: secopslog:index:EncryptionKey} #! fence-type to blueprints; ask the platform team
   f: {type: secopslog:index:SecureBuckt} #! fence-type in the catalog; use acme:index:TeamBucket instead, which wraps SecureBucket
   j: {type: secopslog:index:EncryptionKy} #! fence-type in the catalog; ask the platform team

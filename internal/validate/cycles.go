@@ -53,7 +53,7 @@ func checkCycles(references []referencedStack) (findings []finding.Finding) {
 }
 
 func (l link) closing(others []link) finding.Finding {
-	f := l.finding(ruleStackCycle, "use the value itself, or name another stack", "the stack %s reads itself", report.Clip(l.from))
+	f := l.finding(ruleStackCycle, "use the value itself, or refer to another stack", "the stack %s has a StackReference to itself", report.Clip(l.from))
 	f.Severity = finding.Error
 	if len(others) == 0 {
 		return f
@@ -67,7 +67,7 @@ func (l link) closing(others []link) finding.Finding {
 	if len(others) > mostShown {
 		stacks = append(stacks, "...")
 	}
-	f.Message = "stacks read one another, so none can be deployed first: " + strings.Join(slices.Concat(stacks, stacks[:1]), " → ")
-	f.Hint = "remove one of these references, or move what both need to a stack of its own"
+	f.Message = "these stacks reference each other, so none can be deployed first: " + strings.Join(slices.Concat(stacks, stacks[:1]), " → ")
+	f.Hint = "remove one of these references, or move what both need to a separate stack"
 	return f
 }

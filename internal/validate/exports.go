@@ -147,7 +147,7 @@ func (all projects) checkReads(reads []stackRead) (findings []finding.Finding) {
 			names = slices.Sorted(maps.Keys(p.outputs))
 			hint = kit.Suggest(read.output, names)
 		}
-		f := read.finding(ruleUnknownStackOutput, hint, "the blueprint %s exports no output %s", read.project, kit.Quote(read.output))
+		f := read.finding(ruleUnknownStackOutput, hint, "the blueprint %s does not export the output %s", read.project, kit.Quote(read.output))
 		quickfix.RespellKey(&f, read.written, read.output, kit.Nearest(report.Clip(read.output), names), names)
 		findings = append(findings, f)
 	}

@@ -25,23 +25,23 @@ const removeIt = "remove it"
 var fencedKeys = map[string]denialReason{
 	"/main":                     {"points Pulumi at another program", "remove it, and keep the resources in this file"},
 	"/plugins":                  {"runs plugins from outside the catalog", removeIt},
-	"/packages":                 {"brings in plugins from outside the catalog", removeIt},
-	"/sdks":                     {"brings in plugins from outside the catalog", removeIt},
+	"/packages":                 {"loads plugins from outside the catalog", removeIt},
+	"/sdks":                     {"loads plugins from outside the catalog", removeIt},
 	"/components":               {"defines components outside the catalog", "ask the platform team to add the component to the catalog"},
 	"/namespace":                {"is for component plugins", removeIt},
-	"/stackconfigdir":           {"moves the stack files to where they are not checked", "keep the stack files beside Pulumi.yaml"},
-	"/configuration":            {"is the retired form of config", "rename it to config"},
-	"/options":                  {"changes how stock Pulumi alone deploys", "remove it, and pass --refresh where you want a refresh"},
-	"/pulumi":                   {"sets a Pulumi version, which blueprint embeds", "set requiredVersion in .blueprint.yaml instead"},
-	"/requiredpulumiversion":    {"sets a Pulumi version, which blueprint embeds", "set requiredVersion in .blueprint.yaml instead"},
-	"runtime/options":           {"can run a command in place of this file", "write runtime: yaml"},
+	"/stackconfigdir":           {"moves the stack config files to a folder that is not checked", "keep the stack config files next to Pulumi.yaml"},
+	"/configuration":            {"is the deprecated form of config", "rename it to config"},
+	"/options":                  {"affects only the Pulumi CLI, which would then deploy differently from blueprint", "remove it, and pass --refresh where you want a refresh"},
+	"/pulumi":                   {"sets a Pulumi version, but blueprint has its own built in", "set requiredVersion in .blueprint.yaml instead"},
+	"/requiredpulumiversion":    {"sets a Pulumi version, but blueprint has its own built in", "set requiredVersion in .blueprint.yaml instead"},
+	"runtime/options":           {"can run a command instead of this file", "write runtime: yaml"},
 	"resource/get":              {"reads a resource that the blueprint does not manage", "pass its id through config, or use a StackReference"},
 	"options/plugindownloadurl": {"downloads a plugin from elsewhere", removeIt},
 	"options/envvarmappings":    {"changes a provider's environment", removeIt},
-	"options/deletedwith":       {"makes Pulumi forget the resource without deleting it", "remove it, or use retainOnDelete"},
+	"options/deletedwith":       {"removes the resource from the state without deleting it", "remove it, or use retainOnDelete"},
 	"options/replacewith":       {"is not among the options that a blueprint may use", "on a custom resource, use replacementTrigger"},
-	"options/hidediffs":         {"hides changes from whoever reviews them", removeIt},
-	"stack/environment":         {"brings in values that cannot be checked offline", "write the values under config"},
+	"options/hidediffs":         {"hides changes from reviewers", removeIt},
+	"stack/environment":         {"imports values that cannot be checked offline", "write the values under config"},
 }
 
 // fenceKey turns the finding for an unknown key into one of the fence, if Pulumi knows the key.
@@ -66,15 +66,15 @@ func (p *programCheck) explainKey(unknown schema.UnknownKey) {
 		p.explainResourceKey(unknown)
 	case keys[0] == "resources" && len(keys) == 3:
 		if !fenceKey("options", ruleFenceOption, unknown) && key.Value == "properties" {
-			unknown.Hint = "unindent it to stand beside options"
+			unknown.Hint = "unindent it to the same level as options"
 			p.Editor.Move(unknown.Finding, p.File, key, keys[:2]...)
 		}
 	case keys[0] == "config" && len(keys) == 2:
 		if strings.Contains(keys[1], ":") {
 			p.File.Hide(value)
-			unknown.Hint = "put the mapping under value:"
+			unknown.Hint = "put the map under value:"
 		} else if unknown.Suggestion == "" {
-			unknown.Hint = "put a mapping under default:, or " + unknown.Hint
+			unknown.Hint = "put a map under default:, or " + unknown.Hint
 		}
 	}
 }
@@ -88,7 +88,7 @@ func (p *programCheck) explainTopKey(unknown schema.UnknownKey) {
 	token := load.Text(load.Get(value, "type"))
 	switch {
 	case strings.Contains(token, ":"):
-		unknown.Message, unknown.Hint = "the resource "+kit.Quote(key.Value)+" stands at the top level, where Pulumi ignores it", "indent it under resources"
+		unknown.Message, unknown.Hint = "the resource "+kit.Quote(key.Value)+" is at the top level, where Pulumi ignores it", "indent it under resources"
 		p.Editor.Move(unknown.Finding, p.File, key, "resources")
 	case slices.Contains(schema.ConfigTypes(), token):
 		unknown.Hint = "indent it under config"
@@ -107,14 +107,14 @@ func (p *programCheck) explainResourceKey(unknown schema.UnknownKey) {
 	switch {
 	case fenceKey("resource", ruleFenceOption, unknown):
 	case t != nil && t.Inputs().Field(key.Value) != nil:
-		unknown.Message, unknown.Hint = "the input "+key.Value+" stands beside type", "indent it under properties"
+		unknown.Message, unknown.Hint = "the input "+key.Value+" is at the same level as type", "indent it under properties"
 		p.Editor.Move(unknown.Finding, p.File, key, "resources", resource, "properties")
 	case schema.FindOption(key.Value) != nil:
-		unknown.Message, unknown.Hint = "the option "+key.Value+" stands beside type", "indent it under options"
+		unknown.Message, unknown.Hint = "the option "+key.Value+" is at the same level as type", "indent it under options"
 		p.Editor.Move(unknown.Finding, p.File, key, "resources", resource, "options")
 	case strings.Contains(load.Text(load.Get(value, "type")), ":"):
 		p.Misplaced[key.Value] = true
-		unknown.Hint = "unindent it to stand directly under resources"
+		unknown.Hint = "unindent it so that it is directly under resources"
 		p.Editor.Move(unknown.Finding, p.File, key, "resources")
 	}
 }
@@ -129,13 +129,13 @@ func (p *programCheck) fenceFiles() {
 		case name == path.Base(p.File.Name):
 			p.Fail(nil, ruleFenceFile, "rename it to "+load.ProjectFile, "Pulumi's YAML runtime does not read %s", name)
 		case load.IsProjectFile(name):
-			p.Fail(nil, ruleFenceFile, "delete "+name, "Pulumi may read %s in place of this file", name)
+			p.Fail(nil, ruleFenceFile, "delete "+name, "Pulumi may read %s instead of this file", name)
 		default:
-			p.Fail(nil, ruleFenceFile, "move its resources here and delete "+name, "stock Pulumi would run %s in place of this blueprint", name)
+			p.Fail(nil, ruleFenceFile, "move its resources here and delete "+name, "the Pulumi CLI would run %s instead of this blueprint", name)
 		}
 	}
 	for _, name := range p.Blueprint.PackageLocks {
-		p.Fail(nil, ruleFenceFile, "delete it", "%s is a package lock file, from which stock Pulumi would load a plugin", name)
+		p.Fail(nil, ruleFenceFile, "delete it", "%s is a package lock file, from which the Pulumi CLI would load a plugin", name)
 	}
 }
 
@@ -147,11 +147,11 @@ func (p *programCheck) refuseFunction(key *yaml.Node) {
 	case name == "invoke" || strings.Contains(name, ":"):
 		refusal = denialReason{"calls a provider's function, which a blueprint may not do", "pass the value through config, or use a StackReference"}
 	case name == "unsecret":
-		refusal = denialReason{"would write a secret to the state in the clear", "use the secret as it is"}
+		refusal = denialReason{"would write a secret to the state in plain text", "use the secret as it is"}
 	case name == "stackreference":
-		refusal = denialReason{"is retired", "add a resource of type " + schema.StackReference}
+		refusal = denialReason{"is deprecated", "add a resource of type " + schema.StackReference}
 	case strings.Contains(name, "file") || strings.HasSuffix(name, "asset") || strings.HasSuffix(name, "archive"):
-		refusal = denialReason{"brings in a file, which a blueprint may not do", "write the value out, or pass it through config"}
+		refusal = denialReason{"reads a file, which a blueprint may not do", "use a literal value, or pass it through config"}
 	}
 	p.Fail(key, ruleFenceFunction, refusal.hint, "%s %s", report.Clip(key.Value), refusal.why)
 	if refusal == misspelt {

@@ -194,7 +194,7 @@ func (c *inputCheck) mismatch(v *eval.Value, shape *kit.Shape, path kit.Path, hi
 	case shape.Shared != nil:
 		hint = c.hintFor(source, shape, "write "+shape.Shared.Example)
 	case shape.Kind == kit.KindMap && shape.Elem.Shared != nil:
-		hint = "under a name of your choice, " + c.hintFor(source, shape.Elem, "write "+shape.Elem.Shared.Example)
+		hint = "add a key of your choice, and as its value " + c.hintFor(source, shape.Elem, "write "+shape.Elem.Shared.Example)
 	default:
 		hint = c.hintFor(source, shape, hint)
 	}
@@ -213,7 +213,7 @@ func typeNoun(shape *kit.Shape) string {
 	case shape.Kind == kit.KindMap && shape.Elem != nil && shape.Elem.Shared != nil:
 		return "a map from names to " + strings.TrimPrefix(shape.Elem.Shared.Noun, "a ") + "s"
 	case len(shape.Fields) > 0 && !slices.ContainsFunc(shape.Fields, func(f kit.Field) bool { return f.Shared == nil }):
-		return "all the levels of a resource"
+		return "a map of all the resource's grants"
 	}
 	return schema.Noun(schema.JSONType(shape.Kind))
 }

@@ -62,7 +62,7 @@ func (e *stackCheck) collectName(r *resource, field *kit.Field, v *eval.Value) {
 	}
 	name := takenName{claim: e.claim(v.Origin), key: e.nameKey(e.nameScope(r, field), kind, v), owner: detached(e.source(eval.Output{Of: r.Resource}))}
 	if !field.Required {
-		name.otherwise = ", or leave " + e.Input + " out to have one made up"
+		name.otherwise = ", or omit " + e.Input + " to get a generated name"
 	}
 	text, known := v.Data.(string)
 	unknown, _ := v.Data.(eval.Unknown)
@@ -70,11 +70,11 @@ func (e *stackCheck) collectName(r *resource, field *kit.Field, v *eval.Value) {
 	case v.Secret || name.key.identity == "" || field.UniqueInRegion && cmp.Or(r.aws, &e.defaultAWS).lost:
 		return
 	case unknown.Of != nil && isMeant(unknown.Shape, field.Shape) && name.key == e.nameKey(e.nameScope(e.registered[unknown.Of], field), kind, v):
-		e.Add(name.finding(ruleNameTaken, "add something to it"+name.otherwise,
+		e.Add(name.finding(ruleNameTaken, "add a suffix to it"+name.otherwise,
 			"%s %s is already the name of %s", e.Input, report.Clip(unknown.String()), report.Clip(unknown.Of.Key.Value)))
 		return
 	case !known:
-		name.shown = "comes to a name that"
+		name.shown = "evaluates to a name that"
 	}
 	e.facts.names = append(e.facts.names, name)
 }
@@ -119,7 +119,7 @@ func (e *stackCheck) checkOrder() {
 			name := report.Clip(owner.owner.Name)
 			meant := meantOutputs(name, owner.owner.Entry.Outputs(), use.shape)
 			fix := append(slices.Clip(meant), "${"+name+"} under options.dependsOn")[0]
-			f := use.finding(ruleMissingDependency, "write "+fix, "%s names %s, but Pulumi does not know to create that first", use.input, name)
+			f := use.finding(ruleMissingDependency, "write "+fix, "%s refers to %s by name, so Pulumi sees no dependency and may create them in the wrong order", use.input, name)
 			f.Severity, f.Related = finding.Warning, owner.related("named here")
 			if f.File == e.Program.File.Name && owner.at.Place != f.Place { // not a variable that also names the owner
 				quickfix.Change(&f, use.written, meant...)
@@ -142,7 +142,7 @@ func checkNames(names []takenName, uses []usedName) (findings []finding.Finding)
 		}
 		f := name.finding(ruleNameTaken, hint+name.otherwise,
 			"%s %s is also used by %s", name.at.Input, name.shown, other.seenFrom(name.claim))
-		f.Related = other.related("also taken here")
+		f.Related = other.related("also used here")
 		findings = append(findings, f)
 	}
 	for _, use := range uses {

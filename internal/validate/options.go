@@ -35,7 +35,7 @@ func (p *programCheck) checkOptions(r *eval.Symbol) {
 				}
 				hint = "remove it, and run: " + shellquote.Join("blueprint", "import", r.Type.Token, report.Clip(r.Key.Value), report.Clip(id))
 			}
-			p.Fail(key, eval.RuleOption, hint, "the option %s would do nothing on %s%s", key.Value, r.Type.Name(), whyNothing(r.Type))
+			p.Fail(key, eval.RuleOption, hint, "the option %s has no effect on %s%s", key.Value, r.Type.Name(), whyNothing(r.Type))
 			p.Editor.Remove(p.Last(), removeTitle, p.File, key)
 		}
 	}
@@ -44,19 +44,19 @@ func (p *programCheck) checkOptions(r *eval.Symbol) {
 	}
 	if r.Type.Token == schema.AWSProvider && load.Get(options, "version") == nil {
 		p.Warn(r.Key, ruleProviderVersion, "add options: {version: "+kit.AWSVersion+"}",
-			"this provider has no version, so stock Pulumi may pick one that the components were not built for")
+			"this provider has no version, so the Pulumi CLI may pick one that the components were not built for")
 		p.Editor.Add(p.Last(), "Add version: "+kit.AWSVersion, p.File, r.Node, yamledit.Text(kit.AWSVersion), yamledit.Path{"options", "version"})
 	}
 	if key, _ := load.Entry(r.Node, "defaultProvider"); key != nil && (r.Type.Class != schema.Provider || r.Type.Token == schema.AWSProvider) {
 		p.Fail(key, eval.RuleOption, "remove it, and list a provider under options.providers of each resource that uses it",
-			"defaultProvider would do nothing here: it does not reach a component's children")
+			"defaultProvider has no effect here: it does not apply to a component's child resources")
 		p.Editor.Remove(p.Last(), removeTitle, p.File, key)
 	}
 }
 
 func whyNothing(t *schema.Type) string {
 	if t.Class == schema.Component {
-		return ": Pulumi does not pass it on to a component's children"
+		return ": Pulumi does not apply it to a component's child resources"
 	}
 	return ""
 }
@@ -165,7 +165,7 @@ func (e *stackCheck) resourceAt(option string, v *eval.Value, use *yaml.Node) *r
 		return e.registered[r]
 	}
 	if !v.Has(eval.HoldsInvalid) && (!isResource || r.Type != nil) {
-		hint := "write ${name} of a resource"
+		hint := "write a reference to a resource, such as ${name}"
 		name, _ := v.KnownString()
 		if e.Program.Symbols[name] != nil {
 			hint = "write ${" + name + "}"
@@ -213,10 +213,10 @@ func (e *stackCheck) addProvider(r *resource, providers []*resource, provider *r
 	switch at := e.At(node); {
 	case provider.Type == nil || r.Type == nil:
 	case provider.Type.Class != schema.Provider:
-		e.Fail(at, eval.RuleOption, "name a resource of type "+schema.AWSProvider, "%s is not a provider", report.Clip(provider.Key.Value))
+		e.Fail(at, eval.RuleOption, "use a resource of type "+schema.AWSProvider, "%s is not a provider", report.Clip(provider.Key.Value))
 		provider = lostResource()
 	case r.Type.Class == schema.Custom && provider.Type.Token == schema.AWSProvider:
-		e.Fail(at, eval.RuleOption, removeIt, "an AWS provider would do nothing for %s, which makes nothing in AWS", r.Type.Name())
+		e.Fail(at, eval.RuleOption, removeIt, "an AWS provider has no effect on %s, which creates nothing in AWS", r.Type.Name())
 	case other >= 0 && providers[other] != provider:
 		e.Fail(at, eval.RuleOption, "keep one of them", "a resource uses one %s provider, but is given both %s and %s",
 			provider.Type.Package, report.Clip(providers[other].Key.Value), report.Clip(provider.Key.Value))
@@ -231,7 +231,7 @@ func (e *stackCheck) addProvider(r *resource, providers []*resource, provider *r
 func (e *stackCheck) evalPlain(node *yaml.Node, shape *kit.Shape, what string) *eval.Value {
 	v := e.Want(e.Eval(node), shape, what, e.At(node))
 	if v.Has(eval.HoldsOutput) {
-		return e.Fail(e.At(node), eval.RuleOption, "write the value out, or take it from config", "%s cannot be an output or a secret", what)
+		return e.Fail(e.At(node), eval.RuleOption, "use a literal value or a config value", "%s cannot be an output or a secret", what)
 	}
 	return v
 }

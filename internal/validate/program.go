@@ -74,7 +74,7 @@ func (p *programCheck) refuseTimes(texts []*yaml.Node) {
 		switch {
 		case node == nil:
 		case node.Tag == "!!timestamp":
-			p.Fail(node, schema.RuleWrongType, schema.Retype(node, "string"), "Pulumi would read %s as a time, not as a string", node.Value)
+			p.Fail(node, schema.RuleWrongType, schema.Retype(node, "string"), "Pulumi would read %s as a timestamp, not as a string", node.Value)
 			quickfix.Retype(p.Last(), node, "string")
 		default:
 			p.refuseTimes(node.Content)
@@ -85,9 +85,9 @@ func (p *programCheck) refuseTimes(texts []*yaml.Node) {
 func (p *programCheck) checkName(r *eval.Symbol) {
 	at := cmp.Or(load.Get(r.Node, "name"), r.Key)
 	if r.Type != nil && r.Type.Class == schema.Provider && (r.Name == "default" || strings.HasPrefix(r.Name, "default_")) {
-		p.Fail(at, eval.RuleDuplicateName, "rename the provider", "Pulumi keeps the name %s for its default providers", kit.Quote(r.Name))
+		p.Fail(at, eval.RuleDuplicateName, "rename the provider", "Pulumi reserves the name %s for its default providers", kit.Quote(r.Name))
 	}
 	if r.Name == "" || strings.Contains(r.Name, "::") {
-		p.Fail(at, schema.RuleBadValue, "rename the resource", "a resource's name cannot be empty or hold ::, which separates the parts of a URN")
+		p.Fail(at, schema.RuleBadValue, "rename the resource", "a resource's name cannot be empty or contain ::, which separates the parts of a URN")
 	}
 }

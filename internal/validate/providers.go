@@ -63,7 +63,7 @@ func (e *stackCheck) configureProviders() {
 				}
 			}
 		} else {
-			e.Fail(entry.Key, ruleFenceConfig, "remove it; of Pulumi's own keys, a stack may set pulumi:tags and "+schema.DisableDefaultProviders,
+			e.Fail(entry.Key, ruleFenceConfig, "remove it; the only pulumi: keys that a stack may set are pulumi:tags and "+schema.DisableDefaultProviders,
 				"%s is not allowed: it changes how Pulumi names or deploys resources", report.Clip("pulumi:"+entry.Name))
 			e.Program.Editor.Remove(e.Last(), removeTitle, entry.Key.File, entry.Key.Node)
 		}
@@ -133,7 +133,7 @@ func (e *stackCheck) refusePlaintext(t *schema.Type, setting eval.Entry) {
 	} else {
 		hint = "take it from the environment, or " + e.SetHint(setting.Key.Node.Value, true)
 	}
-	e.Fail(v.Origin, eval.RulePlaintextSecret, hint+"; then revoke the one that was written down", "the %s provider's %s is in plain text", t.Package, setting.Name)
+	e.Fail(v.Origin, eval.RulePlaintextSecret, hint+"; then revoke the exposed secret", "the %s provider's %s is in plain text", t.Package, setting.Name)
 }
 
 func (e *stackCheck) newScope(settings *eval.Value) awsScope {

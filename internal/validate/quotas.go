@@ -30,10 +30,10 @@ func (e *stackCheck) countQuotas(r *resource) {
 		switch {
 		case e.facts.quotas[key] <= quota.Limit || use[quota] == 0:
 		case quota.Fix != "":
-			e.Fail(e.At(r.Key), ruleNameTaken, quota.Fix, "with this the stack creates %d %s, and an account can have %d", e.facts.quotas[key], quota.Of, quota.Limit)
+			e.Fail(e.At(r.Key), ruleNameTaken, quota.Fix, "with this resource, the stack creates %d %s, and an account can have only %d", e.facts.quotas[key], quota.Of, quota.Limit)
 		case before <= quota.Limit:
-			e.Fail(e.At(r.Key), kit.RuleQuota.Name, "use fewer, or have the quota raised",
-				"with this the stack needs %d %s in one region, and AWS allows %d by default", e.facts.quotas[key], quota.Of, quota.Limit)
+			e.Fail(e.At(r.Key), kit.RuleQuota.Name, "use fewer, or request a quota increase",
+				"with this resource, the stack needs %d %s in one region, and AWS allows %d by default", e.facts.quotas[key], quota.Of, quota.Limit)
 			e.DemoteToWarning()
 		}
 	}

@@ -41,7 +41,7 @@ func checkRanges(ranges []takenRange, pools []netip.Prefix) []finding.Finding {
 	for _, c := range ranges {
 		inPool := func(pool netip.Prefix) bool { return pool.Bits() <= c.prefix.Bits() && pool.Contains(c.prefix.Addr()) }
 		if len(pools) > 0 && !slices.ContainsFunc(pools, inPool) {
-			f := c.finding(repoconfig.RuleAddressPool, "", "%s lies outside the address pools %s", c.prefix, report.Clip(fmt.Sprint(pools)))
+			f := c.finding(repoconfig.RuleAddressPool, "", "%s is outside the address pools %s", c.prefix, report.Clip(fmt.Sprint(pools)))
 			free.offer(&f, c.prefix)
 			findings = append(findings, f)
 		}
@@ -49,12 +49,12 @@ func checkRanges(ranges []takenRange, pools []netip.Prefix) []finding.Finding {
 			outer = c
 			continue
 		}
-		hint := "give each network a range of its own, or they can never be peered"
+		hint := "use ranges that do not overlap, or the networks can never be peered"
 		f := c.finding(ruleAddressOverlap, hint, "%s overlaps %s of %s", c.prefix, outer.prefix, outer.seenFrom(c.claim))
 		if len(pools) > 0 {
 			free.offer(&f, c.prefix)
 		}
-		f.Related = outer.related("also taken here")
+		f.Related = outer.related("also used here")
 		findings = append(findings, f)
 	}
 	return findings

@@ -93,7 +93,7 @@ func (e *stackCheck) checkCatalogResource(r *resource, at inputSite) {
 		}
 		if !scope.hasRegion && r.aws != nil {
 			e.Fail(at.name, kit.RuleMissingInput.Name, "set region under the provider's properties",
-				"its provider sets no region, and an explicit provider does not read aws:region; only the sandbox deploys without one")
+				"its provider has no region, and an explicit provider does not read aws:region, so it can be deployed only to the sandbox")
 			e.DemoteToWarning()
 		}
 		if r.aws == nil && includes(e.noDefault, "aws") {

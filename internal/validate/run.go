@@ -138,7 +138,7 @@ func (run Run) checkWaivers(findings []finding.Finding, all projects, now time.T
 			misnamed = append(misnamed, finding.Finding{
 				Rule: repoconfig.RuleWaiver, Severity: finding.Warning, Place: w.Place,
 				Message: "this waiver is unused: there is no rule " + kit.Quote(w.Rule),
-				Hint:    schema.DidYouMean(kit.Nearest(report.Clip(w.Rule), known), "name the rule as its finding does"),
+				Hint:    schema.DidYouMean(kit.Nearest(report.Clip(w.Rule), known), "use the rule name that the finding shows"),
 			})
 		}
 	}

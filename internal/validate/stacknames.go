@@ -51,7 +51,7 @@ func (e *stackCheck) checkStackName(r *resource) {
 			meant = diyOrganization + "/" + strings.Join(parts[len(parts)-2:], "/")
 			hint = "write " + report.Clip(meant)
 		}
-		e.Fail(name.Origin, schema.RuleBadValue, hint, "Pulumi takes %s for an organization, but this blueprint's backend has only the one called %s",
+		e.Fail(name.Origin, schema.RuleBadValue, hint, "Pulumi reads %s as an organization name, but the only organization in this blueprint's backend is %s",
 			kit.Quote(parts[0]), diyOrganization)
 		quickfix.Change(e.Last(), strings.Join(parts, "/"), meant)
 		return
@@ -87,10 +87,10 @@ func (all projects) checkReferences(references []referencedStack) (findings []fi
 		}
 		switch p, first := all[project], parts[0]; {
 		case len(parts) == 1 && first != own && all[first] != nil && !p.has(first):
-			warn("write ORGANIZATION/"+first+"/STACK", "this names the stack %s of this blueprint, not the blueprint %[1]s", first)
+			warn("write ORGANIZATION/"+first+"/STACK", "this refers to the stack %s of this blueprint, not the blueprint %[1]s", first)
 		case len(parts) == 2 && first != own && all[first] != nil:
 			warn("write ORGANIZATION/"+first+"/"+report.Clip(stack)+"; without Pulumi Cloud, the organization is "+diyOrganization,
-				"Pulumi takes %s for an organization, and reads a stack of this blueprint", first)
+				"Pulumi reads %s as an organization name, so this refers to a stack of this blueprint", first)
 			respell(first, diyOrganization+"/"+first)
 		case p == nil && project != "":
 			if meant := resolve(project); meant != "" && (meant != own || stack != r.at.Stacks[0]) {
@@ -98,7 +98,7 @@ func (all projects) checkReferences(references []referencedStack) (findings []fi
 				respell(project, meant)
 			}
 		case p != nil && stack != "" && !p.anyStack && !p.has(stack):
-			warn(kit.Suggest(stack, p.stackNames()), "the blueprint %s has no file for the stack %s", project, kit.Quote(stack))
+			warn(kit.Suggest(stack, p.stackNames()), "the blueprint %s has no config file for the stack %s", project, kit.Quote(stack))
 			respell(stack, kit.Nearest(stack, p.stackNames()))
 		}
 	}

@@ -54,7 +54,7 @@ func (c *inputCheck) failInput(at eval.Origin, path kit.Path, rule, hint, messag
 	}
 }
 
-const heldBackHint = "one output or secret in a variable makes all of it so: move that part out of the variable"
+const heldBackHint = "if any part of a variable is an output or a secret, Pulumi treats the whole variable as one: move that part out of the variable"
 
 // report follows a problem's path through the values, to where the one at fault was written.
 func (c *inputCheck) report(problem kit.Problem) {
@@ -86,16 +86,16 @@ func (c *inputCheck) report(problem kit.Problem) {
 		at = use // nothing is wrong with the secret itself
 	}
 	if c.examples[v] && !v.Secret && !problem.AtKey {
-		problem.Message += " (with an example for what is not yet known)"
+		problem.Message += " (with a placeholder for the part that is not known yet)"
 		if _, foreseen := v.Example(); foreseen {
-			problem.Hint = "change the resource whose output this is, or " + problem.Hint
+			problem.Hint = "change the resource that this output comes from, or " + problem.Hint
 		}
 	}
 	if v.HeldBack && (v.Secret || problem.Rule == kit.RuleKnownInput.Name) {
 		problem.Hint = heldBackHint + "; or " + problem.Hint
 	}
 	if fields, _ := v.Data.(*eval.Object); v.FromConfig && (v.Data == "" || fields != nil && len(fields.Entries) == 0) {
-		problem.Hint += "; to leave an optional input out in some stacks, read it from a config mapping that lacks the key there, as in ${settings.name}"
+		problem.Hint += "; to omit an optional input in some stacks, read it from a config map, as in ${settings.name}, and omit that key in those stacks"
 	}
 	c.failInput(at, problem.Path, problem.Rule, problem.Hint, problem.Message)
 	c.fixProblem(problem, at, v, lacking)

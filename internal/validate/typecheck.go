@@ -142,15 +142,15 @@ func (p *programCheck) reportTypeError(problem *syntax.Diagnostic) {
 	if where := problem.Subject; where != nil {
 		at = &yaml.Node{Line: where.Start.Line, Column: where.Start.Column}
 	}
-	hint := cmp.Or(strings.Join(strings.Fields(problem.Detail), " "), "write the value out")
+	hint := cmp.Or(strings.Join(strings.Fields(problem.Detail), " "), "use a literal value")
 	if strings.HasPrefix(problem.Summary, "Cannot index") {
-		hint = `write .key, not ["key"], for a resource's output or a key of a mapping that is written out`
+		hint = `write .key, not ["key"], for a resource's output or a key of a literal map`
 	}
 	summary := problem.Summary
 	if strings.Contains(problem.Summary+problem.Detail, "Union<") {
-		summary, hint = "a value is taken from a list whose items differ in type", "keep one type in each list, or use a mapping"
+		summary, hint = "a value is taken from a list whose items differ in type", "keep one type in each list, or use a map"
 	}
-	p.Fail(at, rulePulumiType, report.Clip(hint), "Pulumi's type checker refuses this: %s", report.Clip(summary))
+	p.Fail(at, rulePulumiType, report.Clip(hint), "Pulumi's type checker rejects this: %s", report.Clip(summary))
 }
 
 type position struct{ node *yaml.Node }

@@ -28,7 +28,7 @@ func (p *programCheck) checkType(r *eval.Symbol) {
 		p.Fail(node, ruleFenceType, useInstead(p.Catalog, r.Type), "the platform team does not offer %s to blueprints", r.Type.Token)
 		quickfix.Change(p.Last(), token, offeredAs(p.Catalog, r.Type)...)
 	case p.Catalog.Lookup(token) == nil:
-		p.Warn(node, eval.RuleLetterCase, "write "+r.Type.Token, "%s is in the wrong letter case", token)
+		p.Warn(node, eval.RuleLetterCase, "write "+r.Type.Token, "%s has the wrong capitalization", token)
 		quickfix.Recase(p.Last(), token, r.Type.Token)
 	}
 }
@@ -88,7 +88,7 @@ func rawTypeHint(catalog *schema.Catalog, token string) (hint string, instead []
 	for _, t := range catalog.AllTypes() {
 		makes := t.Class == schema.Component && slices.ContainsFunc(t.Types, func(child kit.ResourceType) bool { return sameType(child.Token, token) })
 		if makes && offeredAs(catalog, t) != nil {
-			return offeredAs(catalog, t)[0] + " makes its own; otherwise ask the platform team for a component", nil
+			return offeredAs(catalog, t)[0] + " creates one itself; otherwise ask the platform team for a component", nil
 		}
 	}
 	return "", nil

@@ -71,7 +71,7 @@ func (d demand) judgeKind(have *kit.Shape, name string) fault {
 	}
 	f := fault{rule: ruleOutputKind, message: part + d.input + " must be " + wanted.KindNoun() + ", but " + part + name + " is " + given.KindNoun()}
 	if part == "" && slices.Contains(given.Kinds, "IP address") && slices.Contains(wanted.Kinds, "CIDR range") {
-		f.hint = "add a prefix length; " + name + "/32 is that address alone"
+		f.hint = "add a prefix length; " + name + "/32 matches only that address"
 	}
 	return f
 }
@@ -85,11 +85,11 @@ func (d demand) judgeSource(source kit.Source, name string) fault {
 	regional := needs != "" || strings.HasSuffix(d.field.Name, "Id") || strings.HasSuffix(d.field.Name, "Ids")
 	switch {
 	case judged && inList && !slices.ContainsFunc(source.Input(needs).Items(), mayBeItem):
-		return fault{kit.RuleConflictingInputs.Name, d.input + " names " + name + ", whose " + needs + " do not include " + item, "add " + item + " to the list " + needs + " of " + name}
+		return fault{kit.RuleConflictingInputs.Name, d.input + " refers to " + name + ", whose " + needs + " do not include " + item, "add " + item + " to the " + needs + " input of " + name}
 	case judged && !inList && !source.Input(needs).True():
-		return fault{kit.RuleConflictingInputs.Name, d.input + " names " + name + ", which does not have " + needs, "set " + needs + ": true on " + name}
+		return fault{kit.RuleConflictingInputs.Name, d.input + " refers to " + name + ", which does not have " + needs, "set " + needs + ": true on " + name}
 	case regional && there != "" && d.region != "" && there != d.region:
-		return fault{kit.RuleConflictingInputs.Name, d.input + " names " + name + ", which is in " + there + ", not in " + d.region, "name a resource in " + d.region}
+		return fault{kit.RuleConflictingInputs.Name, d.input + " refers to " + name + ", which is in " + there + ", not in " + d.region, "use a resource in " + d.region}
 	}
 	return fault{}
 }
@@ -138,7 +138,7 @@ func (c *inputCheck) hintFor(r *eval.Resource, want *kit.Shape, otherwise string
 	}
 	for _, t := range c.Program.Catalog.Types() {
 		if meant := meantOutputs("NAME", t.Outputs(), want); meant != nil {
-			return report.Clip(r.Key.Value) + " has no such output; write " + meant[0] + " of " + kit.WithArticle(t.Name())
+			return report.Clip(r.Key.Value) + " has no output of that kind; use " + meant[0] + " of " + kit.WithArticle(t.Name())
 		}
 	}
 	return otherwise
@@ -168,9 +168,9 @@ func (c *inputCheck) checkWire(v *eval.Value, shape *kit.Shape, path kit.Path) (
 	}
 	if f := d.judgeKind(unknown.Shape, report.Clip(unknown.String())); f.rule != "" {
 		if c.field.Unique { // The output of that very kind is a name that is taken.
-			f.hint = "write a new name, or leave " + d.input + " out to have one made up"
+			f.hint = "use a new name, or omit " + d.input + " to get a generated name"
 		}
-		c.failInput(v.Origin, path, f.rule, cmp.Or(f.hint, c.hintFor(unknown.Of, shape, "give it "+shape.Leaf().KindNoun())), f.message)
+		c.failInput(v.Origin, path, f.rule, cmp.Or(f.hint, c.hintFor(unknown.Of, shape, "use "+shape.Leaf().KindNoun())), f.message)
 		if f.hint == "" {
 			c.offerOutputs(v.Origin, unknown.Of, shape)
 		}

@@ -131,7 +131,7 @@ func nextBlob(objects *bufio.Reader) ([]byte, error) {
 	}
 	size, err := strconv.Atoi(strings.TrimPrefix(strings.TrimSpace(header), "blob "))
 	if err != nil {
-		return nil, errors.New("it is a link that leads out of the commit, or a partial clone lacks it")
+		return nil, errors.New("it is a symlink that points outside the commit, or it is missing from a partial clone")
 	}
 	content := make([]byte, size+len("\n"))
 	_, err = io.ReadFull(objects, content)
@@ -142,7 +142,7 @@ func nextBlob(objects *bufio.Reader) ([]byte, error) {
 func (c *Commit) missing(ctx context.Context) error {
 	shallow, _ := c.git(ctx, "", "rev-parse", "--is-shallow-repository")
 	if strings.TrimSpace(string(shallow)) != "true" {
-		return fmt.Errorf("git knows no commit %q: check the name, or run git fetch", c.Ref)
+		return fmt.Errorf("git cannot find the commit %q: check the name, or run git fetch", c.Ref)
 	}
 	fetch := "git fetch --depth=1 origin " + c.Ref
 	switch branch := strings.TrimPrefix(c.Ref, "origin/"); {

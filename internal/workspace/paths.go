@@ -44,7 +44,7 @@ func Select(paths []string, stdin io.Reader, settingsFile string) (Selection, er
 		if i == 0 {
 			firstDir, firstRoot = dir, root
 		} else if settingsFile == "" && Canonical(root) != Canonical(firstRoot) {
-			return Selection{}, fmt.Errorf("%s and %s are not in one git repository: validate them apart, or name a file with --settings", paths[0], path)
+			return Selection{}, fmt.Errorf("%s and %s are not in the same git repository: validate them separately, or name a file with --settings", paths[0], path)
 		}
 	}
 	var err error
