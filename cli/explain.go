@@ -22,7 +22,7 @@ func newExplainCommand() *cobra.Command {
 		Use:   "explain [COMPONENT|RULE]",
 		Short: "Describe the catalog, a component or a rule",
 		Long: `List the catalog. With a component, show its inputs, defaults, outputs and an
-example. With a rule, say why it exists and how to satisfy it.
+example. With a rule, say why it exists and how to fix its findings.
 
 With --format markdown, print the full reference page of the catalog or rules.`,
 		Example: `  blueprint explain
