@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mitchellh/go-wordwrap"
-
 	"github.com/secopslog/blueprint/internal/report"
 )
 
@@ -58,7 +56,9 @@ const textWidth = 80
 func (p Page) Text(style report.Style) string {
 	var out strings.Builder
 	write := func(indent int, text string) {
-		out.WriteString(indented(indent, wordwrap.WrapString(text, uint(textWidth-indent))))
+		for line := range strings.Lines(indented(indent, text)) {
+			out.WriteString(report.Style{Width: textWidth}.Wrap(strings.TrimSuffix(line, "\n"), indent) + "\n")
+		}
 	}
 	out.WriteString(style.Paint(report.Bold, p.title) + "\n")
 	write(0, p.summary)
