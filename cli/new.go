@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/secopslog/blueprint/components/region"
+	"github.com/secopslog/blueprint/internal/load"
 	"github.com/secopslog/blueprint/internal/repoconfig"
 	"github.com/secopslog/blueprint/internal/report"
 	"github.com/secopslog/blueprint/internal/starter"
@@ -70,7 +71,7 @@ components and policies of your own. Nothing is overwritten.`,
 func summary(blueprint starter.Starter, written []string) string {
 	var text strings.Builder
 	for _, name := range written {
-		fmt.Fprintf(&text, "Wrote %s\n", report.Escape(filepath.Join(blueprint.Dir, name)))
+		fmt.Fprintf(&text, "Wrote %s\n", report.Escape(pathFrom(blueprint.Dir, name)))
 	}
 	if len(blueprint.Settings.RequiredTags) > 0 {
 		text.WriteString("\nThe repository requires tags: replace each change-me in Pulumi.yaml.\n")
@@ -78,10 +79,19 @@ func summary(blueprint starter.Starter, written []string) string {
 	return text.String()
 }
 
+// pathFrom is filepath.Join for a name that may start with .., in a folder that may be behind a link.
+func pathFrom(dir, name string) string {
+	typed, actual := filepath.Join(dir, name), filepath.Join(load.Canonical(dir), name)
+	if load.Canonical(typed) != load.Canonical(actual) {
+		return actual
+	}
+	return typed
+}
+
 // schemaNote says how to refresh a schema that is new or out of date.
 func schemaNote(blueprint starter.Starter, written []string) string {
 	relative, _ := blueprint.Schema()
-	command := "\n  blueprint schema > " + report.Escape(shellquote.Join(filepath.Join(blueprint.Dir, relative))) + "\n"
+	command := "\n  blueprint schema > " + report.Escape(shellquote.Join(pathFrom(blueprint.Dir, relative))) + "\n"
 	switch {
 	case slices.Contains(written, relative):
 		return "\nThe schema is for editors. After you upgrade blueprint, refresh it:" + command

@@ -14,7 +14,6 @@ import (
 	"github.com/secopslog/blueprint/internal/finding"
 	"github.com/secopslog/blueprint/internal/load"
 	"github.com/secopslog/blueprint/internal/repoconfig"
-	"github.com/secopslog/blueprint/internal/workspace"
 )
 
 // view is the disk with the editor's open files laid over it. It never changes, so any goroutine may read one.
@@ -33,7 +32,7 @@ type workspaceFolder struct {
 }
 
 // nameOf gives the one name of a folder or file, however the editor spells it.
-func nameOf(filePath string) string { return filepath.ToSlash(workspace.Canonical(filePath)) }
+func nameOf(filePath string) string { return filepath.ToSlash(load.Canonical(filePath)) }
 
 // within reports whether name is the folder, or below it.
 func within(name, folder string) bool {

@@ -1,6 +1,7 @@
 package repoconfig
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,19 +14,36 @@ import (
 // FileName is the settings file, which counts only at the root of a git repository.
 const FileName = ".blueprint.yaml"
 
-// GitRoot returns the root of the repository that holds dir, or "" outside one.
-// The path is relative if dir is.
+// GitRoot returns the root of the repository that holds dir, or "" outside one. Like git, it follows links.
+// The path is relative if dir is, unless a link would make that ambiguous.
 func GitRoot(dir string) string {
 	absolute, err := filepath.Abs(dir)
 	if err != nil {
 		return ""
 	}
-	for ; ; absolute, dir = filepath.Dir(absolute), filepath.Join(dir, "..") {
+	canonical := load.Canonical(cmp.Or(dir, "."))
+	root, named := findGit(canonical, dir)
+	if canonical == absolute {
+		return named
+	}
+	if root == "" { // A link that leads out of a repository does not escape its rules.
+		root, named = findGit(absolute, dir)
+	}
+	// The system and filepath.Abs disagree on where .. leads from a link.
+	if joined, _ := filepath.Abs(named); load.Canonical(named) != load.Canonical(root) || load.Canonical(joined) != load.Canonical(root) {
+		return root
+	}
+	return named
+}
+
+// findGit goes up from a folder to the one that has .git, and as many steps up from another name of the folder.
+func findGit(absolute, name string) (root, rootName string) {
+	for ; ; absolute, name = filepath.Dir(absolute), filepath.Join(name, "..") {
 		if _, err := os.Lstat(filepath.Join(absolute, ".git")); err == nil {
-			return dir
+			return absolute, name
 		}
 		if absolute == filepath.Dir(absolute) {
-			return ""
+			return "", ""
 		}
 	}
 }

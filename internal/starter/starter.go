@@ -57,7 +57,7 @@ func (s Starter) Write() (names []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return writeAll(s.Dir, files)
+	return writeAll(load.Canonical(s.Dir), files)
 }
 
 func (s *Starter) fillDefaults() (err error) {

@@ -40,31 +40,16 @@ func Select(paths []string, stdin io.Reader, settingsFile string) (Selection, er
 			return Selection{}, err
 		}
 		root := repoconfig.GitRoot(dir)
-		s.Whole = s.Whole || searched && (root == "" || Canonical(root) == Canonical(dir))
+		s.Whole = s.Whole || searched && (root == "" || load.Canonical(root) == load.Canonical(dir))
 		if i == 0 {
 			firstDir, firstRoot = dir, root
-		} else if settingsFile == "" && Canonical(root) != Canonical(firstRoot) {
+		} else if settingsFile == "" && load.Canonical(root) != load.Canonical(firstRoot) {
 			return Selection{}, fmt.Errorf("%s and %s are not in the same git repository: validate them separately, or name a file with --settings", paths[0], path)
 		}
 	}
 	var err error
 	s.Settings, err = repoconfig.For(firstDir, settingsFile)
 	return s.Selection, err
-}
-
-// Canonical gives the absolute path without links, even of what does not exist.
-func Canonical(path string) string {
-	if path == "" {
-		return ""
-	}
-	absolute, _ := filepath.Abs(path)
-	if resolved, err := filepath.EvalSymlinks(absolute); err == nil {
-		return resolved
-	}
-	if parent := filepath.Dir(absolute); parent != absolute {
-		return filepath.Join(Canonical(parent), filepath.Base(absolute))
-	}
-	return absolute
 }
 
 // add returns the folder that a path is in, and whether it searched that folder.
@@ -85,9 +70,9 @@ func (s *search) add(path string, stdin io.Reader) (dir string, searched bool, e
 	case name == repoconfig.FileName:
 		return dir, true, s.addFolder(dir)
 	case isStack || load.IsProjectFile(name):
-		s.queue(Canonical(dir), func() (*load.Blueprint, error) { return load.Dir(dir) })
+		s.queue(load.Canonical(dir), func() (*load.Blueprint, error) { return load.Dir(dir) })
 	default:
-		s.queue(Canonical(path), func() (*load.Blueprint, error) {
+		s.queue(load.Canonical(path), func() (*load.Blueprint, error) {
 			file, err := os.Open(path)
 			if err != nil {
 				return nil, err
@@ -100,7 +85,7 @@ func (s *search) add(path string, stdin io.Reader) (dir string, searched bool, e
 }
 
 func (s *search) addFolder(folder string) error {
-	tree, root := load.Folder(folder), Canonical(folder)
+	tree, root := load.Folder(folder), load.Canonical(folder)
 	dirs, err := Find(tree)
 	for _, dir := range dirs {
 		s.queue(filepath.Join(root, dir), func() (*load.Blueprint, error) { return tree.Load(dir) })
