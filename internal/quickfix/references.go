@@ -11,18 +11,18 @@ func RespellName(f *finding.Finding, text, written, meant string, candidates []s
 	respellParts(f, text, written, meant, candidates, func(before string) bool { return before == "" })
 }
 
-// RespellKey is Respell for a key or output that one reference in a string reads.
+// RespellKey is Respell for a key or output that the references in a string read of one thing.
 func RespellKey(f *finding.Finding, text, written, meant string, candidates []string) {
-	found := 0
+	owners := map[string]bool{}
 	was := len(f.Fixes)
 	respellParts(f, text, written, meant, candidates, func(before string) bool {
 		isKey := strings.HasSuffix(before, ".") || strings.HasSuffix(before, `["`)
 		if isKey {
-			found++
+			owners[before] = true
 		}
 		return isKey
 	})
-	if found > 1 { // the others may be keys of something else
+	if len(owners) > 1 { // the key may be right in the others
 		f.Fixes = f.Fixes[:was]
 	}
 }

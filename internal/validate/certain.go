@@ -6,6 +6,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/finding"
 	"github.com/secopslog/blueprint/internal/load"
 	"github.com/secopslog/blueprint/internal/quickfix"
@@ -16,8 +17,12 @@ import (
 // forcedestroy arms a deletion. What is deployed cannot be known here, so an exact fix is certain only
 // in the places listed below, where no value at all could delete, replace or give access to anything.
 
-// markCertain decides which of the exact fixes of Pulumi.yaml are certain.
+// markCertain withdraws the fixes that would repeat a key, and decides which of the exact fixes of Pulumi.yaml are certain.
 func (p *programCheck) markCertain(findings []finding.Finding) {
+	quickfix.DropDuplicateKeys(findings, p.File)
+	for _, stack := range p.Blueprint.Stacks {
+		quickfix.DropDuplicateKeys(findings, stack.File)
+	}
 	exact := map[finding.Position][]*finding.Finding{}
 	for i := range findings {
 		if f := &findings[i]; f.File == p.File.Name && len(f.Fixes) > 0 && f.Fixes[0].Exact {
@@ -76,9 +81,18 @@ func (p *programCheck) safeValue(path []string, value *yaml.Node) bool {
 	case matches(path[:min(len(path), 4)], "resources/*/properties/tags"):
 		r := p.Symbols[path[1]]
 		// A corrected reference could put a secret into a tag.
-		return r != nil && r.Type != nil && r.Type.Class == schema.Component && !strings.Contains(value.Value, "${")
+		return r != nil && takesAWSTags(r.Type) && !strings.Contains(value.Value, "${")
 	}
 	return false
+}
+
+// takesAWSTags rules out a team's component whose tags are something else, such as a list of image tags.
+func takesAWSTags(t *schema.Type) bool {
+	if t == nil || t.Class != schema.Component {
+		return false
+	}
+	tags := t.Inputs().Field("tags")
+	return tags != nil && tags.Shape.Kind == kit.KindMap && tags.Shape.Elem.Kind == kit.KindText
 }
 
 // matches compares a path with patterns, in which * is any key and the others are folded.

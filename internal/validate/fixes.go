@@ -100,17 +100,14 @@ func (c *inputCheck) dropLeadingZero(v *eval.Value) {
 	}
 }
 
-// fixVersion offers the version that a blueprint may ask for. An upgrade of the catalog leaves an older one
-// behind, which is no guess and replaces nothing: any run of this program uses its own catalog anyway.
+// fixVersion offers the version that a blueprint may ask for. That is never certain: the Pulumi CLI
+// runs the plugin that is pinned, and another version of a component may replace its children.
 func (p *programCheck) fixVersion(written string, t *schema.Type) {
 	f := p.Last()
 	quickfix.Change(f, written, t.Version)
 	pinned, err := semver.ParseTolerant(written)
-	if current, _ := semver.ParseTolerant(t.Version); err == nil && pinned.LT(current) && t.Token != schema.AWSProvider {
-		if f.Deployable = true; f.Fixes != nil {
-			f.Fixes[0].Certain = true
-		}
-	}
+	current, _ := semver.ParseTolerant(t.Version)
+	f.Deployable = err == nil && pinned.LT(current) && t.Token != schema.AWSProvider
 }
 
 const removeTitle = "Remove it"

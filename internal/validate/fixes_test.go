@@ -5,13 +5,17 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/secopslog/blueprint/components"
+	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/finding"
 	"github.com/secopslog/blueprint/internal/load"
 	"github.com/secopslog/blueprint/internal/yamledit"
@@ -39,7 +43,9 @@ func TestFixes(t *testing.T) {
 				}
 				fixed := maps.Clone(c.files)
 				fixed[name] = &fstest.MapFile{Data: []byte(after)}
-				if left := checkTree(t, fixed); !strings.HasPrefix(fix.Title, "Add") {
+				left := checkTree(t, fixed)
+				assert.LessOrEqual(t, duplicateKeys(left), duplicateKeys(findings), "%s: %s", c.name, fix.Title)
+				if !strings.HasPrefix(fix.Title, "Add") {
 					assert.Less(t, countLike(left, f), countLike(findings, f), "%s: %s does not resolve: %s", c.name, fix.Title, f.Message)
 				}
 			}
@@ -52,6 +58,37 @@ func TestFixes(t *testing.T) {
 	want, err := os.ReadFile(golden)
 	require.NoError(t, err)
 	assert.Equal(t, string(want), shown.String())
+}
+
+// A component's fix comes from the wording of its hint. Unlike the golden file, this cannot be updated away.
+func TestComponentsHintsBecomeFixes(t *testing.T) {
+	cases := readCases(t)
+	at := slices.IndexFunc(cases, func(c testCase) bool { return c.name == "fixes/the values that components suggest" })
+	for _, f := range checkTree(t, cases[at].files) {
+		assert.NotEmpty(t, f.Fixes, "the hint %q of %s must match replacementHint", f.Hint, f.Rule)
+	}
+}
+
+func TestOnlyAWSTagsAreCertain(t *testing.T) {
+	type imageArgs struct {
+		Tags pulumi.StringArrayInput `pulumi:"tags,optional" doc:"The image tags to keep."`
+	}
+	definition := kit.Definition{Token: "acme:index:Images", Summary: "Ours.", Version: "1.0.0"}
+	images := kit.NewComponent(definition, func(*kit.Builder, imageArgs, *teamOutputs) error { return nil })
+	c := parseCase("", `resources:
+  a: {type: acme:index:Images, properties: {Tags: [latest]}}
+  b: {type: acme:index:Images, properties: {tags: latest}}
+  c: {type: secopslog:index:SecureBucket, properties: {Tags: {a: b}}}
+`)
+	certain := map[string]bool{}
+	for _, f := range checkWith(t, components.Catalog().With(images.Entry), c.files) {
+		certain[f.Resource] = f.Fixes[0].Certain
+	}
+	assert.Equal(t, map[string]bool{"a": false, "b": false, "c": true}, certain)
+}
+
+func duplicateKeys(findings []finding.Finding) int {
+	return len(slices.DeleteFunc(slices.Clone(findings), func(f finding.Finding) bool { return f.Rule != load.RuleDuplicateKey }))
 }
 
 func countLike(findings []finding.Finding, like finding.Finding) (count int) {

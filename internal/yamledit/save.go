@@ -3,10 +3,12 @@ package yamledit
 import (
 	"bytes"
 	"fmt"
-	"path/filepath"
+	"os"
 
 	"github.com/natefinch/atomic"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/secopslog/blueprint/internal/load"
 )
 
 // EncodeLike gives text the encoding and BOM that a file was saved with.
@@ -22,14 +24,15 @@ func EncodeLike(saved []byte, text string) ([]byte, error) {
 	return []byte(text), nil
 }
 
-// Save replaces a file whole or not at all, and keeps its mode and any link to it.
+// Save replaces a file whole or not at all, and keeps its mode, its owner and any symbolic link to it.
 func Save(path string, content []byte) error {
-	target, err := filepath.EvalSymlinks(path)
+	was, err := os.Stat(path)
 	if err == nil {
-		err = atomic.WriteFile(target, bytes.NewReader(content))
+		err = atomic.WriteFile(load.Canonical(path), bytes.NewReader(content))
 	}
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
+	keepOwner(path, was)
 	return nil
 }
