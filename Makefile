@@ -6,7 +6,7 @@ export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
 # Every module that holds Go code of ours.
 MODULES := . tests/e2e tests/editor tests/tools/aws
 
-.PHONY: build test race lint e2e bench generate
+.PHONY: build test race lint e2e bench vscode generate
 
 build:
 	go build -o bin/ ./cmd/...
@@ -31,6 +31,11 @@ e2e:
 
 bench:
 	tests/bench/run $(ARGS)
+
+# Compiles the VS Code extension into bin/blueprint.vsix. Needs Node.js 22.
+vscode:
+	mkdir -p bin
+	cd editors/vscode && npm ci --ignore-scripts --no-audit --no-fund && npm run package
 
 generate:
 	go generate ./...
