@@ -21,6 +21,8 @@ type Problem struct {
 	Path Path
 	// AtKey says that the last key of Path is at fault, not its value.
 	AtKey bool
+	// Secret is the rule's.
+	Secret bool
 	// Message names the input and its value; Hint gives the fix.
 	Message string
 	Hint    string

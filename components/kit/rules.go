@@ -6,6 +6,8 @@ type Rule struct {
 	Name string
 	Why  string
 	Fix  string
+	// Secret says that a value that breaks the rule is a secret in plain text, so quoted lines and editors hide it.
+	Secret bool
 }
 
 // Rules that hold for every entry.

@@ -152,6 +152,7 @@ func (v Value) report(problem Problem, rule Rule, fault, hint string) {
 		fault, hint, problem.Suggestion = "breaks the rule "+rule.Name+": "+rule.Why, rule.Fix, ""
 	}
 	problem.Rule, problem.Path, problem.Message, problem.Hint = rule.Name, v.path, v.String()+" "+fault, hint
+	problem.Secret = rule.Secret
 	*v.problems = append(*v.problems, problem)
 }
 

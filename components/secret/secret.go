@@ -32,6 +32,8 @@ var rulePlainValue = kit.Rule{
 	Name: "plain-secret",
 	Why:  "A value that is not a Pulumi secret appears in plain text in git, in plans and in the state.",
 	Fix:  "Set it with blueprint config set --secret and refer to that config key, or use a Random.",
+
+	Secret: true,
 }
 
 var component = kit.NewComponent(kit.Definition{

@@ -22,6 +22,8 @@ var (
 		Name: "plain-credential",
 		Why:  "Anyone with read access to ECS can see a task definition's image, commands and environment in plain text, in every revision.",
 		Fix:  "Put the value in a Secret, and add that Secret's grant under uses.",
+
+		Secret: true,
 	}
 	ruleStartsEmpty = kit.Rule{
 		Name: "starts-empty",

@@ -130,6 +130,9 @@ func (c *inputCheck) convertObject(data *eval.Object, shape *kit.Shape, path kit
 		if field := shape.Field(entry.Name); field != nil {
 			part, spelt, c.field = field.Shape, field.Identifier, field
 			c.collectUse(v, field, append(path, entry.Name))
+			if field.Secret {
+				v.Hide()
+			}
 		}
 		fields[entry.Name] = c.convert(v, part, append(path, entry.Name))
 		c.field = outer

@@ -73,6 +73,9 @@ func (c *inputCheck) report(problem kit.Problem) {
 		}
 	}
 	exact := lacking == nil
+	if problem.Secret && exact {
+		v.Hide()
+	}
 	// Config that has no stack file is unknown here, but will be known to Pulumi.
 	pending := v.Unresolved() && !v.Has(eval.HoldsOutput) && problem.Rule == kit.RuleKnownInput.Name
 	if !problem.AtKey && (c.reported[v] || pending) || !exact && c.partial {
