@@ -26,6 +26,7 @@ type Memory struct {
 
 	account  sandbox.Account
 	snapshot *deploy.Snapshot
+	secrets  secretKeys
 	recorded map[string]property.Map // the outputs of other stacks, as an export last read them
 	exported []property.Map          // the outputs of an export's components
 }
@@ -62,7 +63,10 @@ func (m *Memory) up(ctx context.Context, p Program) (*SimulatedUpdate, error) {
 	if err != nil {
 		return update, err
 	}
-	settings, err := d.offlineConfig(ctx)
+	if m.secrets == nil {
+		m.secrets = secretKeys{}
+	}
+	settings, err := d.offlineConfig(ctx, m.secrets)
 	if err != nil {
 		return update, err
 	}

@@ -5,8 +5,11 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"maps"
+	"regexp"
+	"slices"
 	"strings"
 
+	"github.com/pulumi/pulumi/pkg/v3/resource/deploy"
 	"github.com/pulumi/pulumi/pkg/v3/resource/plugin"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/config"
@@ -17,12 +20,17 @@ import (
 )
 
 // offlineConfig is the stack's config, under config.Base64Crypter, with a placeholder for each secret.
-func (d *definition) offlineConfig(ctx context.Context) (config.Map, error) {
+// It adds to what is known of the stack's secrets.
+func (d *definition) offlineConfig(ctx context.Context, known secretKeys) (config.Map, error) {
 	offline, project := *d, *d.project
 	project.Config = maps.Clone(project.Config)
 	offline.project, offline.settings = &project, &workspace.ProjectStack{Config: make(config.Map, len(d.settings.Config))}
+	keys := map[string]bool{}
+	for key := range d.settings.Config {
+		keys[key.Name()] = true
+	}
 	for key, value := range d.settings.Config {
-		replaced, err := value.Copy(placeholderDecrypter(key.Name()), config.Base64Crypter)
+		replaced, err := value.Copy(placeholderDecrypter{key.Name(), keys, known}, config.Base64Crypter)
 		if err != nil {
 			return nil, err
 		}
@@ -44,16 +52,62 @@ func (d *definition) configKey(name string) config.Key {
 	return config.MustMakeKey(string(d.project.Name), name)
 }
 
-// placeholderDecrypter "decrypts" a key's secrets to placeholders that change when their ciphertexts do.
-type placeholderDecrypter string
+// secretKeys lists, by the digest of a ciphertext, the config keys that a stack has had it under.
+type secretKeys map[string][]string
 
-func (key placeholderDecrypter) DecryptValue(_ context.Context, ciphertext string) (string, error) {
-	digest := sha256.Sum256([]byte(ciphertext))
-	return kit.StandIn(fmt.Sprintf("secret %s %x", string(key), digest[:3])), nil
+func (known secretKeys) add(digest, key string) {
+	if !slices.Contains(known[digest], key) {
+		known[digest] = append(known[digest], key)
+	}
 }
 
-func (key placeholderDecrypter) BatchDecrypt(ctx context.Context, ciphertexts []string) ([]string, error) {
-	return config.DefaultBatchDecrypt(ctx, key, ciphertexts)
+// secretKeysIn reads them from the placeholders in a state, which may be nil.
+func secretKeysIn(snapshot *deploy.Snapshot) secretKeys {
+	known := secretKeys{}
+	if snapshot == nil {
+		return known
+	}
+	placeholder := regexp.MustCompile(`^secret (.+?) ([0-9a-f]{6})`)
+	var read func(_ any, v property.Value) property.Value
+	read = func(_ any, v property.Value) property.Value {
+		if v.IsString() {
+			for _, name := range kit.StandInsOf(v.AsString()) {
+				if match := placeholder.FindStringSubmatch(name); match != nil {
+					known.add(match[2], match[1])
+				}
+			}
+		}
+		return kit.MapElements(v, read)
+	}
+	for _, state := range snapshot.Resources {
+		read(nil, property.New(resource.FromResourcePropertyMap(state.Inputs)))
+		read(nil, property.New(resource.FromResourcePropertyMap(state.Outputs)))
+	}
+	return known
+}
+
+// placeholderDecrypter "decrypts" a key's secrets to placeholders that change when their ciphertexts do, and only then:
+// after the key is renamed, they keep its old name.
+type placeholderDecrypter struct {
+	key string
+	// keys are all that the stack has now.
+	keys  map[string]bool
+	known secretKeys
+}
+
+func (p placeholderDecrypter) DecryptValue(_ context.Context, ciphertext string) (string, error) {
+	sum := sha256.Sum256([]byte(ciphertext))
+	key, digest := p.key, fmt.Sprintf("%x", sum[:3])
+	gone := func(former string) bool { return !p.keys[former] }
+	if i := slices.IndexFunc(p.known[digest], gone); i >= 0 && !slices.Contains(p.known[digest], key) {
+		key = p.known[digest][i]
+	}
+	p.known.add(digest, key)
+	return kit.StandIn("secret " + key + " " + digest), nil
+}
+
+func (p placeholderDecrypter) BatchDecrypt(ctx context.Context, ciphertexts []string) ([]string, error) {
+	return config.DefaultBatchDecrypt(ctx, p, ciphertexts)
 }
 
 // placeholderKeeper keeps the placeholders in a custom resource's recorded inputs, so that the engine sees

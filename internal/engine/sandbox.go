@@ -166,7 +166,7 @@ func (s sandboxStore) apply(ctx context.Context, r *run) error {
 }
 
 func (s sandboxStore) runFrom(ctx context.Context, r *run, snapshot *deploy.Snapshot) (*deploy.Snapshot, error) {
-	settings, err := s.definition.offlineConfig(ctx)
+	settings, err := s.definition.offlineConfig(ctx, secretKeysIn(snapshot))
 	if err != nil {
 		return nil, err
 	}
