@@ -34,7 +34,12 @@ func (s *server) question(params protocol.TextDocumentPositionParams) question {
 	} else if d == nil {
 		d = &document{}
 	}
-	files := assistedFiles{v, sync.OnceValue(func() []project { return s.projects(d) })}
+	files := assistedFiles{v, sync.OnceValue(func() (projects []assist.Project) {
+		for _, p := range s.projects(d) {
+			projects = append(projects, assist.Project{Folder: p.folder, Name: p.name, Reads: p.reads})
+		}
+		return projects
+	})}
 	return question{
 		Assistant: assist.New(reference.Manual{Catalog: s.Catalog, Policies: s.Policies}, files),
 		view:      v, file: d.name, at: d.yamlPosition(d.offset(params.Position)), documents: map[string]*document{d.name: d},
@@ -60,21 +65,14 @@ func (q question) locations(ranges []assist.Range) []protocol.Location {
 // assistedFiles is a view as an assist.Workspace.
 type assistedFiles struct {
 	view     *view
-	projects func() []project
+	projects func() []assist.Project
 }
 
 func (f assistedFiles) Text(file string) string { return f.view.file(file).text }
 
 func (f assistedFiles) Blueprint(folder string) (*load.Blueprint, error) { return f.view.load(folder) }
 
-func (f assistedFiles) Folders(name string) (folders []string) {
-	for _, p := range f.projects() {
-		if name == "" || p.name == name || p.name == "" { // a file that does not parse may have the name
-			folders = append(folders, p.folder)
-		}
-	}
-	return folders
-}
+func (f assistedFiles) Projects() []assist.Project { return f.projects() }
 
 func markdown(text string) *protocol.MarkupContent {
 	return &protocol.MarkupContent{Kind: protocol.MarkupKindMarkdown, Value: text}

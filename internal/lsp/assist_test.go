@@ -11,10 +11,14 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
+
+	"github.com/secopslog/blueprint/components"
+	"github.com/secopslog/blueprint/components/kit"
 )
 
 const appFile = "app/Pulumi.yaml"
@@ -106,6 +110,13 @@ func TestCompletion(t *testing.T) {
 		{text: "  b:\n    ‸", first: "type"},
 		{text: "  b:\n    type: secopslog:index:SecureB‸", first: "secopslog:index:SecureBucket", becomes: "    type: secopslog:index:SecureBucket"},
 		{text: "  b: {type: que‸", first: "secopslog:index:Queue", becomes: "  b: {type: secopslog:index:Queue"},
+		{text: service + "    ‸", first: "properties options name", lacks: "defaultProvider"},
+		{text: "  b:\n    type: se‸", first: "secopslog:index:SecureBucket"},
+		{text: "  b:\n    type: ta‸", first: "secopslog:index:Table"},
+		{text: bucket + "    properties:\n      co‸", first: "cors"},
+		{text: bucket + "    properties:\n      cors:\n      - allowedMethods:\n          ‸", first: "GET", becomes: "          - GET"},
+		{text: bucket + "    options:\n      dependsOn:\n        k‸", becomes: "        - ${kms}"},
+		{text: service + "    properties:\n      environment:\n        H‸", lacks: "fn::length"},
 		{text: service + "    properties:\n      ‸", first: "network image", lacks: "fn::join"},
 		{text: service + "    properties:\n      image: x\n      ‸\n      port: 1", first: "network", lacks: "image port", becomes: "      network: "},
 		{text: service + "    properties:\n      ima‸xx: x", first: "image", becomes: "      image: x"},
@@ -136,7 +147,7 @@ func TestCompletion(t *testing.T) {
 		{text: bucket + "    options:\n      dependsOn: [‸]", has: "${db}", lacks: "${b} ${image} ${db.host}", becomes: `      dependsOn: ["${base}"]`},
 		{text: bucket + "    options:\n      providers:\n        - ${‸", first: "${east}", lacks: "${db}"},
 		{text: "  a: {type: secopslog:index:Queue, options: {parent: \"${b}\"}}\n" + bucket + "    options: {parent: ‸}", has: "${db}", lacks: "${a}"},
-		{text: bucket + "    options: {aliases: [{‸}]}", has: "name noParent"},
+		{text: bucket + "    options: {aliases: [{‸}]}", first: "name", has: "noParent"},
 		{text: "  g: {type: secopslog:index:SecurityGroup, properties: {vpcId: ‸}}", first: "${base.outputs.id}"},
 		{text: "  r:\n    type: pulumi:pulumi:StackReference\n    properties: {name: ba‸}", becomes: `    properties: {name: "${pulumi.organization}/base/${pulumi.stack}"}`},
 		{text: "  r:\n    type: pulumi:pulumi:StackReference\n    properties:\n      name: ${pulumi.organization}/base/pr‸", becomes: "      name: ${pulumi.organization}/base/prod"},
@@ -182,6 +193,50 @@ func (e *editor) hover(at protocol.TextDocumentPositionParams) string {
 	return hover.Contents.(*protocol.MarkupContent).Value
 }
 
+func TestCompletionFindsAnyBlueprintOfALargeRepository(t *testing.T) {
+	e := newFolder(t, twoBlueprints+"-- .git/keep --\n")
+	for i := range 40 {
+		e.write(fmt.Sprintf("p%d/Pulumi.yaml", i), fmt.Sprintf("name: p%d\nruntime: yaml\nresources: {q: {type: secopslog:index:Queue}}\n", i))
+	}
+	e.start(components.Catalog(), ".")
+	labels, _ := e.completions(e.cursor(".blueprint.yaml", "waivers:\n  - resource: p9‸"))
+	assert.Contains(t, labels, "p9/q")
+	labels, _ = e.completions(e.cursor(appFile, appHead+"  r: {type: pulumi:pulumi:StackReference, properties: {name: acme/p9‸}}"))
+	assert.Contains(t, labels, "acme/p9/${pulumi.stack}")
+}
+
+func TestHoverShowsOtherStacksOutputs(t *testing.T) {
+	e := newEditor(t, twoBlueprints+"outputs: {a: \"${base.outputs.zone}\", b: \"${base.outputs.sealed.a} ${base.outputs.coded}\"}\n")
+	e.write("app/Pulumi.test.yaml", "config: {}")
+	e.replace("base/Pulumi.yaml", "outputs:", `config: {apiToken: {default: HUSH}}
+outputs:
+  zone: ${pulumi.stack}.example
+  sealed: {fn::secret: {a: HUSH}}
+  coded: {fn::toBase64: "${apiToken}"}`)
+	assert.Contains(t, e.hover(e.at(appFile, "outputs.zo‸ne")), "dev: \"dev.example\"\nprod: \"prod.example\"\ntest: \"${base.outputs.zone}\"")
+	assert.Contains(t, e.hover(e.at(appFile, "sealed.‸a")), "dev: [secret]\nprod: [secret]")
+	assert.Contains(t, e.hover(e.at(appFile, "cod‸ed")), "dev: [secret]\nprod: [secret]")
+}
+
+func TestATeamsComponentIsCompletedAndItsSecretsAreHidden(t *testing.T) {
+	type args struct {
+		Pin pulumi.StringInput `pulumi:"pin" provider:"secret" doc:"Opens the door."`
+	}
+	type outputs struct {
+		pulumi.ResourceState
+		kit.Stamp
+	}
+	door := kit.NewComponent(kit.Definition{Token: "acme:index:Door", Summary: "A door.", Version: "1.0.0"}, func(*kit.Builder, args, *outputs) error { return nil })
+	e := newFolder(t, twoBlueprints+"-- .git/keep --\n").start(components.Catalog().With(door.Entry), ".")
+	labels, _ := e.completions(e.cursor(appFile, appHead+"  d: {type: doo‸"))
+	assert.Contains(t, labels, "acme:index:Door")
+	labels, _ = e.completions(e.cursor(appFile, appHead+"  d: {type: acme:index:Door, properties: {‸"))
+	assert.Equal(t, []string{"pin"}, labels)
+	e.set(appFile, appHead+"  d: {type: acme:index:Door, properties: {pin: \"${image}\"}}\n")
+	assert.Contains(t, e.hover(e.at(appFile, "p‸in:")), "Opens the door.")
+	assert.Contains(t, e.hover(e.at(appFile, "ima‸ge: {")), "dev: [secret]\nprod: [secret]")
+}
+
 func TestHover(t *testing.T) {
 	e := newEditor(t, twoBlueprints+"    options: {protect: true}\noutputs:\n  o: 🚀-${image}-${db.host}\n  j: {fn::join: [+, [a, \"${pulumi.stack}\"]]}\n")
 	for _, c := range [][3]string{
@@ -224,6 +279,9 @@ config:
   db.password: {default: HUSH}
   map: {type: object}
   open: {type: string}
+  stored: {type: string}
+resources:
+  s: {type: secopslog:index:Secret, properties: {value: "${stored}"}}
 variables:
   a: {fn::toBase64: "${plain}"}
   b: {fn::toBase64: "${typo}"}
@@ -250,6 +308,7 @@ config:
   map:
     password: HUSH
   open: shown
+  stored: HUSH
   extra: [{secure: v1:HUSH}]
   aws:secretKey: HUSH
   unknown: HUSH

@@ -160,7 +160,7 @@ resources:
 `)
 	rename := func(from, to string) error { return e.rename(load.ProjectFile, "  ‸"+from+":", to) }
 	require.NoError(t, rename("a", "b"))
-	assert.ErrorContains(t, rename("z", "a"), `"b" has that name as an alias`, "a swap")
+	assert.ErrorContains(t, rename("z", "a"), `"b" has that name in the state or as an alias`, "a swap")
 	require.NoError(t, rename("b", "c"))
 	require.NoError(t, rename("a-logs", "c-logs"))
 	e.requireNothingLost(".")
@@ -168,6 +168,43 @@ resources:
 	e.save(load.ProjectFile)
 	require.NoError(t, rename("c", "a"))
 	e.requireNothingLost(".")
+}
+
+func TestRenameConsidersWhatMayBeDeployed(t *testing.T) {
+	const old = "  b: {type: secopslog:index:SecureBucket, options: {aliases: [{name: older}]}}\n"
+	e := newFolder(t, `-- Pulumi.yaml --
+name: app
+runtime: yaml
+config: {days: {default: 1}}
+resources:
+  a: {type: secopslog:index:SecureBucket}
+`+old+"-- Pulumi.dev.yaml --\nconfig: {days: 2}\n")
+	e.commit()
+	e.start(components.Catalog(), ".")
+	rename := func(from, to string) error { return e.rename(load.ProjectFile, "‸"+from+": {", to) }
+
+	e.replace(load.ProjectFile, old, "")
+	e.save(load.ProjectFile)
+	assert.ErrorContains(t, rename("a", "b"), "the last commit has another resource")
+	assert.ErrorContains(t, rename("a", "older"), "the last commit has another resource")
+	e.write(load.ProjectFile, e.text(load.ProjectFile)+"  c: {type: secopslog:index:SecureBucket}\n")
+	assert.ErrorContains(t, rename("a", "c"), "the saved file has another resource")
+	e.save(load.ProjectFile)
+	e.commit()
+	require.NoError(t, rename("a", "b"), "the advice works")
+	require.NoError(t, rename("b", "a"))
+
+	e.write("Pulumi.mine.yaml", "config: {days: 3}\n")
+	assert.ErrorContains(t, rename("days", "keep"), "Pulumi.mine.yaml is not in git")
+	e.commit()
+	e.git("rm", "Pulumi.dev.yaml")
+	assert.ErrorContains(t, rename("days", "keep"), "Pulumi.dev.yaml is missing")
+	e.git("rm", "Pulumi.mine.yaml")
+	e.commit()
+	assert.ErrorContains(t, rename("days", "keep"), "no stack config file")
+	e.git("checkout", "HEAD~", ".")
+	e.commit()
+	assert.NoError(t, rename("days", "keep"))
 }
 
 func TestRenameRefusals(t *testing.T) {
@@ -201,6 +238,12 @@ func TestRenameRefusals(t *testing.T) {
 	} {
 		assert.ErrorContains(t, e.rename(c[0], c[1], c[2]), c[3], c[1])
 	}
+	e.replace("base/Pulumi.yaml", "${net.vpcId}", `{fn::pulumiResourceName: "${net}"}`)
+	e.replace(appFile, "variables:", "variables:\n  id: ${base.outputs.id}")
+	assert.ErrorContains(t, e.rename("base/Pulumi.yaml", "‸net:", "vpc"), `the output "id" would change`)
+	e.replace(appFile, "\n  id: ${base.outputs.id}", "")
+	assert.NoError(t, e.rename("base/Pulumi.yaml", "‸net:", "vpc"), "an output that nothing reads may change")
+
 	e.replace(appFile, "acme:index:Named", `acme:index:Named, name: "team"`)
 	assert.NoError(t, e.rename(appFile, "‸team: {type", "crew"), "the advice works")
 

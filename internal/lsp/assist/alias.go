@@ -2,13 +2,11 @@ package assist
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
 	"gopkg.in/yaml.v3"
 
-	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/eval"
 	"github.com/secopslog/blueprint/internal/finding"
 	"github.com/secopslog/blueprint/internal/load"
@@ -55,12 +53,6 @@ func (s symbol) keepStackReference(former *yaml.Node) (text string, err error) {
 // addAlias keeps the earlier aliases too, since some stack may not have been deployed since.
 func (s symbol) addAlias(former *yaml.Node, name string) (text string, err error) {
 	_, resource := s.entry()
-	for key, other := range load.Pairs(load.Get(s.Project.Root, "resources")) {
-		if other != resource && aliasNamed(other, name) != nil && s.typeOf(other) == s.typeOf(resource) {
-			return "", fmt.Errorf("%s has that name as an alias, so the two could be taken for each other. "+
-				"Deploy its rename to every stack and remove the alias first", kit.Quote(key.Value))
-		}
-	}
 	text = string(s.Project.Text)
 	path, alias := yamledit.Path{"resources", s.key, "options", "aliases"}, yamledit.Mapping(yamledit.Text("name"), former)
 	aliases := path.Follow(s.Project.Root)
@@ -90,8 +82,4 @@ func aliasNamed(resource *yaml.Node, name string) *yaml.Node {
 		}
 	}
 	return nil
-}
-
-func (b *blueprint) typeOf(resource *yaml.Node) *schema.Type {
-	return b.catalog.Resolve(load.Text(load.Get(resource, "type")))
 }

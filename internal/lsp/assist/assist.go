@@ -23,8 +23,16 @@ type Workspace interface {
 	// Text is empty for a file that cannot be read.
 	Text(file string) string
 	Blueprint(folder string) (*load.Blueprint, error)
-	// Folders lists those of the blueprints in the repository. If project is not "", it may leave out those with another name.
-	Folders(project string) []string
+	// Projects lists those of the repository without reading them.
+	Projects() []Project
+}
+
+// Project is a Pulumi project in any language.
+type Project struct {
+	// Name is "" if its Pulumi.yaml does not parse.
+	Folder, Name string
+	// Reads names the projects that its StackReferences read, or has "" for one that is not known.
+	Reads []string
 }
 
 // Range is the text of a file from Start up to End.
@@ -91,14 +99,21 @@ func withFiles(b *load.Blueprint, replace func(*load.File) *load.File) *load.Blu
 	return &edited
 }
 
-// projects lists the blueprints of the repository that have a name, or all of them for "".
-func (a *Assistant) projects(name string) (found []*blueprint) {
-	for _, folder := range a.workspace.Folders(name) {
-		if b := a.open(folder, nil); b != nil && b.Name() != "" && (name == "" || b.Name() == name) {
+// matching opens the blueprints of the repository that match, and those of which nothing is known since they do not parse.
+func (a *Assistant) matching(match func(Project) bool) (found []*blueprint) {
+	for _, p := range a.workspace.Projects() {
+		if p.Name != "" && !match(p) {
+			continue
+		}
+		if b := a.open(p.Folder, nil); b != nil && b.Name() != "" {
 			found = append(found, b)
 		}
 	}
 	return found
+}
+
+func (a *Assistant) named(name string) []*blueprint {
+	return slices.DeleteFunc(a.matching(func(p Project) bool { return p.Name == name }), func(b *blueprint) bool { return b.Name() != name })
 }
 
 // settings returns the .blueprint.yaml that governs a folder. It is empty if there is none.

@@ -68,16 +68,36 @@ func (a *Assistant) Complete(file string, at finding.Position) []Completion {
 		if whole && c.mayBecomeKey() {
 			all = a.completeKey(c, s, nil)
 		}
-		all = append(all, a.completeValue(c, s, head)...)
-		if whole && s.expression {
-			all = append(all, a.completeReference(c, s)...)
+		dash, item := "", s
+		if whole && c.mayBecomeKey() {
+			dash, item = a.firstItem(c, s)
 		}
+		values := a.completeValue(c, item, head)
+		if whole && item.expression {
+			values = append(values, a.completeReference(c, item)...)
+		}
+		for _, value := range values {
+			value.Edit.Text = dash + value.Edit.Text
+			all = append(all, value)
+		}
+	}
+	// References stay in the order of their fit.
+	if !c.inReference && !strings.HasPrefix(c.typed, "$") {
+		slices.SortStableFunc(all, func(x, y Completion) int { return distance(x.Label, c.typed) - distance(y.Label, c.typed) })
 	}
 	return all[:min(len(all), mostCompletions)]
 }
 
 func (c *cursor) mayBecomeKey() bool {
 	return !isFlow(c.parent()) && !isQuoted(c.node) && strings.Trim(c.before, " -") == ""
+}
+
+// firstItem gives the dash and the slot of a list's first item, for a cursor on the line below the list's key.
+func (a *Assistant) firstItem(c *cursor, s slot) (dash string, item slot) {
+	if s.takes("array") && !strings.Contains(c.before, "-") {
+		return "- ", a.slotIn(c.place, s, nil, 0)
+	}
+	return "", s
 }
 
 // resembles reports whether a candidate has the typed characters in their order, as editors match.
@@ -91,11 +111,21 @@ func resembles(candidate, typed string) bool {
 	return len(rest) == 0
 }
 
+// distance is the smaller the more a candidate is like what is typed. What follows a colon counts as a name of its own.
+func distance(candidate, typed string) int {
+	candidate, typed = strings.ToLower(candidate), strings.ToLower(typed)
+	last := candidate[strings.LastIndex(candidate, ":")+1:]
+	return slices.Index([]bool{
+		candidate == typed || last == typed, strings.HasPrefix(last, typed), strings.HasPrefix(candidate, typed),
+		strings.Contains(candidate, typed), resembles(candidate, typed), true,
+	}, true)
+}
+
 // completeKey offers the keys that a mapping lacks. The mapping is nil if the key would be its first.
 func (a *Assistant) completeKey(c *cursor, s slot, mapping *yaml.Node) (all []Completion) {
 	dash := ""
-	if mapping == nil && s.takes("array") && !strings.Contains(c.before, "-") {
-		dash, s = "- ", a.slotIn(c.place, s, nil, 0)
+	if mapping == nil {
+		dash, s = a.firstItem(c, s)
 	}
 	present := map[string]bool{}
 	for key := range load.Pairs(mapping) {
@@ -105,7 +135,9 @@ func (a *Assistant) completeKey(c *cursor, s slot, mapping *yaml.Node) (all []Co
 		}
 	}
 	required, optional := a.keys(c.place, s)
-	if s.expression && !s.resource && dash == "" && len(present) <= 1 && !matches(s.path, "resources", anyStep, "properties") && !s.isOption("dependsOn", "providers") {
+	// Outside variables, a function is rare, and would be in the way of a value or of a key of the user's choice.
+	wanted := c.typed != "" && strings.HasPrefix("fn::", c.typed) || strings.HasPrefix(c.typed, "fn:") || c.typed == "" && matches(s.path, "variables", anyStep)
+	if wanted && s.expression && !s.resource && dash == "" && len(present) <= 1 && !matches(s.path, "resources", anyStep, "properties") && !s.isOption("dependsOn", "providers") {
 		optional = append(optional, schema.Functions()...)
 	}
 	for _, name := range slices.Concat(required, optional) {
@@ -176,7 +208,7 @@ func (a *Assistant) choices(c *cursor, s slot, typed string) (choices []choice) 
 			}
 		}
 	case c.is(settingsFile, "waivers", anyStep, "resource"):
-		values = a.waivableNames()
+		values = a.waivableNames(typed)
 	case c.is(projectFile, "resources", anyStep, "properties", "name") && s.typ != nil && s.typ.Class == schema.Reference:
 		values = a.stackNames(c.blueprint, typed)
 	case c.is(settingsFile, "allowedRegions", anyStep), ofAWS && (s.field.Name == "region" || s.field.Name == "stsRegion"):
@@ -200,14 +232,31 @@ func (a *Assistant) choices(c *cursor, s slot, typed string) (choices []choice) 
 	return choices
 }
 
+// likeliest opens a few blueprints of the repository, first those whose names are most like what is typed.
+func (a *Assistant) likeliest(typed string) []*blueprint {
+	const most = 20
+	projects := slices.Clone(a.workspace.Projects())
+	slices.SortStableFunc(projects, func(x, y Project) int { return distance(x.Name, typed) - distance(y.Name, typed) })
+	var found []*blueprint
+	for _, p := range projects {
+		if len(found) == most {
+			break
+		}
+		if b := a.open(p.Folder, nil); b != nil && b.Name() != "" {
+			found = append(found, b)
+		}
+	}
+	return found
+}
+
 // stackNames lists what a StackReference may name: first each other blueprint's stack with the reader's own name.
 func (a *Assistant) stackNames(reader *blueprint, typed string) []string {
-	organization, _, given := strings.Cut(typed, "/")
-	if !given {
-		organization = "${pulumi.organization}"
+	organization, project := "${pulumi.organization}", typed
+	if parts := strings.Split(typed, "/"); len(parts) > 1 {
+		organization, project = parts[0], parts[1]
 	}
 	var same, each []string
-	for _, b := range a.projects("") {
+	for _, b := range a.likeliest(project) {
 		prefix := organization + "/" + b.Name() + "/"
 		if b != reader {
 			same = append(same, prefix+"${pulumi.stack}")
@@ -219,8 +268,9 @@ func (a *Assistant) stackNames(reader *blueprint, typed string) []string {
 	return append(same, each...)
 }
 
-func (a *Assistant) waivableNames() (names []string) {
-	for _, b := range a.projects("") {
+func (a *Assistant) waivableNames(typed string) (names []string) {
+	project, _, _ := strings.Cut(typed, "/")
+	for _, b := range a.likeliest(project) {
 		for key, resource := range load.Pairs(load.Get(b.Project.Root, "resources")) {
 			names = append(names, b.Name()+"/"+eval.LogicalName(key, resource))
 		}

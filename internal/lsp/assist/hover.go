@@ -82,16 +82,9 @@ func (a *Assistant) hoverReference(b *blueprint, path kit.Path, secret bool) str
 	if v.blueprint != b {
 		docs = paragraphs(docs, "It is read from the blueprint "+codeSpan(v.blueprint.Name())+".")
 	}
-	// An output has no value before deployment.
-	if _, isResource := b.evaluate("").Lookup(name).Data.(*eval.Resource); isResource {
+	// A resource's output has no value before deployment.
+	if _, isResource := b.evaluate("").Lookup(name).Data.(*eval.Resource); isResource && v.blueprint == b {
 		return headed(title, detail, docs)
 	}
-	return headed(title, detail, docs, b.values(path, secret, func(stack string) (*eval.Value, bool) {
-		e := b.evaluate(stack)
-		v := e.Lookup(name)
-		for _, step := range path[1:] {
-			v = e.Part(v, step)
-		}
-		return v, secrecy{b, e, map[string]bool{}}.inName(name)
-	}))
+	return headed(title, detail, docs, b.values(path, secret, func(stack string) (*eval.Value, bool) { return a.valueAt(b, stack, path) }))
 }

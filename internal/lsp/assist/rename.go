@@ -114,6 +114,9 @@ func (a *Assistant) rename(ctx context.Context, s symbol, name string) ([]findin
 	if err := s.checkName(name); err != nil {
 		return nil, err
 	}
+	if err := s.checkDeployed(ctx, name); err != nil {
+		return nil, err
+	}
 	var edits []finding.Edit
 	for _, where := range slices.Concat(s.definitions(), s.usesWithin()) {
 		edits = append(edits, where.replace(name))

@@ -104,6 +104,9 @@ func (a *Assistant) providerSetting(key string) (*schema.Type, *kit.Field) {
 	return nil, nil
 }
 
+// usualKeys are offered before the others, the last first.
+var usualKeys = []string{"type", "name", "options", "properties", "outputs", "variables", "config", "resources"}
+
 // keys lists those that a mapping in the slot may have, the required ones apart.
 func (a *Assistant) keys(p *place, s slot) (required, optional []string) {
 	switch {
@@ -123,8 +126,12 @@ func (a *Assistant) keys(p *place, s slot) (required, optional []string) {
 			if matches(s.path, "resources", anyStep, "options") {
 				return s.typ != nil && !schema.FindOption(name).WorksOn(s.typ)
 			}
+			if name == "defaultProvider" {
+				return s.typ == nil || s.typ.Class != schema.Provider || s.typ.Token == schema.AWSProvider
+			}
 			return slices.Contains(s.schema.Required, name)
 		})
+		slices.SortStableFunc(optional, func(x, y string) int { return slices.Index(usualKeys, y) - slices.Index(usualKeys, x) })
 		return s.schema.Required, optional
 	}
 	return required, optional

@@ -25,18 +25,30 @@ func (b *blueprint) expressionValues(node *yaml.Node, s slot) string {
 		return ""
 	}
 	return b.values(s.path, s.secret, func(stack string) (*eval.Value, bool) {
-		e := b.evaluate(stack)
-		return e.Eval(node), secrecy{b, e, map[string]bool{}}.inExpression(node)
+		return b.evaluate(stack).Eval(node), b.secrecy(stack).inExpression(node)
 	})
+}
+
+// valueAt is like follow, but goes on in another blueprint only if that has the very stack that is read.
+func (a *Assistant) valueAt(b *blueprint, stack string, path kit.Path) (found *eval.Value, hidden bool) {
+	v, hidden := a.follow(b, stack, path[:1]), b.secrecy(stack).inName(path[0].(string))
+	for _, step := range path[1:] {
+		next := value{v.evaluation.Part(v.Value, step), v.blueprint, v.evaluation}
+		if name, isName := step.(string); isName && v.stackReference() != nil {
+			if other, read := a.referenced(v.evaluation, v.stackReference()); other != nil && other.readable() && slices.Contains(other.stacks(), read) {
+				node := load.Get(other.Project.Root, "outputs", name)
+				next, hidden = a.part(v, step), hidden || node != nil && other.secrecy(read).inExpression(node)
+			}
+		}
+		v = next
+	}
+	return v.Value, hidden
 }
 
 // values shows a value for each stack. The path is where it is written, or what is read.
 func (b *blueprint) values(path kit.Path, secret bool, valueIn func(stack string) (v *eval.Value, hidden bool)) string {
 	if !b.readable() {
 		return ""
-	}
-	for _, stack := range b.stacks() {
-		b.evaluate(stack) // one stack may show that something in Pulumi.yaml is a secret
 	}
 	var lines []string
 	for _, stack := range b.stacks() {
@@ -79,6 +91,13 @@ type secrecy struct {
 	*blueprint
 	evaluation *eval.Evaluation
 	seen       map[string]bool
+}
+
+func (b *blueprint) secrecy(stack string) secrecy {
+	for _, stack := range b.stacks() {
+		b.evaluate(stack) // one stack may show that something in Pulumi.yaml is a secret
+	}
+	return secrecy{b, b.evaluate(stack), map[string]bool{}}
 }
 
 func (s secrecy) inName(name string) bool {

@@ -1,7 +1,6 @@
 package assist
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 
@@ -10,7 +9,6 @@ import (
 	"github.com/secopslog/blueprint/internal/eval"
 	"github.com/secopslog/blueprint/internal/finding"
 	"github.com/secopslog/blueprint/internal/load"
-	"github.com/secopslog/blueprint/internal/schema"
 )
 
 // symbol is something of a blueprint that has a name.
@@ -138,10 +136,7 @@ func (s symbol) usesWithin() []Range {
 
 // readers lists the blueprints that may read the symbol, which is an output, by its name or with all the others.
 func (a *Assistant) readers(output symbol) (readers []*blueprint) {
-	for _, b := range a.projects("") {
-		if !bytes.Contains(b.Project.Text, []byte(schema.StackReference)) {
-			continue
-		}
+	for _, b := range a.matching(func(p Project) bool { return slices.Contains(p.Reads, output.Name()) || slices.Contains(p.Reads, "") }) {
 		reads := func(r eval.StackReference) bool {
 			return r.MayRead(output.Name(), r.Stack) && (r.AllOutputs || slices.Contains(r.Outputs, output.key))
 		}

@@ -59,7 +59,7 @@ func (a *Assistant) referenced(e *eval.Evaluation, r *eval.Resource) (*blueprint
 	if project == "" {
 		return nil, ""
 	}
-	found := a.projects(project)
+	found := a.named(project)
 	if len(found) == 0 {
 		return nil, ""
 	}

@@ -7,7 +7,10 @@ import (
 	"path"
 	"slices"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
+
 	"github.com/secopslog/blueprint/components/kit"
+	"github.com/secopslog/blueprint/internal/engine"
 	"github.com/secopslog/blueprint/internal/finding"
 	"github.com/secopslog/blueprint/internal/load"
 	"github.com/secopslog/blueprint/internal/plan"
@@ -46,7 +49,32 @@ func (a *Assistant) verify(ctx context.Context, s symbol, edits []finding.Edit) 
 	if loss := firstLoss(planned); loss != "" {
 		return errors.New(report.Escape(loss) + s.otherWay())
 	}
+	for _, output := range changedOutputs(planned) {
+		if readers := a.readers(symbol{blueprint: s.blueprint, section: "outputs", key: output}); readers != nil {
+			return fmt.Errorf("the output %s would change, which could replace resources of the blueprint %s%s", kit.Quote(output), kit.Quote(readers[0].Name()), s.otherWay())
+		}
+	}
 	return nil
+}
+
+// changedOutputs leaves out placeholders, which may be named after a resource while the real values are not.
+func changedOutputs(p *plan.Plan) (names []string) {
+	var known func(_ any, v property.Value) property.Value
+	known = func(_ any, v property.Value) property.Value {
+		if v.IsString() && kit.HasStandIn(v.AsString()) {
+			return property.Value{}
+		}
+		return kit.MapElements(v, known)
+	}
+	for _, stack := range p.Stacks {
+		before, after := (&engine.Result{Changes: stack.Steps}).Outputs()
+		for name, was := range before.AllStable {
+			if !kit.Equal(known(nil, was), known(nil, after.Get(name))) {
+				names = append(names, name)
+			}
+		}
+	}
+	return names
 }
 
 // otherWay is the advice for a resource whose name in the state has to stay.

@@ -1,6 +1,7 @@
 package assist
 
 import (
+	"path"
 	"strings"
 
 	"github.com/secopslog/blueprint/internal/eval"
@@ -18,11 +19,12 @@ type waived struct {
 // A child's name is its component's with a suffix, so the longest name that fits is the one.
 func (a *Assistant) waived(text string) (found []waived) {
 	project, _, qualified := strings.Cut(text, "/")
-	if !qualified {
-		project = ""
+	blueprints, start := a.named(project), strings.LastIndex(text, "/")+1
+	if stem, _, _ := strings.Cut(text, "-"); !qualified {
+		blueprints = a.matching(func(p Project) bool {
+			return strings.Contains(a.workspace.Text(path.Join(p.Folder, load.ProjectFile)), stem)
+		})
 	}
-	start := strings.LastIndex(text, "/") + 1
-	blueprints := a.projects(project)
 	for end := len(text); end > start && found == nil; end = strings.LastIndex(text[:end], "-") {
 		for _, b := range blueprints {
 			for key, resource := range load.Pairs(load.Get(b.Project.Root, "resources")) {
