@@ -30,10 +30,9 @@ type outcome struct {
 // project is a Pulumi project of a repository, in any language. view.load reads its folder.
 type project struct {
 	folder, name string
-	// readsStacks says that it has a StackReference.
-	readsStacks bool
-	// reads names the projects that those refer to, or has "" for one that is not known.
-	reads []string
+	// reads names the projects that its StackReferences refer to, or has "" for one that is not known.
+	reads   []string
+	checked *validate.Checked
 }
 
 // projects lists the projects in the repository of an open file, its own included, by folder.

@@ -100,12 +100,6 @@ func readText(name string) string {
 	return string(text)
 }
 
-// location is a place as the editor knows it. For many places in a file, use file and rangeOf.
-func (v *view) location(p finding.Place) protocol.Location {
-	d := v.file(p.File)
-	return protocol.Location{URI: d.uri, Range: d.rangeOf(p)}
-}
-
 // workspaceEdit is a list of edits as the editor takes them.
 func (v *view) workspaceEdit(edits []finding.Edit) *protocol.WorkspaceEdit {
 	changes, files := map[uri.URI][]protocol.TextEdit{}, map[string]*document{}

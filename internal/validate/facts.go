@@ -24,13 +24,26 @@ type facts struct {
 	quotas map[quotaKey]int
 }
 
-func (f *facts) merge(other facts) {
-	f.names = append(f.names, other.names...)
-	f.uses = append(f.uses, other.uses...)
-	f.ranges = append(f.ranges, other.ranges...)
-	f.reads = append(f.reads, other.reads...)
-	f.wires = append(f.wires, other.wires...)
-	f.references = append(f.references, other.references...)
+func (f *facts) merge(others ...*facts) {
+	f.names = gather(f.names, others, func(f *facts) []takenName { return f.names })
+	f.uses = gather(f.uses, others, func(f *facts) []usedName { return f.uses })
+	f.ranges = gather(f.ranges, others, func(f *facts) []takenRange { return f.ranges })
+	f.reads = gather(f.reads, others, func(f *facts) []stackRead { return f.reads })
+	f.wires = gather(f.wires, others, func(f *facts) []stackWire { return f.wires })
+	f.references = gather(f.references, others, func(f *facts) []referencedStack { return f.references })
+}
+
+// gather appends a list from each source. It allocates once, since an editor has a whole repository merged at each keystroke.
+func gather[Source, T any](list []T, sources []Source, pick func(Source) []T) []T {
+	more := 0
+	for _, source := range sources {
+		more += len(pick(source))
+	}
+	list = slices.Grow(list, more)
+	for _, source := range sources {
+		list = append(list, pick(source)...)
+	}
+	return list
 }
 
 // check applies the rules that span resources, stacks and blueprints.

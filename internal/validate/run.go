@@ -23,6 +23,9 @@ type Run struct {
 	workspace.Selection
 	// OtherRules are those of later stages, which waivers may name too.
 	OtherRules []kit.Rule
+	// Neighbors are other blueprints, which count for the rules across blueprints. If there are any,
+	// Check reports only on the files of Blueprints.
+	Neighbors []*Checked
 }
 
 // Summary is the outcome of a Run.
@@ -69,7 +72,12 @@ func (run Run) Check() (Summary, error) {
 	if err := group.Wait(); err != nil {
 		return Summary{}, err
 	}
-	return run.Conclude(all), nil
+	summary := run.Conclude(slices.Concat(all, run.Neighbors))
+	if len(run.Neighbors) > 0 {
+		summary.Files = gather(nil, all, func(c *Checked) []string { return c.Files })
+		summary.Findings = slices.DeleteFunc(summary.Findings, func(f finding.Finding) bool { return !slices.Contains(summary.Files, f.File) })
+	}
+	return summary, nil
 }
 
 // CheckOne applies the rules that need no other blueprint, and no waiver.
@@ -107,16 +115,15 @@ func (run Run) Conclude(all []*Checked) (summary Summary) {
 }
 
 func (run Run) conclude(results []*result) []finding.Finding {
-	findings := slices.Clone(run.Settings.Findings)
-	var all facts
-	others := make(projects, len(results))
-	for _, r := range results {
-		findings = append(findings, r.findings...)
-		all.merge(r.facts)
-		if r.name != "" {
+	findings := gather(slices.Clone(run.Settings.Findings), results, func(r *result) []finding.Finding { return r.findings })
+	each, others := make([]*facts, len(results)), make(projects, len(results))
+	for i, r := range results {
+		if each[i] = &r.facts; r.name != "" {
 			others.add(r.name, &r.project)
 		}
 	}
+	var all facts
+	all.merge(each...)
 	findings = append(findings, all.check(others, run.Settings.AddressPools)...)
 	if run.Whole {
 		findings = append(findings, others.checkReferences(all.references)...)

@@ -59,7 +59,7 @@ func check(catalog *kit.Catalog, b *load.Blueprint, stacks []string, rules repoc
 		e = p.checkStack(stack, rules)
 		r.findings = append(r.findings, e.Findings...)
 		p.Abandoned = p.Abandoned || len(r.findings) > finding.Most
-		r.facts.merge(e.facts)
+		r.facts.merge(&e.facts)
 		r.mayRead = append(r.mayRead, e.projectsRead()...)
 		r.stacks = append(r.stacks, stackExports{stack, e.export(eval.NewValue(&e.Outputs, eval.Origin{}))})
 		if types := e.configTypes(); !slices.ContainsFunc(typings, func(other map[string]string) bool { return maps.Equal(other, types) }) {
