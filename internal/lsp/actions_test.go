@@ -50,11 +50,11 @@ func TestFixes(t *testing.T) {
 func TestFixingAllKnowsWhichOutputsAreRead(t *testing.T) {
 	e := newEditor(t, twoTeams)
 	e.replace("net/Pulumi.yaml", "vpc.vpcId", "vpc.VpcId")
-	e.set("team/app/Pulumi.yaml", e.text("team/app/Pulumi.yaml")+"outputs: {logs: '${logs.BucketName}'}\n")
+	e.set("unread/Pulumi.yaml", "name: unread\nruntime: yaml\nresources: {logs: {type: secopslog:index:SecureBucket}}\noutputs: {logs: '${logs.BucketName}'}\n")
 	e.set("other/Pulumi.yaml", "name: other\nruntime: yaml\nOutputs: {}\n")
 	e.settle()
 	assert.Empty(t, e.actions("net/Pulumi.yaml", 1, protocol.CodeActionKindSourceFixAll))
-	all := e.actions("team/app/Pulumi.yaml", 1, protocol.CodeActionKindSourceFixAll)
+	all := e.actions("unread/Pulumi.yaml", 1, protocol.CodeActionKindSourceFixAll)
 	require.Len(t, all, 1)
 	e.apply(all[0].Edit)
 	e.expect("net/", "other/")

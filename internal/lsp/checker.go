@@ -33,6 +33,7 @@ type project struct {
 	// reads names the projects that its StackReferences refer to, or has "" for one that is not known.
 	reads   []string
 	checked *validate.Checked
+	nested  bool
 }
 
 // projects lists the projects in the repository of an open file, its own included, by folder.

@@ -99,6 +99,9 @@ func connected(projects []project, folder string) []string {
 	named, readers := map[string][]*project{}, map[string][]*project{}
 	var queue []*project
 	for i, p := range projects {
+		if p.nested { // The commit does not hold it.
+			continue
+		}
 		named[p.name] = append(named[p.name], &projects[i])
 		for _, name := range p.reads {
 			readers[name] = append(readers[name], &projects[i])
@@ -132,12 +135,8 @@ func (s *server) mark(ctx context.Context, c *comparison) {
 		cancel()
 	})
 	folders := slices.Sorted(maps.Keys(c.folders))
-	request := plan.Request{Catalog: s.Catalog, Base: c.commit, Dir: folders[0]}
-	if len(folders) > 1 {
-		request.Dir, request.Recursive = c.root, true
-	}
 	err := s.contain(func() (err error) {
-		c.Marked, err = plan.Mark(ctx, request, folders)
+		c.Marked, err = plan.Mark(ctx, s.Catalog, c.root, c.commit, folders)
 		return err
 	})
 	if c.cancelled = ctx.Err() != nil; err == nil || c.cancelled {

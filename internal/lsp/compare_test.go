@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -92,6 +93,7 @@ func TestMarksAreOnTheLinesThatCauseThem(t *testing.T) {
 		"new access": {"", project, []string{"0/16}\n", "0/16}\n        all: {port: 443, cidr: 0.0.0.0/0}\n        lab: {port: 443, cidr: 10.9.0.0/16}\n"},
 			[]string{project + ":18:32 warning new-access: .*public", project + ":19:32 notice new-access: .*10.9.0.0/16 can reach web"}},
 		"another blueprint's loss": {reader, prod, []string{"suffix: prod", "suffix: live"}, []string{"copies/Pulumi.yaml:8:7 warning loses-data", prod + ":3:11"}},
+		"an output that is read":   {reader, project, []string{"  name: ${", "  bucket: ${"}, []string{"copies/.* unknown-stack-output", project + ":18:1 warning breaks-readers"}},
 		"nothing lost":             {reader, project, []string{"Days: 30", "Days: 60"}, nil},
 		"a mistake":                {"", project, []string{"orders-$", "sales-$", "22", "x"}, []string{project + ":17:"}},
 	} {
@@ -102,6 +104,21 @@ func TestMarksAreOnTheLinesThatCauseThem(t *testing.T) {
 			e.save(c.file)
 			e.expect(c.marks...)
 		})
+	}
+}
+
+func TestNewAccessIsMarkedOnItsGrant(t *testing.T) {
+	e := newFolder(t, "")
+	for _, name := range []string{"Pulumi.yaml", "Pulumi.dev.yaml"} {
+		e.write(name, readText("../../blueprints/shop/"+name))
+	}
+	e.commit()
+	e.start(components.Catalog()).set("Pulumi.yaml", strings.Replace(e.text("Pulumi.yaml"), "outputs:", "        files: ${uploads.grants.read}\noutputs:", 1))
+	e.save("Pulumi.yaml")
+	line := strings.Count(e.text("Pulumi.yaml")[:strings.Index(e.text("Pulumi.yaml"), "files:")], "\n") + 1
+	require.NotEmpty(t, e.shown())
+	for _, mark := range e.shown() {
+		require.Regexp(t, fmt.Sprintf("^Pulumi.yaml:%d:16 notice new-access: .*worker.* uploads", line), mark)
 	}
 }
 
@@ -135,6 +152,12 @@ func TestMarksFollowEditsAndCommits(t *testing.T) {
 	e.notice()
 	e.expect(project + ":1:1 warning loses-data: .*restore Pulumi.dev.yaml")
 	e.git("checkout", ".")
+	e.git("mv", "shop", "moved")
+	e.close(project)
+	e.open("moved/Pulumi.yaml")
+	e.expect()
+	e.close("moved/Pulumi.yaml")
+	e.git("mv", "moved", "shop")
 	e.set("new/Pulumi.yaml", strings.NewReplacer("name: shop", "name: new", "sales-", "new-").Replace(e.text(project)))
 	e.expect()
 	e.save("new/Pulumi.yaml")

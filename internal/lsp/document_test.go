@@ -40,8 +40,8 @@ func TestBuffersAreLaidOverTheDisk(t *testing.T) {
 	})
 	e.set("a/Pulumi.new.yaml", "config: {}\n")
 	e.settle()
-	v := e.server.view()
-	b, file := v.blueprint(v.document(e.uri("a/Pulumi.new.yaml")))
+	b, err := e.server.view().load(e.root + "/a")
+	require.NoError(t, err)
 	require.Equal(t, "retyped", b.Name())
-	require.Same(t, b.Stack("new"), file)
+	require.Equal(t, []string{"new"}, b.StackNames())
 }

@@ -35,6 +35,7 @@ type editor struct {
 
 	mutex     sync.Mutex
 	published map[uri.URI]*protocol.PublishDiagnosticsParams
+	watchers  chan string
 }
 
 // newEditor writes a txtar archive to a folder that counts as a git repository, and starts a server there.
@@ -45,7 +46,7 @@ func newEditor(t testing.TB, archive string) *editor {
 func newFolder(t testing.TB, archive string) *editor {
 	e := &editor{
 		t: t, root: filepath.Join(nameOf(t.TempDir()), "my 100%25 répo"),
-		buffers: map[string]string{}, published: map[uri.URI]*protocol.PublishDiagnosticsParams{},
+		buffers: map[string]string{}, watchers: make(chan string, 1), published: map[uri.URI]*protocol.PublishDiagnosticsParams{},
 	}
 	for _, file := range txtar.Parse([]byte(archive)).Files {
 		e.write(file.Name, string(file.Data))
@@ -75,9 +76,13 @@ func (e *editor) start(catalog *kit.Catalog, workspaceFolders ...string) *editor
 	}
 	var params protocol.InitializeParams
 	params.WorkspaceFolders = protocol.NewNullable(folders)
+	params.Capabilities.Workspace = &protocol.WorkspaceClientCapabilities{
+		DidChangeWatchedFiles: &protocol.DidChangeWatchedFilesClientCapabilities{DynamicRegistration: new(true)},
+	}
 	_, err := e.Initialize(e.t.Context(), &params)
 	require.NoError(e.t, err)
 	require.NoError(e.t, e.Initialized(e.t.Context(), &protocol.InitializedParams{}))
+	require.Contains(e.t, <-e.watchers, `{"globPattern":"**/Pulumi.*"}`)
 	return e
 }
 
@@ -90,6 +95,11 @@ func (c diagnosticsClient) PublishDiagnostics(_ context.Context, params *protoco
 	c.editor.mutex.Lock()
 	defer c.editor.mutex.Unlock()
 	c.editor.published[params.URI] = params
+	return nil
+}
+
+func (c diagnosticsClient) RegisterCapability(_ context.Context, params *protocol.RegistrationParams) error {
+	c.editor.watchers <- string(params.Registrations[0].RegisterOptions)
 	return nil
 }
 

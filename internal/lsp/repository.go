@@ -157,7 +157,7 @@ func (r *repository) projects() []project {
 	projects := make([]project, 0, len(r.entries))
 	for _, e := range r.entries {
 		if e.checked != nil {
-			projects = append(projects, project{e.folder, e.checked.Name(), e.reads, e.checked})
+			projects = append(projects, project{e.folder, e.checked.Name(), e.reads, e.checked, e.nested})
 		}
 	}
 	return projects

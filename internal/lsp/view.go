@@ -132,25 +132,6 @@ func (v *view) tree(folder string) load.Tree {
 	return tree
 }
 
-// blueprint returns the blueprint that d is the Pulumi.yaml or a stack file of, and d as it was parsed.
-// Both are nil for any other file, for a project in another language, and for nil.
-func (v *view) blueprint(d *document) (*load.Blueprint, *load.File) {
-	if d == nil || !isPulumiFile(d.name) {
-		return nil, nil
-	}
-	b, err := v.load(d.folder())
-	if err != nil || b.Foreign() {
-		return nil, nil
-	}
-	if b.Project.Name == d.name {
-		return b, b.Project
-	}
-	if i := slices.IndexFunc(b.Stacks, func(s load.Stack) bool { return s.File.Name == d.name }); i >= 0 {
-		return b, b.Stacks[i].File
-	}
-	return nil, nil
-}
-
 func isPulumiFile(name string) bool {
 	_, isStack := load.StackOf(path.Base(name))
 	return isStack || load.IsProjectFile(path.Base(name))

@@ -25,6 +25,7 @@ type matcher struct {
 	root    string
 	scope   string // Request.Dir, from the root
 	deep    bool
+	only    map[string]bool
 
 	bases      []*source
 	byFolder   map[stackFolder]*source
@@ -38,7 +39,7 @@ type stackFolder struct{ folder, stack string }
 
 func (p *Plan) pairWithCommit(ctx context.Context, request Request, heads workingTree) ([]pair, error) {
 	m := &matcher{
-		request: request, deep: heads.searched,
+		request: request, deep: heads.searched, only: heads.only,
 		byFolder: map[stackFolder]*source{}, byIdentity: map[identity][]*source{}, taken: map[*source]bool{},
 	}
 	if err := m.open(ctx); err != nil {
@@ -102,6 +103,9 @@ func resolve(dir string) (string, error) {
 }
 
 func (m *matcher) inScope(folder string) bool {
+	if m.only != nil {
+		return m.only[folder]
+	}
 	return folder == m.scope || m.deep && (m.scope == "." || strings.HasPrefix(folder, m.scope+"/"))
 }
 

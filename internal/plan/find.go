@@ -67,6 +67,8 @@ type workingTree struct {
 	blueprints []*workspace.Project
 	// searched says that the folders below were looked at too.
 	searched bool
+	// only, unless it is nil, has the folders that count, from the repository's root.
+	only map[string]bool
 }
 
 func findHeads(request Request) (workingTree, error) {
@@ -74,7 +76,7 @@ func findHeads(request Request) (workingTree, error) {
 		return workingTree{searched: true}, nil // the change may have deleted it
 	}
 	blueprints, searched, err := workspace.Blueprints(request.Dir, request.Recursive)
-	return workingTree{blueprints, searched}, err
+	return workingTree{blueprints: blueprints, searched: searched}, err
 }
 
 // stacksOf lists the stacks of blueprints, or only those with the name that is asked for.

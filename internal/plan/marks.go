@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -15,6 +16,7 @@ import (
 	"github.com/secopslog/blueprint/internal/finding"
 	"github.com/secopslog/blueprint/internal/guard"
 	"github.com/secopslog/blueprint/internal/load"
+	"github.com/secopslog/blueprint/internal/workspace"
 	"github.com/secopslog/blueprint/internal/yamledit"
 )
 
@@ -31,14 +33,23 @@ type Marked struct {
 	Texts map[string]string
 }
 
-// Mark compares with the request's Base, but only the blueprints whose Dir is among dirs, which are sorted.
-func Mark(ctx context.Context, request Request, dirs []string) (Marked, error) {
-	request.baseCatalog = offeringAll(request.Catalog)
-	pairs, err := new(Plan).choose(ctx, request)
-	pairs = slices.DeleteFunc(pairs, func(p pair) bool {
-		_, listed := slices.BinarySearch(dirs, p.latest().Dir)
-		return !listed
-	})
+// Mark compares the blueprints in some folders of a git repository with a commit. The paths are absolute.
+func Mark(ctx context.Context, catalog *kit.Catalog, root, commit string, dirs []string) (Marked, error) {
+	request := Request{Catalog: catalog, baseCatalog: offeringAll(catalog), Dir: root, Base: commit}
+	heads := workingTree{only: map[string]bool{}}
+	for _, dir := range dirs {
+		b, err := load.Dir(dir)
+		if err != nil {
+			return Marked{}, err
+		}
+		if folder := path.Join(".", strings.TrimPrefix(dir, root)); !b.Foreign() {
+			heads.blueprints, heads.only[folder] = append(heads.blueprints, &workspace.Project{Blueprint: b, Folder: folder}), true
+		}
+	}
+	if len(heads.blueprints) == 0 {
+		return Marked{}, nil
+	}
+	pairs, err := new(Plan).pairWithCommit(ctx, request, heads)
 	if err != nil || !slices.ContainsFunc(pairs, func(p pair) bool { return !p.untouched() }) {
 		return Marked{}, err
 	}
