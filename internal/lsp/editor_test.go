@@ -2,6 +2,7 @@ package lsp
 
 import (
 	"context"
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -55,8 +56,11 @@ func newFolder(t testing.TB, archive string) *editor {
 }
 
 func (e *editor) start(catalog *kit.Catalog, workspaceFolders ...string) *editor {
-	serverIn, editorOut := io.Pipe()
-	editorIn, serverOut := io.Pipe()
+	// Without a real pipe's buffer, two answers at once would wait for each other.
+	serverIn, editorOut, err := os.Pipe()
+	require.NoError(e.t, err)
+	editorIn, serverOut, err := os.Pipe()
+	require.NoError(e.t, err)
 	e.input = editorOut
 	e.server = newServer(Options{Catalog: catalog, Policies: policy.Default(), In: serverIn, Out: serverOut, Log: e.t.Output()})
 	ended := make(chan error, 1)
@@ -68,6 +72,8 @@ func (e *editor) start(catalog *kit.Catalog, workspaceFolders ...string) *editor
 		require.NoError(e.t, e.Shutdown(context.Background()))
 		require.NoError(e.t, e.Exit(context.Background()))
 		require.NoError(e.t, <-ended)
+		<-e.conn.Done()
+		require.NoError(e.t, errors.Join(serverIn.Close(), editorOut.Close(), editorIn.Close()))
 	})
 
 	var folders []protocol.WorkspaceFolder
@@ -79,7 +85,7 @@ func (e *editor) start(catalog *kit.Catalog, workspaceFolders ...string) *editor
 	params.Capabilities.Workspace = &protocol.WorkspaceClientCapabilities{
 		DidChangeWatchedFiles: &protocol.DidChangeWatchedFilesClientCapabilities{DynamicRegistration: new(true)},
 	}
-	_, err := e.Initialize(e.t.Context(), &params)
+	_, err = e.Initialize(e.t.Context(), &params)
 	require.NoError(e.t, err)
 	require.NoError(e.t, e.Initialized(e.t.Context(), &protocol.InitializedParams{}))
 	require.Contains(e.t, <-e.watchers, `{"globPattern":"**/Pulumi.*"}`)
