@@ -51,7 +51,7 @@ func TestFixingAllKnowsWhichOutputsAreRead(t *testing.T) {
 	e := newEditor(t, twoTeams)
 	e.replace("net/Pulumi.yaml", "vpc.vpcId", "vpc.VpcId")
 	e.set("unread/Pulumi.yaml", "name: unread\nruntime: yaml\nresources: {logs: {type: secopslog:index:SecureBucket}}\noutputs: {logs: '${logs.BucketName}'}\n")
-	e.set("other/Pulumi.yaml", "name: other\nruntime: yaml\nOutputs: {}\n")
+	e.set("other/Pulumi.yaml", "name: other\nruntime: yaml\nresources: {logs: {type: secopslog:index:SecureBucket, options: {Protect: true}}}\n")
 	e.settle()
 	assert.Empty(t, e.actions("net/Pulumi.yaml", 1, protocol.CodeActionKindSourceFixAll))
 	all := e.actions("unread/Pulumi.yaml", 1, protocol.CodeActionKindSourceFixAll)

@@ -105,7 +105,10 @@ func (c diagnosticsClient) PublishDiagnostics(_ context.Context, params *protoco
 }
 
 func (c diagnosticsClient) RegisterCapability(_ context.Context, params *protocol.RegistrationParams) error {
-	c.editor.watchers <- string(params.Registrations[0].RegisterOptions)
+	select {
+	case c.editor.watchers <- string(params.Registrations[0].RegisterOptions):
+	default: // only the first is read
+	}
 	return nil
 }
 

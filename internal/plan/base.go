@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"path"
 	"path/filepath"
 	"slices"
@@ -70,10 +69,7 @@ func (p *Plan) pairWithCommit(ctx context.Context, request Request, heads workin
 }
 
 func (m *matcher) open(ctx context.Context) error {
-	dir, err := resolve(m.request.Dir)
-	if err != nil {
-		return err
-	}
+	dir := load.Canonical(m.request.Dir)
 	if m.root = repoconfig.GitRoot(dir); m.root == "" {
 		return fmt.Errorf("--base needs a git repository, and %s is not in one", m.request.Dir)
 	}
@@ -86,20 +82,6 @@ func (m *matcher) open(ctx context.Context) error {
 		return err
 	}
 	return m.load(ctx, true)
-}
-
-// resolve gives the path that git knows a folder by, even if the folder is gone.
-func resolve(dir string) (string, error) {
-	dir, err := filepath.Abs(dir)
-	if err != nil {
-		return "", err
-	}
-	resolved, err := filepath.EvalSymlinks(dir)
-	if errors.Is(err, fs.ErrNotExist) && filepath.Dir(dir) != dir {
-		resolved, err = resolve(filepath.Dir(dir))
-		return filepath.Join(resolved, filepath.Base(dir)), err
-	}
-	return resolved, err
 }
 
 func (m *matcher) inScope(folder string) bool {

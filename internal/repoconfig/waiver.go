@@ -1,6 +1,7 @@
 package repoconfig
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -36,31 +37,47 @@ func (w Waiver) Expired(now time.Time) bool {
 	return err != nil || !now.Before(lastDay.AddDate(0, 0, 1))
 }
 
-func (w Waiver) names(f finding.Finding) bool {
-	if w.Rule != f.Rule {
-		return false
+// waiverIndex finds waivers by their rule and resource, so that many of them and many findings take little time.
+type waiverIndex map[string]map[string][]int
+
+func (s Settings) indexWaivers() waiverIndex {
+	index := waiverIndex{}
+	for i, w := range s.Waivers {
+		if index[w.Rule] == nil {
+			index[w.Rule] = map[string][]int{}
+		}
+		index[w.Rule][w.Resource] = append(index[w.Rule][w.Resource], i)
 	}
+	return index
+}
+
+// naming gives the positions of the waivers that name a finding, in order.
+func (index waiverIndex) naming(f *finding.Finding) (positions []int) {
+	resources := index[f.Rule]
 	for _, name := range []string{f.Resource, f.Owner} {
-		if name != "" && (w.Resource == name || w.Resource == f.Project+"/"+name ||
-			len(f.Stacks) == 1 && w.Resource == f.Project+"/"+f.Stacks[0]+"/"+name) {
-			return true
+		if resources == nil || name == "" {
+			continue
+		}
+		positions = append(append(positions, resources[name]...), resources[f.Project+"/"+name]...)
+		if len(f.Stacks) == 1 {
+			positions = append(positions, resources[f.Project+"/"+f.Stacks[0]+"/"+name]...)
 		}
 	}
-	return false
+	slices.Sort(positions)
+	return positions
 }
 
 // Waive drops the findings that a waiver lifts. Call it before finding.Tidy,
 // while each finding has one stack.
 func (s Settings) Waive(findings []finding.Finding, now time.Time) []finding.Finding {
-	kept := make([]finding.Finding, 0, len(findings))
+	kept, index := make([]finding.Finding, 0, len(findings)), s.indexWaivers()
 	for _, f := range findings {
-		named := slices.IndexFunc(s.Waivers, func(w Waiver) bool { return w.names(f) })
-		switch {
-		case f.Unwaivable || named < 0:
-		case slices.ContainsFunc(s.Waivers, func(w Waiver) bool { return w.names(f) && !w.Expired(now) }):
+		switch named := index.naming(&f); {
+		case f.Unwaivable || len(named) == 0:
+		case slices.ContainsFunc(named, func(i int) bool { return !s.Waivers[i].Expired(now) }):
 			continue
 		default:
-			f.Related = append(slices.Clip(f.Related), finding.Related{Place: s.Waivers[named].Place, Note: "its waiver expired on " + s.Waivers[named].Expires})
+			f.Related = append(slices.Clip(f.Related), finding.Related{Place: s.Waivers[named[0]].Place, Note: "its waiver expired on " + s.Waivers[named[0]].Expires})
 		}
 		kept = append(kept, f)
 	}
@@ -73,15 +90,21 @@ func (s Settings) Waive(findings []finding.Finding, now time.Time) []finding.Fin
 func (s Settings) CheckWaivers(findings []finding.Finding, now time.Time, judged func(Waiver) bool) []finding.Finding {
 	var stale []finding.Finding
 	var editor quickfix.Editor
-	for _, w := range s.Waivers {
+	index, first := s.indexWaivers(), make([]*finding.Finding, len(s.Waivers))
+	for i := range findings {
+		for _, named := range index.naming(&findings[i]) {
+			first[named] = cmp.Or(first[named], &findings[i])
+		}
+	}
+	for i, w := range s.Waivers {
 		report := finding.Finding{Rule: RuleWaiver, Severity: finding.Warning, Place: w.Place, Unwaivable: true}
 		subject := fmt.Sprintf("the waiver of %s for %s", w.Rule, w.Resource)
-		switch named := slices.IndexFunc(findings, w.names); {
+		switch named := first[i]; {
 		case w.Expired(now):
 			report.Message, report.Hint = subject+" expired on "+w.Expires, "fix the resource and remove the waiver, or set a later date"
-		case named >= 0 && findings[named].Unwaivable:
+		case named != nil && named.Unwaivable:
 			report.Message, report.Hint = subject+" has no effect, because the resource cannot be deployed with this error", "fix the resource and remove the waiver"
-		case named < 0 && judged(w):
+		case named == nil && judged(w):
 			report.Message, report.Hint = subject+" is unused", "remove it"
 		default:
 			continue

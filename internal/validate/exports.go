@@ -71,8 +71,8 @@ type stackWire struct {
 	claim
 	demand
 	from stackOutput
-	// reference is the name of the StackReference.
-	reference string
+	// reference is the name of the StackReference, and whole is all of the ${...}.
+	reference, whole string
 }
 
 // stackRead is an output of another project that a stack reads by name.
@@ -116,7 +116,8 @@ func (e *stackCheck) export(v *eval.Value) *export {
 func (c *inputCheck) collectWire(v *eval.Value, d demand) {
 	output := v.Data.(eval.Unknown).Output
 	if from := c.stackOutput(output); from != nil {
-		wire := stackWire{c.claim(v.Origin), d, *from, output.Of.Key.Value}
+		whole := report.Clip(eval.Reference(slices.Concat(kit.Path{output.Of.Key.Value, "outputs"}, from.path)))
+		wire := stackWire{c.claim(v.Origin), d, *from, output.Of.Key.Value, whole}
 		wire.at.Input = d.input
 		c.facts.wires = append(c.facts.wires, wire)
 	}
@@ -156,8 +157,7 @@ func (all projects) checkReads(reads []stackRead) (findings []finding.Finding) {
 
 func (all projects) checkWires(wires []stackWire) (findings []finding.Finding) {
 	for _, wire := range wires {
-		name := report.Clip(eval.Reference(slices.Concat(kit.Path{wire.reference, "outputs"}, wire.from.path)))
-		f := all.judge(wire.from, nil, wire.demand, name, 0)
+		f := all.judge(wire.from, nil, wire.demand, wire.whole, 0)
 		if f.rule == "" {
 			continue
 		}

@@ -98,7 +98,7 @@ func (c *inputCheck) collectUse(v *eval.Value, field *kit.Field, path kit.Path) 
 
 func firstOwners(names []takenName) map[nameKey]*takenName {
 	first := make(map[nameKey]*takenName, len(names))
-	for i := range slices.Backward(names) {
+	for i := len(names) - 1; i >= 0; i-- {
 		first[names[i].key] = &names[i]
 	}
 	return first
@@ -131,9 +131,10 @@ func (e *stackCheck) checkOrder() {
 
 func checkNames(names []takenName, uses []usedName) (findings []finding.Finding) {
 	owners := firstOwners(names)
-	for i, name := range names {
+	for i := range names {
+		name := &names[i]
 		other := owners[name.key]
-		if other == &names[i] {
+		if other == name {
 			continue
 		}
 		hint := "choose another name"
