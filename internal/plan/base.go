@@ -26,6 +26,7 @@ type matcher struct {
 	deep    bool
 	only    map[string]bool
 
+	blueprints map[string]*load.Blueprint // the commit's, by folder
 	bases      []*source
 	byFolder   map[stackFolder]*source
 	byIdentity map[identity][]*source
@@ -38,7 +39,7 @@ type stackFolder struct{ folder, stack string }
 
 func (p *Plan) pairWithCommit(ctx context.Context, request Request, heads workingTree) ([]pair, error) {
 	m := &matcher{
-		request: request, deep: heads.searched, only: heads.only,
+		request: request, deep: heads.searched, blueprints: map[string]*load.Blueprint{}, only: heads.only,
 		byFolder: map[stackFolder]*source{}, byIdentity: map[identity][]*source{}, taken: map[*source]bool{},
 	}
 	if err := m.open(ctx); err != nil {
@@ -99,6 +100,7 @@ func (m *matcher) load(ctx context.Context, inside bool) error {
 		return err
 	}
 	for i, b := range blueprints {
+		m.blueprints[folders[i]] = b
 		for _, base := range stacksOf([]*workspace.Project{{Blueprint: b, Folder: folders[i]}}, m.request.Stack) {
 			m.bases = append(m.bases, base)
 			m.byFolder[stackFolder{base.folder, base.stack}] = base
@@ -127,7 +129,7 @@ func (m *matcher) match(ctx context.Context, heads []*source) ([]pair, error) {
 		if base := m.byFolder[stackFolder{folder, head.stack}]; base != nil && (base.Name() == head.Name() || base.Name() == "" || head.Name() == "") {
 			p.base, m.taken[base] = base, true
 			if len(base.Stacks) == 0 && len(head.Stacks) > 0 {
-				m.matchFileless(&p)
+				m.matchFileless(ctx, &p)
 			}
 		}
 		pairs, allFound = append(pairs, p), allFound && p.base != nil
@@ -141,7 +143,7 @@ func (m *matcher) match(ctx context.Context, heads []*source) ([]pair, error) {
 	}
 	for i := range pairs {
 		if pairs[i].base == nil {
-			m.matchElsewhere(&pairs[i])
+			m.matchElsewhere(ctx, &pairs[i])
 		}
 	}
 	return pairs, nil
@@ -156,7 +158,7 @@ func (m *matcher) findLiving() error {
 	return err
 }
 
-func (m *matcher) matchElsewhere(p *pair) {
+func (m *matcher) matchElsewhere(ctx context.Context, p *pair) {
 	for _, base := range m.byIdentity[p.head.identity()] {
 		stays := slices.Contains(m.living[base.identity()], base.folder)
 		if !stays {
@@ -173,21 +175,26 @@ func (m *matcher) matchElsewhere(p *pair) {
 	}
 	m.taken[p.base] = true
 	if p.base == nil {
-		m.matchFileless(p)
+		m.matchFileless(ctx, p)
 	}
 }
 
-// matchFileless compares an edited blueprint that has no stack file in the commit. Its stacks may
-// be deployed all the same, from files that git ignores.
-func (m *matcher) matchFileless(p *pair) {
+// matchFileless finds the base of a stack that has no file in the commit, but may be deployed all the same: git
+// ignores its file, or the blueprint had no stack files and is edited. It is given the working tree's file.
+func (m *matcher) matchFileless(ctx context.Context, p *pair) {
 	folder := path.Join(m.scope, p.head.folder)
-	for _, base := range m.bases {
-		if base.folder != folder || len(base.Stacks) > 0 || base.Name() != p.head.Name() || bytes.Equal(base.Project.Text, p.head.Project.Text) {
-			continue
-		}
-		completed := *base.Blueprint
-		completed.Stacks = p.head.Stacks
-		p.base = &source{&completed, folder, p.head.stack}
+	base, file := m.blueprints[folder], p.head.Stack(p.head.stack)
+	if base == nil || file == nil || base.Name() != p.head.Name() || base.Stack(p.head.stack) != nil {
+		return
+	}
+	edited := !bytes.Equal(base.Project.Text, p.head.Project.Text)
+	if (!edited || len(base.Stacks) > 0) && !m.commit.Ignores(ctx, path.Join(folder, path.Base(file.Name))) {
+		return
+	}
+	completed := *base
+	completed.Stacks = p.head.Stacks
+	p.base = &source{&completed, folder, p.head.stack}
+	if edited {
 		p.move = "has no stack config file in the base commit, so the plan assumes that it was deployed with the current one"
 	}
 }

@@ -91,6 +91,12 @@ func (c *Commit) InSubmodule(dir string) bool {
 	return slices.ContainsFunc(c.submodules, func(module string) bool { return strings.HasPrefix(dir+"/", module+"/") })
 }
 
+// Ignores reports whether git ignores a file of the working tree.
+func (c *Commit) Ignores(ctx context.Context, name string) bool {
+	_, err := c.git(ctx, "", "check-ignore", "--quiet", "--", "./"+name)
+	return err == nil
+}
+
 // Load reads the blueprints in some of the Folders. Shown gives the path that findings show for each.
 func (c *Commit) Load(ctx context.Context, dirs []string, shown func(dir string) string) ([]*load.Blueprint, error) {
 	if len(dirs) == 0 {
