@@ -18,6 +18,7 @@ test:
 race:
 	go test -race -timeout=30m ./cli ./components ./components/kit ./components/workstation ./host/... \
 	  $(addprefix ./internal/,deploy display enforce engine plan program savedplan)
+	go test -race -timeout=30m -run 'Editor|EveryEdit|Marks|Disk|Session|Across' ./internal/lsp
 	go test -race -timeout=30m -run AtOnce ./internal/validate
 
 lint: $(LINT)
