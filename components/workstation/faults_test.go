@@ -205,8 +205,8 @@ func TestNoBadReplyPassesForADeletion(t *testing.T) {
 func TestBadRepliesToARead(t *testing.T) {
 	for want, body := range map[string]string{
 		`a different workstation, "ws-2"`: `{"id": "ws-2", "name": "a", "dept": "b", "allocatedIp": "10.0.0.1"}`,
-		"lacks name or dept":          `{"id": "ws-1", "allocatedIp": "10.0.0.1"}`,
-		"a field of the wrong type":   `{"id": "ws-1", "name": [], "dept": "b", "allocatedIp": "10.0.0.1"}`,
+		"lacks name or dept":              `{"id": "ws-1", "allocatedIp": "10.0.0.1"}`,
+		"a field of the wrong type":       `{"id": "ws-1", "name": [], "dept": "b", "allocatedIp": "10.0.0.1"}`,
 	} {
 		c := newClient(t)
 		c.Inject(answer(200, body))

@@ -242,7 +242,7 @@ func TestHover(t *testing.T) {
 	for _, c := range [][3]string{
 		{appFile, "index:Data‸base", "**Required inputs:** `network`, `engine`"},
 		{appFile, "eng‸ine: postgres", "postgres or mysql; required"},
-		{appFile, "prot‸ect", "refuses to delete"},
+		{appFile, "pro‸tect", "refuses to delete"},
 		{appFile, "${db.ho‸st}", "`db.host`: a host name"},
 		{appFile, `["net‸work"]`, "It is read from the blueprint `base`."},
 		{appFile, "${ima‸ge}", "`image`: a string\n\n````text\nThe *image*, <b>in</b> ``` [x](http://y)\n````\n\n```yaml\ndev: \"shop:1\"\nprod: \"shop:2\"\n```"},

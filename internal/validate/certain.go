@@ -92,7 +92,7 @@ func takesAWSTags(t *schema.Type) bool {
 		return false
 	}
 	tags := t.Inputs().Field("tags")
-	return tags != nil && tags.Shape.Kind == kit.KindMap && tags.Shape.Elem.Kind == kit.KindText
+	return tags != nil && tags.Kind == kit.KindMap && tags.Elem.Kind == kit.KindText
 }
 
 // matches compares a path with patterns, in which * is any key and the others are folded.

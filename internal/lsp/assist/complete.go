@@ -136,7 +136,7 @@ func (a *Assistant) completeKey(c *cursor, s slot, mapping *yaml.Node) (all []Co
 	}
 	required, optional := a.keys(c.place, s)
 	// Outside variables, a function is rare, and would be in the way of a value or of a key of the user's choice.
-	wanted := c.typed != "" && strings.HasPrefix("fn::", c.typed) || strings.HasPrefix(c.typed, "fn:") || c.typed == "" && matches(s.path, "variables", anyStep)
+	wanted := c.typed == "f" || c.typed == "fn" || strings.HasPrefix(c.typed, "fn:") || c.typed == "" && matches(s.path, "variables", anyStep)
 	if wanted && s.expression && !s.resource && dash == "" && len(present) <= 1 && !matches(s.path, "resources", anyStep, "properties") && !s.isOption("dependsOn", "providers") {
 		optional = append(optional, schema.Functions()...)
 	}
