@@ -35,11 +35,11 @@ func onTerminal(t *testing.T, env ...string) string {
 }
 
 func TestCommandsFitATerminal(t *testing.T) {
-	dir := t.TempDir()
-	require.NoError(t, os.CopyFS(dir, os.DirFS("../blueprints/shop")))
 	for line, says := range map[string]string{
 		"plan": "Plan: ", "access": "can reach", "preview --sandbox": "Preview: ", "config set a-key-that-the-blueprint-does-not-declare-anywhere x": "warning: ",
 	} {
+		dir := t.TempDir()
+		require.NoError(t, os.CopyFS(dir, os.DirFS("../blueprints/shop")))
 		shown := ansi.Strip(show(t, dir, line, "TERM=dumb"))
 		assert.Contains(t, shown, says)
 		for row := range strings.SplitSeq(shown, "\r\n") {
