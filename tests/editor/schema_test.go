@@ -1,14 +1,15 @@
+// Package editor tests the JSON Schemas and the language server with the tools that people use them in. Start it with ./run.
 package editor
 
 import (
-	"encoding/json"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/secopslog/blueprint/tests/lspclient"
 )
 
 const root = "../.."
@@ -19,18 +20,28 @@ func schemaPath(t *testing.T, name string) string {
 	return path
 }
 
-// open opens a blueprint with one resource, and returns the position of the ‸ in it.
-func (c *client) open(resource string) object {
-	text := "# yaml-language-server: $schema=" + schemaPath(c.t, "blueprint") + "\nname: app\nruntime: yaml\nresources:\n  it:\n" + resource
-	before, after, _ := strings.Cut(text, "‸")
-	uri := fmt.Sprintf("file:///blueprints/%d/Pulumi.yaml", c.lastID)
-	c.send(object{"method": "textDocument/didOpen", "params": object{
-		"textDocument": object{"uri": uri, "languageId": "yaml", "version": 1, "text": before + after},
-	}})
-	return object{
-		"textDocument": object{"uri": uri},
-		"position":     object{"line": strings.Count(before, "\n"), "character": len(before) - strings.LastIndex(before, "\n") - 1},
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
 	}
+}
+
+func startYAMLServer(t *testing.T) *lspclient.Client {
+	server := exec.CommandContext(t.Context(), "yaml-language-server", "--stdio")
+	server.Dir = t.TempDir()
+	c := lspclient.Start(server, func(err error) { must(t, err) })
+	t.Cleanup(c.Stop)
+	return c
+}
+
+// open opens a blueprint with one resource, and returns its path and its text up to the ‸.
+func open(t *testing.T, c *lspclient.Client, resource string) (path, before string) {
+	text := "# yaml-language-server: $schema=" + schemaPath(t, "blueprint") + "\nname: app\nruntime: yaml\nresources:\n  it:\n" + resource
+	before, after, _ := strings.Cut(text, "‸")
+	path = filepath.Join(t.TempDir(), "Pulumi.yaml")
+	c.Open(path, before+after)
+	return path, before
 }
 
 const (
@@ -39,7 +50,7 @@ const (
 )
 
 func TestCompletion(t *testing.T) {
-	c := startServer(t)
+	c := startYAMLServer(t)
 	for _, want := range []struct{ resource, offered, withheld string }{
 		{"    type: ‸\n", "secopslog:index:Vpc", "secopslog:Vpc"},
 		{vpc + "    properties:\n      ‸\n", "enableNat", "bucketName"},
@@ -51,7 +62,7 @@ func TestCompletion(t *testing.T) {
 		{vpc + "    properties:\n      enableNat: ‸\n", "true", "null"},
 	} {
 		var completion struct{ Items []struct{ Label string } }
-		c.call("textDocument/completion", c.open(want.resource), &completion)
+		c.Call("textDocument/completion", lspclient.At(open(t, c, want.resource)), &completion)
 		var labels []string
 		for _, item := range completion.Items {
 			labels = append(labels, item.Label)
@@ -63,26 +74,21 @@ func TestCompletion(t *testing.T) {
 }
 
 func TestHover(t *testing.T) {
-	c := startServer(t)
+	c := startYAMLServer(t)
 	var hover struct{ Contents struct{ Value string } }
-	c.call("textDocument/hover", c.open(bucket+"    properties:\n      kmsKey‸Arn: ${key.arn}\n"), &hover)
+	c.Call("textDocument/hover", lspclient.At(open(t, c, bucket+"    properties:\n      kmsKey‸Arn: ${key.arn}\n")), &hover)
 	if !strings.Contains(hover.Contents.Value, "KMS key") {
 		t.Errorf("hover text is %q", hover.Contents.Value)
 	}
 }
 
 func TestDiagnostics(t *testing.T) {
+	c := startYAMLServer(t)
 	for input, want := range map[string]string{"enabelNat: true": "enabelNat", "haNat: 5": "boolean", "flowLogs: some": "reject"} {
-		c := startServer(t)
-		c.open(vpc + "    properties:\n      cidrBlock: ${range}\n      azCount: ${zones}\n      tags:\n      " + input + "\n")
-		var published struct{ Diagnostics []struct{ Message string } }
-		for len(published.Diagnostics) == 0 {
-			if m := c.receive(); m.Method == "textDocument/publishDiagnostics" {
-				must(t, json.Unmarshal(m.Params, &published))
-			}
-		}
-		if len(published.Diagnostics) != 1 || !strings.Contains(published.Diagnostics[0].Message, want) {
-			t.Errorf("for %s want one message with %s, got %q", input, want, published.Diagnostics)
+		path, _ := open(t, c, vpc+"    properties:\n      cidrBlock: ${range}\n      azCount: ${zones}\n      tags:\n      "+input+"\n")
+		found := c.Await(path, func(found []lspclient.Diagnostic) bool { return len(found) > 0 })
+		if len(found) != 1 || !strings.Contains(found[0].Message, want) {
+			t.Errorf("for %s want one message with %s, got %q", input, want, found)
 		}
 	}
 }
