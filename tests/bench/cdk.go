@@ -40,7 +40,7 @@ func (b *bench) newCDK(app string) *project {
 func (p *project) cdkDiff() command { return p.cdk("diff", "--template", "base.json", "--ci") }
 
 func (p *project) cdk(args ...string) command {
-	node := filepath.Join(p.bench.tools, "node", "runtime", "bin", "node")
+	node := p.bench.node()
 	return command{project: p, program: node,
 		args: append([]string{"node_modules/aws-cdk/bin/cdk", "--app", node + " app.js", "--no-notices", "--no-lookups"}, args...)}
 }

@@ -34,7 +34,7 @@ func (b *bench) printSizedCommands() (rows int) {
 
 	results := table{columns: []string{"command", "about 50 resources", "about 500", "about 5000"}}
 	for _, line := range []string{
-		"validate", "plan", "plan --base HEAD", "access", "preview --sandbox", "preview --sandbox --format json",
+		"validate", "validate --fix", "plan", "plan --base HEAD", "access", "preview --sandbox", "preview --sandbox --format json",
 		"preview --sandbox --save-plan saved.plan", "up --sandbox --yes", "refresh --sandbox --yes",
 		"output --sandbox", "stack export --sandbox", "stack history --sandbox", "audit --sandbox", "destroy --sandbox --yes --stack dev",
 	} {
@@ -47,6 +47,13 @@ func (b *bench) printSizedCommands() (rows int) {
 			before := s.empty
 			if args[0] != "up" && strings.Contains(line, "--sandbox") {
 				before = s.deployed
+			}
+			if line == "validate --fix" {
+				// Every bucket gets a misspelt input, and the command fails unless it fixes them all.
+				before = func() {
+					s.empty()
+					s.replace("Pulumi.yaml", "tags: {", "Tags: {")
+				}
 			}
 			before() // Deploying it the first time is not part of the effort.
 			cells = append(cells, b.measure(brief, s.blueprint(args...).after(before))[0].String())
@@ -64,7 +71,7 @@ func (b *bench) printOtherCommands() (rows int) {
 	})
 	results := table{columns: []string{"command", "figures"}}
 	for _, line := range []string{
-		"version", "schema", "completion bash", "explain Vpc", "new shop",
+		"version", "schema", "completion bash", "explain Vpc", "explain --format json", "new shop",
 		"config set days 7", "config set --secret password example", "config get days", "config list",
 		"stack init prod", "stack ls", "stack unlock --stack dev",
 	} {

@@ -49,7 +49,7 @@ func run(tools, bin, pattern string, keep, once bool) (err error) {
 		defer os.RemoveAll(b.root)
 	}
 	b.describeMachine()
-	if b.printTargets()+b.printSizedCommands()+b.printOtherCommands() == 0 {
+	if b.printTargets()+b.printLanguageServer()+b.printSizedCommands()+b.printOtherCommands() == 0 {
 		return fmt.Errorf("no row matches %q", pattern)
 	}
 	return nil

@@ -40,13 +40,18 @@ func (c command) output() string {
 	return stdout.String()
 }
 
+func (c command) process() *exec.Cmd {
+	process := exec.Command(c.project.bench.find(c.program), c.args...)
+	process.Dir, process.Env = c.project.dir, c.project.environment()
+	return process
+}
+
 func (c command) run(stdout io.Writer) sample {
 	if c.prepare != nil {
 		c.prepare()
 	}
 	var said, complained tail
-	process := exec.Command(c.project.bench.find(c.program), c.args...)
-	process.Dir, process.Env = c.project.dir, c.project.environment()
+	process := c.process()
 	process.Stdout, process.Stderr = io.MultiWriter(stdout, &said), &complained
 	started := time.Now()
 	err := process.Run()

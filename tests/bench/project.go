@@ -28,6 +28,8 @@ func (b *bench) find(program string) string {
 	return must(exec.LookPath(program))
 }
 
+func (b *bench) node() string { return filepath.Join(b.tools, "node", "runtime", "bin", "node") }
+
 // project is a folder to run commands in, with a home folder and a file backend beside it.
 type project struct {
 	bench            *bench
@@ -104,7 +106,7 @@ func (p *project) write(name, content string) {
 }
 
 func (p *project) replace(name, old, new string) {
-	p.write(name, strings.Replace(string(must(os.ReadFile(filepath.Join(p.dir, name)))), old, new, 1))
+	p.write(name, strings.ReplaceAll(string(must(os.ReadFile(filepath.Join(p.dir, name)))), old, new))
 }
 
 func (p *project) command(program string, args ...string) command {

@@ -33,14 +33,28 @@ func faster(times float64) goal {
 
 func speedUp(ours, peer sample) float64 { return peer.wall.Seconds() / ours.wall.Seconds() }
 
+func ratio(ours, peer sample) string {
+	if ours.wall > peer.wall {
+		return fmt.Sprintf("%.1fx the time", speedUp(peer, ours))
+	}
+	return fmt.Sprintf("%.1fx faster", speedUp(ours, peer))
+}
+
+func verdict(met bool) string {
+	if met {
+		return "met"
+	}
+	return "**missed**"
+}
+
 func targets() []target {
 	const checker, tenth, preview, up = "check-jsonschema", "a tenth of the size", "pulumi preview", "pulumi up"
 	linear := goal{"at most 12x the time", faster(1.0 / 12).met}
-	bulk := goal{"4x faster, under 250 MB, cores over half busy", func(ours, peer sample) bool {
-		return faster(4).met(ours, peer) && ours.megabytes < 250 && ours.cpu > ours.wall*time.Duration(runtime.NumCPU())/2
+	bulk := goal{"6x faster, under 250 MB, cores over half busy", func(ours, peer sample) bool {
+		return faster(6).met(ours, peer) && ours.megabytes < 250 && ours.cpu > ours.wall*time.Duration(runtime.NumCPU())/2
 	}}
 	return []target{
-		{"validate, 1 blueprint", checker, faster(2.5), validateBeside(1)},
+		{"validate, 1 blueprint", checker, faster(4), validateBeside(1)},
 		{"validate, 1000 blueprints", checker, bulk, validateBeside(1000)},
 		{"validate, 10000 blueprints", tenth, linear, validateManyBlueprints},
 		{"validate, 5000 resources", tenth, linear, validateManyResources},
@@ -67,14 +81,7 @@ func (b *bench) printTargets() (rows int) {
 		t.contest(b, func(ourCommand, peerCommand command) {
 			samples := b.measure(effort{enough: 3 * time.Second, most: 12 * time.Second}, ourCommand, peerCommand)
 			ours, peer := samples[0], samples[1]
-			ratio, verdict := fmt.Sprintf("%.1fx faster", speedUp(ours, peer)), "**missed**"
-			if ours.wall > peer.wall {
-				ratio = fmt.Sprintf("%.1fx the time", speedUp(peer, ours))
-			}
-			if t.goal.met(ours, peer) {
-				verdict = "met"
-			}
-			results.add(t.name, ours.String(), t.peer, peer.String(), strconv.Itoa(ours.runs), ratio, t.goal.text, verdict)
+			results.add(t.name, ours.String(), t.peer, peer.String(), strconv.Itoa(ours.runs), ratio(ours, peer), t.goal.text, verdict(t.goal.met(ours, peer)))
 		})
 	}
 	return results.rows
