@@ -32,7 +32,11 @@ type matcher struct {
 	byIdentity map[identity][]*source
 	// living gives the folders that a stack has in the whole working tree.
 	living map[identity][]string
-	taken  map[*source]bool
+	// projects does the same for a project's name, and formerProjects for the commit.
+	projects, formerProjects map[string][]string
+	taken                    map[*source]bool
+	// sawIgnored says that git ignores some stack's file.
+	sawIgnored bool
 }
 
 type stackFolder struct{ folder, stack string }
@@ -41,6 +45,7 @@ func (p *Plan) pairWithCommit(ctx context.Context, request Request, heads workin
 	m := &matcher{
 		request: request, deep: heads.searched, blueprints: map[string]*load.Blueprint{}, only: heads.only,
 		byFolder: map[stackFolder]*source{}, byIdentity: map[identity][]*source{}, taken: map[*source]bool{},
+		formerProjects: map[string][]string{},
 	}
 	if err := m.open(ctx); err != nil {
 		return nil, err
@@ -54,6 +59,9 @@ func (p *Plan) pairWithCommit(ctx context.Context, request Request, heads workin
 	pairs, err := m.match(ctx, stacksOf(heads.blueprints, request.Stack))
 	if err != nil {
 		return nil, err
+	}
+	if m.sawIgnored {
+		p.Assumptions = append(p.Assumptions, "The stack config files that git ignores are unchanged. Use `blueprint preview` to see edits to them.")
 	}
 	pairs, elsewhere := m.addDeleted(pairs)
 	p.Assumptions = append(p.Assumptions, elsewhere...)
@@ -101,6 +109,7 @@ func (m *matcher) load(ctx context.Context, inside bool) error {
 	}
 	for i, b := range blueprints {
 		m.blueprints[folders[i]] = b
+		m.formerProjects[b.Name()] = append(m.formerProjects[b.Name()], folders[i])
 		for _, base := range stacksOf([]*workspace.Project{{Blueprint: b, Folder: folders[i]}}, m.request.Stack) {
 			m.bases = append(m.bases, base)
 			m.byFolder[stackFolder{base.folder, base.stack}] = base
@@ -128,9 +137,7 @@ func (m *matcher) match(ctx context.Context, heads []*source) ([]pair, error) {
 		// A file that does not parse has no name to tell by.
 		if base := m.byFolder[stackFolder{folder, head.stack}]; base != nil && (base.Name() == head.Name() || base.Name() == "" || head.Name() == "") {
 			p.base, m.taken[base] = base, true
-			if len(base.Stacks) == 0 && len(head.Stacks) > 0 {
-				m.matchFileless(ctx, &p)
-			}
+			m.matchFileless(ctx, &p, folder)
 		}
 		pairs, allFound = append(pairs, p), allFound && p.base != nil
 	}
@@ -151,7 +158,10 @@ func (m *matcher) match(ctx context.Context, heads []*source) ([]pair, error) {
 
 func (m *matcher) findLiving() error {
 	projects, err := workspace.Search(m.root)
-	m.living = map[identity][]string{}
+	m.living, m.projects = map[identity][]string{}, map[string][]string{}
+	for _, project := range projects {
+		m.projects[project.Name()] = append(m.projects[project.Name()], project.Folder)
+	}
 	for _, stack := range stacksOf(projects, m.request.Stack) {
 		m.living[stack.identity()] = append(m.living[stack.identity()], stack.folder)
 	}
@@ -174,27 +184,50 @@ func (m *matcher) matchElsewhere(ctx context.Context, p *pair) {
 		p.base = renamed
 	}
 	m.taken[p.base] = true
-	if p.base == nil {
-		m.matchFileless(ctx, p)
+	if p.base != nil {
+		m.matchFileless(ctx, p, p.base.folder)
+	} else {
+		m.matchFileless(ctx, p, m.formerFolder(p.head))
 	}
 }
 
-// matchFileless finds the base of a stack that has no file in the commit, but may be deployed all the same: git
-// ignores its file, or the blueprint had no stack files and is edited. It is given the working tree's file.
-func (m *matcher) matchFileless(ctx context.Context, p *pair) {
-	folder := path.Join(m.scope, p.head.folder)
+// formerFolder says where the commit has a blueprint, which may since have been moved or renamed, or "" if it is new.
+func (m *matcher) formerFolder(head *source) string {
+	here := path.Join(m.scope, head.folder)
+	former := m.blueprints[here]
+	if former != nil && (former.Name() == head.Name() || former.Name() == "") {
+		return here
+	}
+	for _, folder := range m.formerProjects[head.Name()] {
+		if !slices.Contains(m.projects[head.Name()], folder) {
+			return folder
+		}
+	}
+	if former != nil && m.projects[former.Name()] == nil {
+		return here
+	}
+	return ""
+}
+
+// matchFileless finds the base of a stack that has no file in the commit's folder, but may be deployed all the same:
+// git ignores its file, or the blueprint had no stack files and is edited. It is given the working tree's file.
+func (m *matcher) matchFileless(ctx context.Context, p *pair, folder string) {
 	base, file := m.blueprints[folder], p.head.Stack(p.head.stack)
-	if base == nil || file == nil || base.Name() != p.head.Name() || base.Stack(p.head.stack) != nil {
+	if base == nil || file == nil || p.head.Name() == "" || base.Stack(p.head.stack) != nil {
 		return
 	}
-	edited := !bytes.Equal(base.Project.Text, p.head.Project.Text)
-	if (!edited || len(base.Stacks) > 0) && !m.commit.Ignores(ctx, path.Join(folder, path.Base(file.Name))) {
+	here, edited := path.Join(m.scope, p.head.folder), !bytes.Equal(base.Project.Text, p.head.Project.Text)
+	if m.commit.Ignores(ctx, path.Join(here, path.Base(file.Name))) {
+		m.sawIgnored = true
+	} else if !edited || len(base.Stacks) > 0 {
 		return
 	}
 	completed := *base
 	completed.Stacks = p.head.Stacks
 	p.base = &source{&completed, folder, p.head.stack}
-	if edited {
+	if folder != here {
+		p.move = cmp.Or(p.move, "moved from "+base.Dir)
+	} else if edited {
 		p.move = "has no stack config file in the base commit, so the plan assumes that it was deployed with the current one"
 	}
 }
