@@ -73,7 +73,24 @@ func newRootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w\nSee %s --help", err, cmd.CommandPath())
 	})
+	explainArguments(root)
 	return root
+}
+
+// explainArguments shows which arguments a command takes, where cobra only counts them.
+func explainArguments(cmd *cobra.Command) {
+	if check := cmd.Args; check != nil {
+		cmd.Args = func(cmd *cobra.Command, args []string) error {
+			err := check(cmd, args)
+			if err != nil && strings.Contains(err.Error(), "arg(s)") {
+				return fmt.Errorf("wrong number of arguments\nUsage: %s", cmd.UseLine())
+			}
+			return err
+		}
+	}
+	for _, child := range cmd.Commands() {
+		explainArguments(child)
+	}
 }
 
 // addCompletionCommand must follow SetOut, since cobra's command keeps the stream that it finds.

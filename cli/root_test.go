@@ -43,6 +43,16 @@ func TestAMistypedCommandGetsASuggestion(t *testing.T) {
 	assert.Contains(t, output, "Did you mean this?\n  validate\n")
 }
 
+func TestAWrongNumberOfArgumentsShowsTheUsage(t *testing.T) {
+	for line, usage := range map[string]string{
+		"import SecureBucket": "import TYPE NAME ID [DIR]", "up a b": "up [DIR]", "stack move": "stack move NAME [DIR]", "config get": "config get KEY [DIR]",
+	} {
+		status, output := run(strings.Fields(line)...)
+		assert.Equal(t, 2, status)
+		assert.Contains(t, output, "Usage: blueprint "+usage)
+	}
+}
+
 func TestAnErrorStaysText(t *testing.T) {
 	var output strings.Builder
 	exitStatus(errors.New("bad \x1b[2J\n ::error::x"), &output)

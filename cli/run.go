@@ -166,13 +166,18 @@ func newRefreshCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "refresh [DIR]",
 		Short: "Update a stack's state to match its resources in AWS",
+		Long: `Update a stack's state to match its resources in AWS. Nothing in AWS is changed.
+
+An interrupted run can leave pending creates: resources that may exist in AWS
+but are not in the state. Use --adopt for those that exist, with their import
+ID, and --clear-pending for the rest.`,
 		Example: `  blueprint refresh --stack prod
   blueprint refresh --adopt network-vpc=vpc-0a1b2c3d --clear-pending`,
 	}
 	f.addYesFlag(cmd)
 	addAllowDestroyFlag(cmd, &f.Consent)
 	cmd.Flags().Lookup(guard.DestroyFlag).Usage = "remove `NAME` from the state if it is not found"
-	adopt := cmd.Flags().StringArray("adopt", nil, "record what an interrupted create made (`NAME=ID`)")
+	adopt := cmd.Flags().StringArray("adopt", nil, "add a pending create to the state, as `NAME=ID`")
 	cmd.Flags().BoolVar(&f.Options.ClearPending, "clear-pending", false, "discard pending creates that are not adopted")
 	return f.bind(cmd, func(ctx context.Context) error {
 		f.Options.Adopt = map[string]string{}
@@ -192,12 +197,17 @@ func newDestroyCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "destroy [DIR]",
 		Short: "Delete every resource of a stack",
+		Long: `Delete every resource of a stack. The command lists the resources that hold
+data, and asks you to type the stack's name.
+
+You need --allow-destroy only if other stacks read this stack's outputs, or if
+--target would remove a setting from a bucket that is not deleted.`,
 		Example: `  blueprint destroy --stack dev
   blueprint destroy --stack dev --yes`,
 	}
 	f.addYesFlag(cmd)
 	addAllowDestroyFlag(cmd, &f.Consent)
-	cmd.Flags().Lookup(guard.DestroyFlag).Usage = "also allow removing the setting or output `NAME`"
+	cmd.Flags().Lookup(guard.DestroyFlag).Usage = "allow removing the output or bucket setting `NAME`"
 	return f.bind(cmd, func(ctx context.Context) error {
 		if f.Yes && f.stack == "" {
 			return refuse("destroy --yes requires --stack\nAdd --stack %s if that is the stack to destroy.", f.Program.Stack)

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/kballard/go-shellquote"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
@@ -75,7 +74,8 @@ func newStackHistoryCommand() *cobra.Command {
 			if format.name == "json" {
 				return report.WriteJSON(cmd.OutOrStdout(), versions)
 			}
-			return printHistory(cmd, versions)
+			printHistory(cmd, versions)
+			return nil
 		},
 	}
 	target.register(cmd)
@@ -84,9 +84,14 @@ func newStackHistoryCommand() *cobra.Command {
 	return cmd
 }
 
-func printHistory(cmd *cobra.Command, versions []engine.Version) error {
-	table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "VERSION\tSTARTED\tKIND\tRESULT\tCHANGES")
+func printHistory(cmd *cobra.Command, versions []engine.Version) {
+	out := cmd.OutOrStdout()
+	row := func(number any, started, kind, result, changes string) {
+		columns := fmt.Sprintf("%-7v  %-20s  %-7s  %-9s  ", number, started, report.Escape(kind), report.Escape(result))
+		margin := strings.Repeat(" ", len(columns)) // the last column wraps below itself
+		fmt.Fprintln(out, columns+strings.TrimPrefix(report.StyleFor(out).Wrap(margin+report.Escape(changes), len(margin)), margin))
+	}
+	row("VERSION", "STARTED", "KIND", "RESULT", "CHANGES")
 	for _, version := range versions {
 		var what []string
 		for _, step := range slices.Sorted(maps.Keys(version.Changes)) {
@@ -97,10 +102,8 @@ func printHistory(cmd *cobra.Command, versions []engine.Version) error {
 		if version.Message != "" {
 			what = append(what, version.Message)
 		}
-		fmt.Fprintf(table, "%d\t%s\t%s\t%s\t%s\n", version.Number, version.Started.Format("2006-01-02 15:04:05 UTC"),
-			report.Escape(version.Kind), report.Escape(version.Result), report.Escape(cmp.Or(strings.Join(what, ", "), "no resource changed")))
+		row(version.Number, version.Started.Format("2006-01-02 15:04 UTC"), version.Kind, version.Result, cmp.Or(strings.Join(what, ", "), "no resource changed"))
 	}
-	return table.Flush()
 }
 
 func newStackRestoreCommand() *cobra.Command {
@@ -135,7 +138,7 @@ func newStackRestoreCommand() *cobra.Command {
 	}
 	target.register(cmd)
 	addAllowDestroyFlag(cmd, &consent)
-	cmd.Flags().Lookup(guard.DestroyFlag).Usage = "allow removing a used output, as outputs.`NAME`"
+	cmd.Flags().Lookup(guard.DestroyFlag).Usage = "allow removing outputs.`NAME`, even if it is in use"
 	addYesFlag(cmd, &yes)
 	return cmd
 }

@@ -40,12 +40,30 @@ func TestCommandsFitATerminal(t *testing.T) {
 	} {
 		dir := t.TempDir()
 		require.NoError(t, os.CopyFS(dir, os.DirFS("../blueprints/shop")))
-		shown := ansi.Strip(show(t, dir, line, "TERM=dumb"))
-		assert.Contains(t, shown, says)
-		for row := range strings.SplitSeq(shown, "\r\n") {
-			if ansi.StringWidth(row) > 80 {
-				assert.Len(t, strings.Fields(row), 1, "only one long word may stick out")
-			}
+		assertFits(t, dir, line, says)
+	}
+}
+
+func TestStateCommandsFitATerminal(t *testing.T) {
+	dir := t.TempDir()
+	deploy := func(resources string) {
+		require.NoError(t, os.WriteFile(dir+"/Pulumi.yaml", []byte("name: a\nruntime: yaml\nresources: "+resources), 0o600))
+		assertFits(t, dir, "up --sandbox --yes", "Done: ")
+	}
+	require.NoError(t, os.WriteFile(dir+"/Pulumi.dev.yaml", []byte("config: {aws:region: eu-west-1}"), 0o600))
+	deploy("{}")
+	deploy("{jobs: {type: secopslog:index:Queue}}")
+	assertFits(t, dir, "refresh --sandbox --yes", "Done: ")
+	assertFits(t, dir, "stack restore 1 --sandbox --yes", "unmanaged")
+	assertFits(t, dir, "stack history --sandbox", "restoring")
+}
+
+func assertFits(t *testing.T, dir, line, says string) {
+	shown := ansi.Strip(show(t, dir, line, "TERM=dumb"))
+	assert.Contains(t, shown, says)
+	for row := range strings.SplitSeq(shown, "\r\n") {
+		if ansi.StringWidth(row) > 80 {
+			assert.Len(t, strings.Fields(strings.TrimLeft(row, " │")), 1, "only one long word may stick out")
 		}
 	}
 }

@@ -25,7 +25,7 @@ func importKey(im *kit.Import) error {
 	case kit.Text(key.Outputs, "customKeyStoreId") != "":
 		return errors.New("it is in a custom key store, where keys cannot rotate")
 	case !kit.True(key.Outputs, "isEnabled"):
-		return errors.New("it is disabled, and the next up would enable it\nIf you want to use the key, enable it first")
+		return errors.New("it is disabled, and the next deployment would enable it\nIf you want to use the key, enable it first")
 	}
 	im.Adopt("key", key)
 	im.Keeps("the key %s, its grants, and everything encrypted with it", key.ID)
@@ -93,7 +93,7 @@ func importAlias(im *kit.Import, key, named *kit.Existing) error {
 	}
 	switch {
 	case alias == nil:
-		im.Leaves("any existing aliases: the next up adds %s as well", name)
+		im.Leaves("any existing aliases: the next deployment adds %s as well", name)
 		return nil
 	case kit.Text(alias.Outputs, "targetKeyId") != key.ID:
 		return fmt.Errorf("its alias would be %s, which belongs to another key\nImport it by one of its own aliases, or set another alias in the blueprint", name)

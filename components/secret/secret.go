@@ -39,13 +39,13 @@ var rulePlainValue = kit.Rule{
 var component = kit.NewComponent(kit.Definition{
 	Token:   "secopslog:index:Secret",
 	Summary: "A secret in Secrets Manager. Workloads read it by its ARN, and its value is never an output. A deleted secret can be restored for 30 days.",
-	Example: `draw:
+	Example: `generated:
   type: secopslog:index:Random
   properties: {length: 48}
 session-key:
   type: secopslog:index:Secret
   properties:
-    value: ${draw.result}
+    value: ${generated.result}
 `,
 	Types:       []kit.ResourceType{awstypes.Secret, awstypes.SecretVersion},
 	Grants:      grants.Secret,

@@ -50,7 +50,7 @@ func (a *Audit) WriteTree(w io.Writer) error {
 		out.findings[f.URN] = append(out.findings[f.URN], &a.Findings[i])
 	}
 	first := urn.URN(a.stack.Nodes[0].URN)
-	out.write("Stack ", report.Escape(string(first.Stack())), " of ", report.Escape(string(first.Project())), "\n\n")
+	out.write("Stack ", report.Escape(string(first.Project())), "/", report.Escape(string(first.Stack())), "\n\n")
 	out.below(nil, "", 0)
 	out.write("\n")
 	return out.Flush()

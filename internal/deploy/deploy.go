@@ -157,7 +157,7 @@ func (r *Run) showHeading() {
 	if r.Open.Sandbox {
 		place = "in the sandbox"
 	}
-	r.printf("Stack %s of %s, %s\n\n", r.Program.Stack, report.Escape(r.Blueprint.Name()), report.Escape(place))
+	r.printf("Stack %s, %s\n\n", report.Escape(r.stack.ID().String()), report.Escape(place))
 }
 
 // change previews an operation under the stack's lock, and applies it if approve returns nil.

@@ -14,7 +14,7 @@ import (
 func (e *Environment) showSummary() {
 	var text strings.Builder
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "STACK\tCHANGES\tDEPENDS ON")
+	fmt.Fprintln(table, "STACK\tCHANGES\tWAITS FOR")
 	for _, m := range e.members {
 		outcome := m.summary
 		switch {

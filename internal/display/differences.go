@@ -213,7 +213,7 @@ func keyedByName(v property.Value) property.Value {
 // Difference prints the values that are added, changed or removed.
 func (p Printer) Difference(indent string, before, after property.Map) {
 	for _, d := range Differences(before, after) {
-		symbol, values := p.style.Paint(report.Yellow, "~"), d.Old+" => "+d.New
+		symbol, values := p.style.Paint(report.Yellow, "~"), d.Old+" → "+d.New
 		if d.Old == "" {
 			symbol, values = p.style.Paint(report.Green, "+"), d.New
 		} else if d.New == "" {

@@ -33,7 +33,11 @@ func (p Printer) TreeWith(changes []resource.Change, details func(resource.Chang
 	for _, r := range rows {
 		p.line("%s %-*s  %s", Symbol(p.style, ShownOp(r.Change)), width, r.label, p.style.Paint(report.Dim, ShortType(r.Type)))
 		for _, detail := range details(r.Change) {
-			p.line("  %s  %s", r.indent, detail)
+			margin, narrow := "  "+r.indent+"  ", p.style
+			narrow.Width -= utf8.RuneCountInString(margin)
+			for line := range strings.SplitSeq(narrow.Wrap(detail, 2), "\n") {
+				p.line("%s%s", margin, line)
+			}
 		}
 	}
 	return len(rows) > 0

@@ -135,9 +135,14 @@ func (t transplanter) bringProvider(reference string) error {
 	}
 	switch {
 	case differing != nil:
-		return RefusedError{fmt.Sprintf("the provider %s (%s) has a different %s in stack %s, so nothing was moved\n"+
-			"The next deployment of that stack could replace the resources, or look for them in another account. Deploy both stacks with the same settings first.",
-			provider.URN.Name(), providers.GetProviderPackage(provider.Type), strings.Join(differing, ", "), t.to.ID())}
+		name := "provider " + provider.URN.Name()
+		if providers.IsDefaultProvider(provider.URN) {
+			name = fmt.Sprintf("default %s provider", providers.GetProviderPackage(provider.Type))
+		}
+		return RefusedError{fmt.Sprintf("the %s has a different %s in stack %s, so nothing was moved\n"+
+			"The next deployment of that stack could replace the resources, or look for them in another account.\n"+
+			"Give that stack the same settings. If it is already deployed, deploy them with its blueprint as it was before the move.",
+			name, strings.Join(differing, ", "), t.to.ID())}
 	case there != nil:
 		t.providers[reference] = referenceTo(there)
 	default:

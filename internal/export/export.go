@@ -127,7 +127,7 @@ func (e *envelope[D]) check() error {
 	case e.Version == 0 && e.Checkpoint != nil && e.Checkpoint.Stack != "" && e.Checkpoint.Latest == nil:
 		return nil // a backend writes this for a new stack
 	case e.Version < 1 && e.Deployment != nil:
-		return errors.New("has no format version: its version must be a whole number from 1, such as 3")
+		return errors.New("has no format version: its version must be a positive integer, such as 3")
 	case e.Version < 1, e.Deployment == nil && e.Checkpoint == nil && len(e.Others) > 0,
 		e.Checkpoint != nil && e.Checkpoint.Stack == "" && e.Checkpoint.Latest == nil:
 		return errForeign
@@ -182,7 +182,7 @@ func explain(err error) error {
 	case isSyntax:
 		return fmt.Errorf("%w: it is not valid JSON at byte %d", errForeign, syntax.ByteOffset)
 	case isSemantic && semantic.JSONPointer == "/version":
-		return fmt.Errorf("%w: its version must be a whole number without quotes, such as 3", errForeign)
+		return fmt.Errorf("%w: its version must be an integer without quotes, such as 3", errForeign)
 	case isSemantic && semantic.GoType == reflect.TypeFor[time.Time]():
 		return fmt.Errorf("has a timestamp at %s that is not like 2030-01-31T12:00:00Z; a tool may have rewritten it", semantic.JSONPointer)
 	case isSemantic && semantic.JSONPointer != "":

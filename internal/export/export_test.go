@@ -125,8 +125,8 @@ func TestNoticesACutAnywhere(t *testing.T) {
 func TestNamesTheValueThatAToolRewrote(t *testing.T) {
 	const stack = `{"urn": "urn:pulumi:dev::a::pulumi:pulumi:Stack::a-dev", "type": "pulumi:pulumi:Stack", `
 	for text, want := range map[string]string{
-		`{"version": "3", "deployment": {}}`:                                               "version must be a whole number",
-		`{"version": 3.0, "deployment": {}}`:                                               "version must be a whole number",
+		`{"version": "3", "deployment": {}}`:                                               "version must be an integer",
+		`{"version": 3.0, "deployment": {}}`:                                               "version must be an integer",
 		`{"deployment": {"resources": []}}`:                                                "has no format version",
 		`{"version": 3, "deployment": {"manifest": {"time": "1/2/2030 4:00 PM"}}}`:         "timestamp at /manifest/time",
 		`{"version": 3, "deployment": {"manifest": {"version": "latest"}}}`:                "/manifest/version",

@@ -24,7 +24,7 @@ var (
 	}
 	RuleHarmsData = kit.Rule{
 		Name: "harms-data",
-		Why:  "Some edits delete data in place, such as a shorter expiry, or cannot be undone, such as compliance-mode object lock.",
+		Why:  "Some edits delete data in place, such as a shorter expiration, or cannot be undone, such as Object Lock in COMPLIANCE mode.",
 		Fix:  "Undo the edit, or pass --allow-harm NAME.",
 	}
 	RuleForgetsData = kit.Rule{

@@ -74,14 +74,14 @@ func (r *Run) Import(ctx context.Context) (err error) {
 	if err := stack.UnlockSecrets(); err != nil {
 		return err
 	}
-	r.printf("Stack %s of %s, in %s\n\n", r.Program.Stack, r.Blueprint.Name(), stack.Location())
+	r.printf("Stack %s, in %s\n\n", stack.ID().String(), stack.Location())
 	adoption, err := r.workOut(ctx, stack)
 	if ctx.Err() != nil {
 		return errors.New("the import was interrupted\nNothing was changed")
 	} else if err != nil {
 		return err
 	}
-	if err := r.Confirm("Import it? Nothing in AWS will be changed."); err != nil {
+	if err := r.Confirm("Import it? Nothing in AWS will change."); err != nil {
 		return err
 	}
 	if err := r.save(ctx, stack, adoption); err != nil {

@@ -117,7 +117,7 @@ func (r *Run) showOutcome(next []resource.Change, verdict guard.Verdict) {
 	}
 	if others := r.otherStacks(); r.written == nil && len(others) > 0 {
 		r.printf("The other stacks (%s) share this blueprint. The next deployment of each creates a new %s, unless you import one there first.\n\n",
-			strings.Join(others, ", "), r.Name)
+			strings.Join(others, ", "), r.Entry.Name())
 	}
 }
 

@@ -89,9 +89,9 @@ func stackReference() *Type {
 		Name string `pulumi:"name,optional" input:"plain,identifier,min=1" doc:"The stack to read: ORGANIZATION/PROJECT/STACK."`
 	}
 	type outputs struct {
-		Name              string   `pulumi:"name"`
-		SecretOutputNames []string `pulumi:"secretOutputNames"`
-		Outputs           struct{} `pulumi:"outputs"`
+		Name              string   `pulumi:"name" doc:"The name of the stack that is read."`
+		SecretOutputNames []string `pulumi:"secretOutputNames" doc:"The names of its outputs that are secret."`
+		Outputs           struct{} `pulumi:"outputs" doc:"Its outputs, by name."`
 	}
 	return &Type{Class: Reference, Package: "pulumi", Offered: true, Entry: &kit.Entry{
 		Definition: kit.Definition{Token: StackReference, Summary: `Reads another stack's outputs: ${name.outputs["key"]}.`},

@@ -105,7 +105,7 @@ func describeRestored(change resource.Change) (lines []string) {
 			differences = display.Differences(change.Old.Outputs, change.New.Outputs)
 		}
 		for _, d := range differences {
-			lines = append(lines, d.Path+": "+orAbsent(d.Old)+" => "+orAbsent(d.New))
+			lines = append(lines, d.Path+": "+orAbsent(d.Old)+" → "+orAbsent(d.New))
 		}
 	}
 	return append(lines, change.Options()...)
