@@ -141,6 +141,20 @@ func scriptLine(shell string) string {
 	return "exec " + shell
 }
 
+// These outputs need more setup than TestManual has, so the pages quote lines that a script checks.
+func TestExcerptsAreCheckedByAScript(t *testing.T) {
+	for page, script := range map[string]string{"audit": "audit/foreign", "environments": "environments/lifecycle"} {
+		checked, err := os.ReadFile("scripts/" + script + ".txtar")
+		require.NoError(t, err)
+		_, rest, found := strings.Cut(manual(t)["../docs/"+page+".md"], "```text\n")
+		require.True(t, found, page)
+		excerpt, _, _ := strings.Cut(rest, "```")
+		for line := range strings.SplitSeq(excerpt, "\n") {
+			assert.Contains(t, string(checked), strings.TrimPrefix(line, "..."), page)
+		}
+	}
+}
+
 func TestTheReadmeShowsTheExample(t *testing.T) {
 	example, err := os.ReadFile("../blueprints/shop/Pulumi.yaml")
 	require.NoError(t, err)
