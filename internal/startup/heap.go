@@ -1,6 +1,9 @@
 package startup
 
-import "runtime"
+import (
+	"runtime"
+	"runtime/debug"
+)
 
 // ballast counts as live memory, so the collector waits for at least that much garbage, and most
 // commands end before it first runs. It is never touched, so it takes no memory itself.
@@ -8,6 +11,8 @@ var ballast []byte
 
 func prepareHeap() {
 	runtime.MemProfileRate = 0
+	// A collection meanwhile could free a page next to these slices. Go would reuse it, and so have to zero them whole.
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
 	ballast = make([]byte, 48<<20)
 	useHugePages(3 * len(ballast))
 }
