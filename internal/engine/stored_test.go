@@ -49,8 +49,16 @@ func TestStoredStateShowsNoChanges(t *testing.T) {
 }
 
 func TestStoredStateCoversEveryType(t *testing.T) {
-	source := readFile(t, "testdata/deployed/"+kit.Version+".yaml")
-	for _, entry := range components.Catalog().Entries() {
-		assert.Contains(t, source, "type: "+entry.Token+"\n")
+	for _, suffix := range []string{".json", ".sandbox.json"} {
+		state := readFile(t, "testdata/deployed/"+kit.Version+suffix)
+		covers := func(token string) {
+			assert.True(t, strings.Contains(state, `"type":"`+token+`"`), "%s%s has no %s", kit.Version, suffix, token)
+		}
+		for _, entry := range components.Catalog().Entries() {
+			covers(entry.Token)
+			for _, child := range entry.Types {
+				covers(child.Token)
+			}
+		}
 	}
 }

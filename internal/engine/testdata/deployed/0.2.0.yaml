@@ -11,7 +11,7 @@ resources:
     options: {version: 6.83.4}
   network:
     type: secopslog:index:Vpc
-    properties: {cidrBlock: 10.0.0.0/16, enableNat: true, isolatedSubnets: true, interfaceEndpoints: [logs]}
+    properties: {cidrBlock: 10.0.0.0/16, enableNat: true, isolatedSubnets: true, ipv6: true, interfaceEndpoints: [logs]}
   legacy:
     type: secopslog:index:ExistingVpc
     properties:
@@ -20,6 +20,10 @@ resources:
       egress: none
   key:
     type: secopslog:index:EncryptionKey
+    properties: {services: [logs]}
+  logs:
+    type: secopslog:index:SecureBucket
+    properties: {receivesAccessLogs: true}
   files:
     type: secopslog:index:SecureBucket
     properties:
@@ -27,6 +31,11 @@ resources:
       lifecycle: {oldVersionDays: 30}
       kmsKeyArn: ${key.arn}
       readers: [arn:aws:iam::111122223333:role/reports]
+      accessLogs: {bucket: "${logs.bucketName}"}
+      objectLock: {mode: GOVERNANCE, days: 1}
+      cors: [{allowedOrigins: ["https://shop.example.com"], allowedMethods: [GET]}]
+      eventBridge: true
+      resetAcl: true
   copies:
     type: secopslog:index:SecureBucket
     options:
@@ -59,6 +68,7 @@ resources:
       network: ${network.network}
       image: ${image}
       port: 8080
+      scaling: {min: 2, max: 4}
       public: {domain: api.example.com, zoneId: Z0123456789ABCDEFGHIJ}
       uses:
         db: ${db.grants.connect}
@@ -80,6 +90,9 @@ resources:
       github: {repository: acme/shop, ownerId: 1234, repositoryId: 5678, branch: main}
       uses:
         images: ${images.grants.push}
+  host:
+    type: secopslog:index:Role
+    properties: {service: ec2}
   desk:
     type: secopslog:index:Workstation
     properties: {employeeName: New Hire, department: engineering}
