@@ -14,9 +14,9 @@ import (
 
 // facts are what the rules across blueprints need, so that the files can be let go.
 type facts struct {
-	names      []takenName
+	names      []*takenName
 	uses       []usedName
-	ranges     []takenRange
+	ranges     []*takenRange
 	reads      []stackRead
 	wires      []stackWire
 	references []referencedStack
@@ -25,9 +25,9 @@ type facts struct {
 }
 
 func (f *facts) merge(others ...*facts) {
-	f.names = gather(f.names, others, func(f *facts) []takenName { return f.names })
+	f.names = gather(f.names, others, func(f *facts) []*takenName { return f.names })
 	f.uses = gather(f.uses, others, func(f *facts) []usedName { return f.uses })
-	f.ranges = gather(f.ranges, others, func(f *facts) []takenRange { return f.ranges })
+	f.ranges = gather(f.ranges, others, func(f *facts) []*takenRange { return f.ranges })
 	f.reads = gather(f.reads, others, func(f *facts) []stackRead { return f.reads })
 	f.wires = gather(f.wires, others, func(f *facts) []stackWire { return f.wires })
 	f.references = gather(f.references, others, func(f *facts) []referencedStack { return f.references })
@@ -108,7 +108,7 @@ func (e *stackCheck) collectFieldClaims(r *resource, shape *kit.Shape, object *e
 		case field.Kind == kit.KindObject:
 			e.collectFieldClaims(r, field.Shape, v, input+".", findings)
 		case field.AddressRange && err == nil:
-			e.facts.ranges = append(e.facts.ranges, takenRange{e.claim(v.Origin), e.stackID(), addresses})
+			e.facts.ranges = append(e.facts.ranges, &takenRange{e.claim(v.Origin), e.stackID(), addresses})
 		case field.Unique:
 			e.collectName(r, field, v)
 		}

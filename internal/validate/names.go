@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
+
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/components/region"
 	"github.com/secopslog/blueprint/internal/eval"
@@ -13,7 +15,7 @@ import (
 )
 
 // nameKey is the same for two unique names that are sure to be one in AWS.
-type nameKey struct{ scope, kind, identity string }
+type nameKey string
 
 // takenName is a unique name that a resource takes.
 type takenName struct {
@@ -40,7 +42,7 @@ func (e *stackCheck) nameKey(scope, kind string, v *eval.Value) nameKey {
 	if v.Unresolved() { // A reference means another value in each stack.
 		scope += " " + e.stackID()
 	}
-	return nameKey{scope, kind, v.Identity()}
+	return nameKey(scope + "\x00" + kind + "\x00" + v.Identity())
 }
 
 func (e *stackCheck) nameScope(r *resource, field *kit.Field) string {
@@ -60,14 +62,14 @@ func (e *stackCheck) collectName(r *resource, field *kit.Field, v *eval.Value) {
 	if field.Kinds != nil {
 		kind = field.Kinds[0]
 	}
-	name := takenName{claim: e.claim(v.Origin), key: e.nameKey(e.nameScope(r, field), kind, v), owner: detached(e.source(eval.Output{Of: r.Resource}))}
+	name := &takenName{claim: e.claim(v.Origin), key: e.nameKey(e.nameScope(r, field), kind, v), owner: detached(e.source(eval.Output{Of: r.Resource}))}
 	if !field.Required {
 		name.otherwise = ", or omit " + e.Input + " to get a generated name"
 	}
 	text, known := v.Data.(string)
 	unknown, _ := v.Data.(eval.Unknown)
 	switch name.shown = kit.Quote(text); {
-	case v.Secret || name.key.identity == "" || field.UniqueInRegion && cmp.Or(r.aws, &e.defaultAWS).lost:
+	case v.Secret || v.Identity() == "" || field.UniqueInRegion && cmp.Or(r.aws, &e.defaultAWS).lost:
 		return
 	case unknown.Of != nil && isMeant(unknown.Shape, field.Shape) && name.key == e.nameKey(e.nameScope(e.registered[unknown.Of], field), kind, v):
 		e.Add(name.finding(ruleNameTaken, "add a suffix to it"+name.otherwise,
@@ -79,9 +81,19 @@ func (e *stackCheck) collectName(r *resource, field *kit.Field, v *eval.Value) {
 	e.facts.names = append(e.facts.names, name)
 }
 
-// detached keeps a source from holding on to its whole stack.
+// detached keeps only what judgeSource reads: the region, and the inputs that are booleans or lists.
+// The rest would be half the memory that a repository takes.
 func detached(source kit.Source) kit.Source {
 	source.Target = kit.Target{Region: source.Target.Region}
+	if source.Inputs.IsMap() {
+		var kept property.Map
+		for name, value := range source.Inputs.AsMap().All {
+			if field := source.Entry.Inputs().Field(name); field != nil && (field.Kind == kit.KindBoolean || field.Kind == kit.KindList) {
+				kept = kept.Set(name, value)
+			}
+		}
+		source.Inputs = property.WithGoValue(source.Inputs, kept)
+	}
 	return source
 }
 
@@ -96,10 +108,10 @@ func (c *inputCheck) collectUse(v *eval.Value, field *kit.Field, path kit.Path) 
 	c.facts.uses = append(c.facts.uses, use)
 }
 
-func firstOwners(names []takenName) map[nameKey]*takenName {
+func firstOwners(names []*takenName) map[nameKey]*takenName {
 	first := make(map[nameKey]*takenName, len(names))
-	for i := len(names) - 1; i >= 0; i-- {
-		first[names[i].key] = &names[i]
+	for _, name := range slices.Backward(names) {
+		first[name.key] = name
 	}
 	return first
 }
@@ -129,10 +141,9 @@ func (e *stackCheck) checkOrder() {
 	}
 }
 
-func checkNames(names []takenName, uses []usedName) (findings []finding.Finding) {
+func checkNames(names []*takenName, uses []usedName) (findings []finding.Finding) {
 	owners := firstOwners(names)
-	for i := range names {
-		name := &names[i]
+	for _, name := range names {
 		other := owners[name.key]
 		if other == name {
 			continue

@@ -23,10 +23,10 @@ type takenRange struct {
 }
 
 // checkRanges finds overlaps within a stack or, where there are pools, anywhere.
-func checkRanges(ranges []takenRange, pools []netip.Prefix) []finding.Finding {
+func checkRanges(ranges []*takenRange, pools []netip.Prefix) []finding.Finding {
 	var findings []finding.Finding
 	free := freeRanges(pools, ranges)
-	scope := func(c takenRange) string {
+	scope := func(c *takenRange) string {
 		if len(pools) > 0 {
 			return ""
 		}
@@ -34,10 +34,10 @@ func checkRanges(ranges []takenRange, pools []netip.Prefix) []finding.Finding {
 	}
 	// In this order a range comes before all those inside it, and ranges only overlap by nesting.
 	ranges = slices.Clone(ranges)
-	slices.SortStableFunc(ranges, func(a, b takenRange) int {
+	slices.SortStableFunc(ranges, func(a, b *takenRange) int {
 		return cmp.Or(strings.Compare(scope(a), scope(b)), a.prefix.Addr().Compare(b.prefix.Addr()), a.prefix.Bits()-b.prefix.Bits())
 	})
-	var outer takenRange
+	outer := new(takenRange)
 	for _, c := range ranges {
 		inPool := func(pool netip.Prefix) bool { return pool.Bits() <= c.prefix.Bits() && pool.Contains(c.prefix.Addr()) }
 		if len(pools) > 0 && !slices.ContainsFunc(pools, inPool) {
@@ -63,7 +63,7 @@ func checkRanges(ranges []takenRange, pools []netip.Prefix) []finding.Finding {
 // freeSpace is what is left of the pools, in address order.
 type freeSpace []netip.Prefix
 
-func freeRanges(pools []netip.Prefix, taken []takenRange) *freeSpace {
+func freeRanges(pools []netip.Prefix, taken []*takenRange) *freeSpace {
 	var left netipx.IPSetBuilder
 	for _, pool := range pools {
 		left.AddPrefix(pool)

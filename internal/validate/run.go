@@ -96,9 +96,9 @@ func (run Run) CheckOne(b *load.Blueprint) *Checked {
 // Conclude applies the rules across blueprints, and the waivers.
 func (run Run) Conclude(all []*Checked) (summary Summary) {
 	results, stackless := make([]*result, len(all)), map[string]bool{}
+	summary.Files = gather(nil, all, func(c *Checked) []string { return c.Files })
 	for i, c := range all {
-		results[i], summary.Files = &c.result, append(summary.Files, c.Files...)
-		if len(c.Files) > 0 {
+		if results[i] = &c.result; len(c.Files) > 0 {
 			summary.Blueprints++
 		}
 		if len(c.Files) == 1 {

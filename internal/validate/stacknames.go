@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/finding"
@@ -63,11 +64,11 @@ func (e *stackCheck) checkStackName(r *resource) {
 
 // checkReferences finds the names that are nearly those of stacks in the repository. Any other may be of a stack elsewhere.
 func (all projects) checkReferences(references []referencedStack) (findings []finding.Finding) {
-	names := slices.Sorted(maps.Keys(all))
+	names := sync.OnceValue(func() []string { return slices.Sorted(maps.Keys(all)) })
 	nearest := map[string]string{}
 	resolve := func(name string) string {
 		if _, searched := nearest[name]; !searched && all[name] == nil && len(nearest) < mostSuggestions {
-			nearest[name] = kit.Nearest(report.Clip(name), names)
+			nearest[name] = kit.Nearest(report.Clip(name), names())
 		} else if all[name] != nil {
 			return name
 		}
