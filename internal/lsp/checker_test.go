@@ -237,7 +237,8 @@ func TestWorkspaces(t *testing.T) {
 			}
 			var folders []string
 			for _, line := range e.shown() {
-				folders = append(folders, line[:strings.Index(line, "/Pulumi.yaml:4:")])
+				folder, _, _ := strings.Cut(line, "/Pulumi.yaml:4:")
+				folders = append(folders, folder)
 			}
 			assert.ElementsMatch(t, strings.Fields(c.shown), folders)
 

@@ -1,12 +1,16 @@
 package lsp
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"maps"
+	"os/exec"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/finding"
 	"github.com/secopslog/blueprint/internal/load"
 	"github.com/secopslog/blueprint/internal/plan"
@@ -21,11 +25,11 @@ type comparisons struct {
 // comparison is of blueprints that read one another with a commit.
 type comparison struct {
 	scope
-	commit string
-	// folders has the hash of each one's texts.
-	folders map[string]uint64
+	commit  string
+	folders map[string]stamp
 	plan.Marked
-	cancelled bool
+	// touched says that a file was written since the survey, so the plan may have read other texts than the stamps stand for.
+	touched, cancelled bool
 }
 
 // compare plans each open blueprint against HEAD whenever either has changed on disk.
@@ -58,16 +62,17 @@ func (c *comparison) outdated(later *survey) bool {
 	if disk == nil || disk.head != c.commit {
 		return true
 	}
-	for folder, texts := range c.folders {
-		if disk.folders[folder].texts != texts {
+	for folder, surveyed := range c.folders {
+		if disk.folders[folder].texts != surveyed.texts {
 			return true
 		}
 	}
 	return false
 }
 
-func (c *comparison) same(other *comparison) bool {
-	return c.commit == other.commit && maps.Equal(c.folders, other.folders)
+// same reports whether an earlier comparison can stand for this one.
+func (c *comparison) same(earlier *comparison) bool {
+	return !earlier.touched && c.commit == earlier.commit && maps.EqualFunc(c.folders, earlier.folders, func(a, b stamp) bool { return a.texts == b.texts })
 }
 
 // openGroups lists what there is to compare. A change to one blueprint's outputs can replace another's resources.
@@ -78,13 +83,13 @@ func (o *outcome) openGroups() (groups []*comparison) {
 		}
 		in := o.view.scope(d.folder())
 		disk := o.survey.scopes[in]
-		if _, checked := o.findings[d.name]; !checked || disk == nil || disk.head == "" {
+		if _, checked := o.findings[d.name]; !checked || disk == nil || !in.git {
 			continue
 		}
-		group := &comparison{scope: in, commit: disk.head, folders: map[string]uint64{}}
+		group := &comparison{scope: in, commit: disk.head, folders: map[string]stamp{}}
 		for _, folder := range connected(o.projects[in], d.folder()) {
 			if stamp, found := disk.folders[folder]; found && !disk.unsaved[folder] {
-				group.folders[folder] = stamp.texts
+				group.folders[folder] = stamp
 			}
 		}
 		if len(group.folders) > 0 {
@@ -126,6 +131,12 @@ func connected(projects []project, folder string) []string {
 	return slices.Collect(maps.Keys(found))
 }
 
+// placeholderBrackets writes what only a deployment can tell as <what it is>.
+var placeholderBrackets = func() *strings.Replacer {
+	start, end, _ := strings.Cut(kit.StandIn(" "), " ")
+	return strings.NewReplacer(start, "<", end, ">")
+}()
+
 // mark gives up as soon as the comparison is outdated.
 func (s *server) mark(ctx context.Context, c *comparison) {
 	ctx, cancel := context.WithCancel(ctx)
@@ -136,10 +147,16 @@ func (s *server) mark(ctx context.Context, c *comparison) {
 	})
 	folders := slices.Sorted(maps.Keys(c.folders))
 	err := s.contain(func() (err error) {
-		c.Marked, err = plan.Mark(ctx, s.Catalog, c.root, c.commit, folders)
+		c.Marked, err = plan.Mark(ctx, s.Catalog, c.root, cmp.Or(c.commit, "HEAD"), folders)
 		return err
 	})
-	if c.cancelled = ctx.Err() != nil; err == nil || c.cancelled {
+	c.touched = slices.ContainsFunc(folders, func(folder string) bool { return timesOf(ctx, c.scope, folder) != c.folders[folder].times })
+	for i := range c.Marks {
+		c.Marks[i].Message = placeholderBrackets.Replace(c.Marks[i].Message)
+	}
+	// If git works and names no commit, the repository has none yet.
+	gitFailed := errors.As(err, new(*exec.ExitError)) || errors.As(err, new(*exec.Error))
+	if c.cancelled = ctx.Err() != nil; err == nil || c.cancelled || c.commit == "" && !gitFailed {
 		return
 	}
 	// Without this, having no marks would look safe.

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 	"go.lsp.dev/protocol"
@@ -115,7 +116,8 @@ func TestNewAccessIsMarkedOnItsGrant(t *testing.T) {
 	e.commit()
 	e.start(components.Catalog()).set("Pulumi.yaml", strings.Replace(e.text("Pulumi.yaml"), "outputs:", "        files: ${uploads.grants.read}\noutputs:", 1))
 	e.save("Pulumi.yaml")
-	line := strings.Count(e.text("Pulumi.yaml")[:strings.Index(e.text("Pulumi.yaml"), "files:")], "\n") + 1
+	before, _, _ := strings.Cut(e.text("Pulumi.yaml"), "files:")
+	line := strings.Count(before, "\n") + 1
 	require.NotEmpty(t, e.shown())
 	for _, mark := range e.shown() {
 		require.Regexp(t, fmt.Sprintf("^Pulumi.yaml:%d:16 notice new-access: .*worker.* uploads", line), mark)
@@ -162,4 +164,60 @@ func TestMarksFollowEditsAndCommits(t *testing.T) {
 	e.expect()
 	e.save("new/Pulumi.yaml")
 	e.expect("new/Pulumi.yaml:12:3 .* 0.0.0.0/0", "new/Pulumi.yaml:12:3 .* ::/0", "new/Pulumi.yaml:17:34 notice new-access")
+}
+
+func TestMarksNameWhatIsNotKnown(t *testing.T) {
+	e := newFolder(t, "")
+	for _, name := range []string{"Pulumi.yaml", "Pulumi.dev.yaml"} {
+		e.write(name, readText("../../blueprints/shop/"+name))
+	}
+	e.commit()
+	e.start(components.Catalog()).replace("Pulumi.yaml", "outputs:", `        files: ${other.outputs.grant}
+  other: {type: pulumi:pulumi:StackReference, properties: {name: organization/other/prod}}
+outputs:`)
+	e.save("Pulumi.yaml")
+	e.expect("Pulumi.yaml:.* new-access: .* can use <organization/other/prod output grant>[^⟦⟧]*$")
+}
+
+func TestAFailureOfGitIsShown(t *testing.T) {
+	const project = "shop/Pulumi.yaml"
+	for name, fail := range map[string]func(*testing.T, *editor){
+		"it is not installed":       func(t *testing.T, _ *editor) { t.Setenv("PATH", t.TempDir()) },
+		"it refuses the repository": func(_ *testing.T, e *editor) { e.write(".git/config", "[") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			e := newFolder(t, shop)
+			e.commit()
+			fail(t, e)
+			e.start(components.Catalog(), ".").open(project)
+			e.expect(project + ":1:1 notice .*not compared with HEAD: .*git")
+		})
+	}
+}
+
+// As git stash and git stash pop do, or a formatter that empties the file before it writes.
+func TestAChangeThatIsUndoneDuringAComparisonDoesNotOutliveIt(t *testing.T) {
+	const project = "shop/Pulumi.yaml"
+	e := newFolder(t, shop)
+	e.commit()
+	committed := e.text(project)
+	e.start(components.Catalog(), ".").replace(project, "orders-$", "sales-$")
+	e.save(project)
+	e.settle()
+	surveyed, _ := e.server.outcomes.get()
+
+	interrupted, again := surveyed.openGroups()[0], surveyed.openGroups()[0]
+	e.write(project, committed)
+	require.NoError(t, os.Chtimes(filepath.Join(e.root, project), time.Time{}, time.Unix(1, 0))) // the clock may not have ticked
+	e.server.mark(t.Context(), interrupted)
+	require.Empty(t, interrupted.Marks)
+	require.False(t, again.same(interrupted))
+
+	e.save(project)
+	e.expect(project + ":9:19 warning loses-data")
+	first, _ := e.server.comparisons.get()
+	e.save(project)
+	e.settle()
+	second, _ := e.server.comparisons.get()
+	require.Same(t, first.groups[0], second.groups[0], "saving the same text needs no new plan")
 }

@@ -51,6 +51,11 @@ func newFolder(t testing.TB, archive string) *editor {
 	}
 	for _, file := range txtar.Parse([]byte(archive)).Files {
 		e.write(file.Name, string(file.Data))
+		if dir, isMarker := strings.CutSuffix(file.Name, ".git/keep"); isMarker { // what git takes for a repository without commits
+			for _, name := range []string{"HEAD", "objects/keep", "refs/keep"} {
+				e.write(dir+".git/"+name, "ref: refs/heads/main\n")
+			}
+		}
 	}
 	return e
 }

@@ -150,7 +150,7 @@ func (r *repository) conclude() {
 		}
 	}
 	r.run.Whole = !r.alone && r.known() && failures == nil
-	r.findings = append(r.run.Conclude(all).Findings, failures...)
+	r.findings = slices.Concat(r.run.Conclude(all).Findings, failures)
 }
 
 func (r *repository) projects() []project {

@@ -30,14 +30,17 @@ type scopeSurvey struct {
 	folders  map[string]stamp
 	unsaved  map[string]bool
 	settings stamp
-	// head is the commit that is checked out. It is "" unless a file is open.
+	// head is the commit that is checked out. It is "" if git names none, and unless a file is open.
 	head string
 }
 
 // stamp has hashes of some files. Times also tells of a change that was undone, which a check may have seen.
-type stamp struct{ texts, times uint64 }
+// Ages is of the files that are so new that they can change again without their times doing so.
+type stamp struct{ texts, times, ages uint64 }
 
-func (s stamp) plus(other stamp) stamp { return stamp{s.texts + other.texts, s.times + other.times} }
+func (s stamp) plus(other stamp) stamp {
+	return stamp{s.texts + other.texts, s.times + other.times, s.ages + other.ages}
+}
 
 // watchDisk surveys when the editor gives reason to, and now and then, since not every editor reports changed files
 // and none reports a commit. The pauses keep that to a small share of a core.
@@ -98,6 +101,14 @@ func (w *surveyor) survey(ctx context.Context, v *view) *survey {
 	return result
 }
 
+// timesOf gives the times that a survey would now find for a project.
+func timesOf(ctx context.Context, s scope, folder string) uint64 {
+	w := surveyor{seed: maphash.MakeSeed(), known: map[string]fileSum{}, links: map[string]string{}}
+	found := &scopeSurvey{folders: map[string]stamp{}}
+	w.walk(ctx, s, folder, false, found, new([]scope))
+	return found.folders[folder].times
+}
+
 // walk adds up the files that a project above could read. It notes the projects, and the git repositories that hold any.
 func (w *surveyor) walk(ctx context.Context, s scope, folder string, inProject bool, found *scopeSurvey, nested *[]scope) (sum stamp) {
 	if ctx.Err() != nil {
@@ -133,7 +144,7 @@ func (w *surveyor) walk(ctx context.Context, s scope, folder string, inProject b
 	return sum
 }
 
-// stamp takes a file or a folder. The clock of a file system ticks, so a new file can change again without its time doing so.
+// stamp takes a file or a folder.
 func (w *surveyor) stamp(name string) (s stamp) {
 	const usualTick, longestTick = 20 * time.Millisecond, 2 * time.Second
 	info, err := os.Stat(name)
@@ -142,7 +153,7 @@ func (w *surveyor) stamp(name string) (s stamp) {
 	}
 	age := time.Since(info.ModTime()).Abs()
 	if s.times = uint64(info.ModTime().UnixNano()); age < usualTick {
-		s.times += uint64(age)
+		s.ages = uint64(age)
 	}
 	if info.IsDir() {
 		return s
