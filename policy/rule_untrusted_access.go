@@ -20,7 +20,7 @@ func checkTrust(s *Subject) {
 	if settings.TrustedAccounts == nil && settings.TrustedRanges == nil || !s.isAWS() {
 		return
 	}
-	options := access.Options{Catalog: s.stack.options.Catalog, Accounts: []string{access.ExampleAccount}}
+	options := access.Options{Catalog: s.stack.options.Catalog}
 	own := &resource.Resource{URN: s.URN, Type: s.Type, Name: s.Name(), ID: s.ID, Custom: true, Inputs: s.values(), Outputs: s.recorded()}
 	if s.isGroup() && s.stack.options.Recorded && s.Declared() {
 		return // its outputs repeat its rules, which are checked themselves

@@ -13,7 +13,7 @@ import (
 // Closest returns the policy that the catalog would write for the principals that a document names.
 // A wildcard is left out, since the catalog never grants to one.
 func Closest(document, bucketArn string) string {
-	var g Grants
+	g := Grants{LogAccount: LogAccount(document)}
 	seen := map[string]bool{}
 	for _, s := range parse(document) {
 		sid := s.sid()
@@ -34,14 +34,22 @@ func Closest(document, bucketArn string) string {
 		switch {
 		case strings.HasPrefix(sid, "Service") && !strings.HasSuffix(sid, "CheckOwner") && IsSource(service.Service, service.SourceArn):
 			g.Services = append(g.Services, service)
-		case sid == "ReceiveAccessLogs":
-			g.LogAccount = s.first("Condition", "StringEquals", "aws:SourceAccount")
 		case sid == "DenyPlainHttp":
 			g.bindsServices = s.values("Condition", "BoolIfExists", isService) == nil
 		}
 	}
 	closest, _ := kit.Policy(g.Statements(bucketArn)...) // They hold only strings.
 	return closest
+}
+
+// LogAccount returns the account whose access logs a policy of the catalog accepts, which is the bucket's own, or "".
+func LogAccount(document string) string {
+	for _, s := range parse(document) {
+		if s.sid() == "ReceiveAccessLogs" {
+			return s.first("Condition", "StringEquals", "aws:SourceAccount")
+		}
+	}
+	return ""
 }
 
 // Compare returns the Sids of the statements that were added to the written policy or changed in it,

@@ -92,7 +92,7 @@ type Change struct {
 // Options say how to read a stack.
 type Options struct {
 	Catalog *kit.Catalog
-	// Accounts are the stack's own, beside those in its resources' ARNs.
+	// Accounts are the stack's own, beside ExampleAccount and those in its resources' ARNs.
 	Accounts []string
 	// AccountsByURN adds to those for each resource, where the resources are of several stacks.
 	AccountsByURN map[string][]string

@@ -31,7 +31,7 @@ type names struct {
 
 func newNames(changes []resource.Change, options Options) *names {
 	n := &names{options, resource.NewTree(options.Catalog, changes), map[string]*resource.Change{}, map[[2]string]int{}, map[string]string{}, nil}
-	n.Accounts = slices.Clone(n.Accounts)
+	n.Accounts = append(slices.Clone(n.Accounts), ExampleAccount)
 	for i := range changes {
 		change := &changes[i]
 		if !change.IsCloudResource() {

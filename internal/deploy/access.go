@@ -26,7 +26,8 @@ func (r *Run) access(preview *engine.Preview) access.Change {
 			changes[i].New = filledIn(change, simulated, preview.Empty)
 		}
 	}
-	return access.Compare(changes, access.Options{Catalog: r.Program.Catalog, Accounts: access.AccountsOf(changes, r.checked.Evaluation.WrittenSettings())})
+	own := append(access.AccountsOf(changes, r.checked.Evaluation.WrittenSettings()), preview.Callers...)
+	return access.Compare(changes, access.Options{Catalog: r.Program.Catalog, Accounts: own})
 }
 
 // foresee runs the update in memory, from the stack's state, when its preview has unknown values: a policy

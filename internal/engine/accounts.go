@@ -12,6 +12,7 @@ import (
 	pulumiresource "github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
+	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/internal/access"
 	"github.com/secopslog/blueprint/internal/resource"
 	"github.com/secopslog/blueprint/internal/sandbox"
@@ -207,6 +208,17 @@ func (p accountBound) Configure(ctx context.Context, request plugin.ConfigureReq
 		if change := t.compare(from, successor); change != nil && change.Moves {
 			return response, nil
 		}
+	}
+	return response, err
+}
+
+// Invoke notes the account that the credentials belong to, since a stack of buckets has no ARN that names it.
+func (p accountBound) Invoke(ctx context.Context, request plugin.InvokeRequest) (plugin.InvokeResponse, error) {
+	response, err := p.Provider.Invoke(ctx, request)
+	if err == nil && request.Tok == "aws:index/getCallerIdentity:getCallerIdentity" {
+		p.record.mutex.Lock()
+		defer p.record.mutex.Unlock()
+		p.record.callers = append(p.record.callers, kit.Text(response.Properties, "accountId"))
 	}
 	return response, err
 }

@@ -13,6 +13,8 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
+	"github.com/secopslog/blueprint/components/awstypes"
+	"github.com/secopslog/blueprint/components/bucketpolicy"
 	"github.com/secopslog/blueprint/components/kit"
 	"github.com/secopslog/blueprint/components/region"
 	"github.com/secopslog/blueprint/internal/sandbox"
@@ -22,8 +24,6 @@ import (
 type Export struct {
 	// Project and Stack are empty if it has no resources.
 	Project, Stack string
-	// Account is the AWS account that its resources name, or empty.
-	Account string
 	// Pending counts the operations that were cut off.
 	Pending int
 }
@@ -52,7 +52,6 @@ func MemoryOf(ctx context.Context, catalog *kit.Catalog, state *apitype.UntypedD
 		m.adopt(state, catalog)
 	}
 	m.noteServices()
-	export.Account = m.account.ID
 	return m, export, nil
 }
 
@@ -90,6 +89,9 @@ func (m *Memory) adopt(state *pkgresource.State, catalog *kit.Catalog) {
 		}
 		if parsed, err := arn.Parse(kit.Text(outputs, "arn")); err == nil && m.account.ID == "" {
 			m.account.ID = parsed.AccountID
+		}
+		if token == awstypes.BucketPolicy.Token && m.account.ID == "" { // A bucket's ARN has no account.
+			m.account.ID = bucketpolicy.LogAccount(kit.Text(resource.FromResourcePropertyMap(state.Inputs), "policy"))
 		}
 		if facts := catalog.ResourceType(token); facts != nil && facts.Drawing != nil {
 			m.noteZone(kit.Text(outputs, facts.Drawing.Zone))

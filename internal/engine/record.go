@@ -38,6 +38,7 @@ type recorder struct {
 	violations    []Violation
 	failedCreates []*pkgresource.State
 	failed        []Step
+	callers       []string
 	// unpublished lists, by component, the children made since it last registered its outputs.
 	unpublished map[string][]*Resource
 	// made lists, by component, all the children that the run has made.
@@ -229,6 +230,7 @@ func (r *recorder) result() *Result {
 		Changes:     r.lookout.annotate(changes),
 		Diagnostics: withoutEchoes(r.diagnostics),
 		Failed:      slices.Clone(r.failed),
+		Callers:     slices.Clone(r.callers),
 		Violations:  slices.Clone(r.violations),
 	}
 }

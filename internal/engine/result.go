@@ -52,6 +52,8 @@ type Result struct {
 	Violations  []Violation
 	// Failed are the steps that a provider refused or did not finish.
 	Failed []Step
+	// Callers are the accounts of the AWS credentials, if a component looked them up.
+	Callers []string
 }
 
 // Violation is a policy that a resource breaks.

@@ -20,9 +20,9 @@ import (
 	"github.com/secopslog/blueprint/internal/workspace"
 )
 
-// ownAccounts lists the accounts that the stack's AWS providers name as theirs.
+// ownAccounts lists the accounts that the stack's AWS providers name as theirs, or run in.
 func (r *stackRun) ownAccounts() []string {
-	return access.AccountsOf(r.Steps, cmp.Or(r.headChecked.Evaluation, r.baseChecked.Evaluation).WrittenSettings())
+	return append(access.AccountsOf(r.Steps, cmp.Or(r.headChecked.Evaluation, r.baseChecked.Evaluation).WrittenSettings()), r.update.Callers...)
 }
 
 // neighbours lists the resources of the planned stacks that this one reads.

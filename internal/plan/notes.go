@@ -50,8 +50,19 @@ func (r *stackRun) note() {
 			repeat("%s gets retainOnDelete: %t.", step.Name, step.New.RetainOnDelete)
 		}
 	}
-	if changed := r.changedOutputs(); len(changed) > 0 {
+	var changed, hidden []string
+	for _, name := range r.changedOutputs() {
+		if before, _ := r.update.Outputs(); r.memory != nil && before.Get(name).HasSecrets() {
+			hidden = append(hidden, name)
+		} else {
+			changed = append(changed, name)
+		}
+	}
+	if changed != nil {
 		add("These outputs change, which may affect the stacks that read them: %s.", strings.Join(changed, ", "))
+	}
+	if hidden != nil {
+		add("These outputs may change, since the secrets in the exported state are not decrypted: %s.", strings.Join(hidden, ", "))
 	}
 }
 

@@ -156,14 +156,17 @@ func TestDriftInAGroupWithASecretShowsNoValues(t *testing.T) {
 
 func TestAuditFindsAStatementAddedByHand(t *testing.T) {
 	t.Parallel()
-	account, project := deploy(t, `name: shop
+	account := rig.NewAccount(t)
+	project := rig.NewStack(t, account, `name: shop
 runtime: yaml
 resources:
   data:
     type: secopslog:index:SecureBucket
     properties: {receivesAccessLogs: true, readers: ["arn:aws:iam::111122223333:role/a"]}
 `)
-	project.Blueprint("refresh", "--yes").OK()
+	// Only the policy names the stack's account, since a bucket's ARN has none.
+	project.Blueprint("up", "--yes").OK().Says("+ the service logging.s3.amazonaws.com can use data", "aws:SourceAccount is this account")
+	assertExportPlansNoChange(t, project)
 	project.Blueprint("audit", "--strict").OK()
 	bucket := idsByName(project)["data-bucket"]
 	policy := strings.NewReplacer(
