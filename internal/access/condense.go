@@ -9,6 +9,9 @@ import (
 // counted is the kind of the entry that Condense puts in place of many. Who is their number, and What their components.
 const counted Kind = "counted"
 
+// Counted reports the entry that Condense puts in place of many.
+func (e Entry) Counted() bool { return e.Kind == counted }
+
 // staysInside reports access that no blueprint chooses: from one child of a component to another,
 // or an AWS service's to a role that is only a child.
 func (e Entry) staysInside() bool {

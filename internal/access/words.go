@@ -54,6 +54,9 @@ func (e Entry) Sentence(gained bool, quote func(string) string) string {
 		can, denied = " can no longer ", " is now denied on "
 	}
 	who, what, how := quote(e.Who), quote(e.What), ": "+quote(strings.Join(e.Access, ", "))
+	if slices.Equal(e.Access, []string{e.What}) { // one placeholder stands for a whole grant
+		how = ""
+	}
 	var text string
 	switch e.Kind {
 	case counted:

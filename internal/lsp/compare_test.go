@@ -176,7 +176,7 @@ func TestMarksNameWhatIsNotKnown(t *testing.T) {
   other: {type: pulumi:pulumi:StackReference, properties: {name: organization/other/prod}}
 outputs:`)
 	e.save("Pulumi.yaml")
-	e.expect("Pulumi.yaml:.* new-access: .* can use <organization/other/prod output grant>[^⟦⟧]*$")
+	e.expect("Pulumi.yaml:.* new-access: .* can use <organization/other/prod output grant>\nIn: stack dev$")
 }
 
 func TestAFailureOfGitIsShown(t *testing.T) {
@@ -220,4 +220,22 @@ func TestAChangeThatIsUndoneDuringAComparisonDoesNotOutliveIt(t *testing.T) {
 	e.settle()
 	second, _ := e.server.comparisons.get()
 	require.Same(t, first.groups[0], second.groups[0], "saving the same text needs no new plan")
+}
+
+func TestMarksSayWhatPlanDoes(t *testing.T) {
+	e := newFolder(t, "")
+	for _, name := range []string{"Pulumi.yaml", "Pulumi.dev.yaml"} {
+		e.write(name, readText("../../blueprints/shop/"+name))
+	}
+	e.commit()
+	e.start(components.Catalog()).replace("Pulumi.yaml", "8080", "9090")
+	e.save("Pulumi.yaml")
+	require.Regexp(t, "notice new-access: .* can reach api: tcp 9090", strings.Join(e.shown(), "\n"))
+
+	e.replace("Pulumi.yaml", "10.0.0.0/16", "10.1.0.0/16")
+	e.save("Pulumi.yaml")
+	shown := strings.Join(e.shown(), "\n")
+	for _, subnet := range []string{"private-a", "private-b", "public-a", "public-b"} {
+		require.Contains(t, shown, "--allow-destroy net-"+subnet)
+	}
 }

@@ -31,12 +31,20 @@ var (
 		Why:  "Pulumi finds a stack's state by its backend and project name. If either changes, the next deployment creates everything again and leaves the old resources unmanaged.",
 		Fix:  "Undo the edit, or move the state first (pulumi stack rename, or export and import) and pass --allow-destroy NAME.",
 	}
+	ruleNewAccess = kit.Rule{
+		Name: "new-access",
+		Why:  "Compared with the last commit, the line gives access that did not exist before. The command plan --base HEAD lists the same changes under Access.",
+		Fix:  "If the access is intended, commit the change. Otherwise undo the edit.",
+	}
 )
 
 // Rules documents the rules that only a plan has.
 func Rules() []kit.Rule {
 	return []kit.Rule{ruleCannotRun, ruleIncomparable, ruleProtected, ruleAbandons}
 }
+
+// MarkRules documents the rules that only Mark has.
+func MarkRules() []kit.Rule { return []kit.Rule{ruleNewAccess} }
 
 func (r *stackRun) report(rule kit.Rule, severity finding.Severity, resource, message string) {
 	r.findings = append(r.findings, finding.Finding{

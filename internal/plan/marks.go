@@ -23,8 +23,6 @@ import (
 // Notice is the severity of a mark that is no risk in itself.
 const Notice finding.Severity = "notice"
 
-const ruleNewAccess = "new-access"
-
 // Marked is a plan as an editor shows it.
 type Marked struct {
 	// Marks are the losses, the new access, and what keeps a change from being planned or made, on the lines that cause them.
@@ -119,10 +117,14 @@ func (m *marker) markFindings() {
 func (m *marker) markLosses() {
 	m.Verdict.Qualifier = "" // up needs none, and stacks with the same loss then share a mark
 	for _, loss := range guard.Grouped(m.Verdict.Losses) {
+		group, names := m.Verdict, strings.Split(loss.Name, ", ")
+		group.Losses = slices.DeleteFunc(slices.Clone(group.Losses), func(other guard.Loss) bool {
+			return other.Owner != loss.Owner || other.Op != loss.Op || other.Name != loss.Name && !slices.Contains(names, other.Name)
+		})
 		f := finding.Finding{
 			Rule: loss.Rule, Severity: finding.Warning, Resource: loss.Owner,
 			Message: "compared with HEAD, a deployment would " + loss.Action() + ": " + loss.Why,
-			Hint:    "undo the edit, or deploy with " + m.Verdict.Flag(loss),
+			Hint:    "undo the edit, or deploy with " + strings.Join(group.Flags(), " "),
 		}
 		renamed := slices.IndexFunc(m.Verdict.Renames, func(r guard.Rename) bool { return r.From == loss.Owner })
 		switch {
@@ -158,11 +160,11 @@ func (m *marker) keepByAlias(rename guard.Rename) (hint string, fixes []finding.
 }
 
 func (m *marker) markAccess() {
-	for _, entry := range m.Access.Gained {
-		if m.head == nil || entry.Internal() {
+	for _, entry := range access.Condense(m.Access.Gained) {
+		if m.head == nil || entry.Counted() {
 			continue
 		}
-		f := finding.Finding{Rule: ruleNewAccess, Severity: Notice, Resource: entry.Owner, Message: "new access compared with HEAD"}
+		f := finding.Finding{Rule: ruleNewAccess.Name, Severity: Notice, Resource: entry.Owner, Message: "new access compared with HEAD"}
 		if entry.Outsider != "" {
 			f.Severity, f.Message = finding.Warning, f.Message+" ("+string(entry.Outsider)+")"
 		}

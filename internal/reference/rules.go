@@ -27,6 +27,7 @@ func (m Manual) stages() []stage {
 		{"Guard", "Checked on the changes that plan, preview, up and refresh find.", guard.Rules()},
 		{"Plan", "Checked by plan.", plan.Rules()},
 		{"Preview", "Checked by preview and up.", deploy.Rules()},
+		{"Editor", "Checked by the language server when you save.", plan.MarkRules()},
 	}
 }
 
