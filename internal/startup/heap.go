@@ -9,10 +9,15 @@ import (
 // commands end before it first runs. It is never touched, so it takes no memory itself.
 var ballast []byte
 
+const ballastBytes = 48 << 20
+
 func prepareHeap() {
 	runtime.MemProfileRate = 0
+	if debug.SetMemoryLimit(-1) < 8*ballastBytes {
+		return // The ballast would use up a small GOMEMLIMIT, and keep the collector running.
+	}
 	// A collection meanwhile could free a page next to these slices. Go would reuse it, and so have to zero them whole.
 	defer debug.SetGCPercent(debug.SetGCPercent(-1))
-	ballast = make([]byte, 48<<20)
-	useHugePages(3 * len(ballast))
+	ballast = make([]byte, ballastBytes)
+	useHugePages(3 * ballastBytes)
 }

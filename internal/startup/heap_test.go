@@ -18,3 +18,10 @@ func TestTheCollectorIsOffOnlyWhileTheHeapIsPrepared(t *testing.T) {
 	assert.Equal(t, before.NumGC-before.NumForcedGC, after.NumGC-after.NumForcedGC)
 	assert.Equal(t, 80, debug.SetGCPercent(80))
 }
+
+func TestASmallMemoryLimitLeavesNoRoomForTheBallast(t *testing.T) {
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(200 << 20))
+	ballast = nil
+	prepareHeap()
+	assert.Zero(t, cap(ballast))
+}
