@@ -94,7 +94,7 @@ func TestMarksAreOnTheLinesThatCauseThem(t *testing.T) {
 		"new access": {"", project, []string{"0/16}\n", "0/16}\n        all: {port: 443, cidr: 0.0.0.0/0}\n        lab: {port: 443, cidr: 10.9.0.0/16}\n"},
 			[]string{project + ":18:32 warning new-access: .*public", project + ":19:32 notice new-access: .*10.9.0.0/16 can reach web"}},
 		"another blueprint's loss": {reader, prod, []string{"suffix: prod", "suffix: live"}, []string{"copies/Pulumi.yaml:8:7 warning loses-data", prod + ":3:11"}},
-		"an output that is read":   {reader, project, []string{"  name: ${", "  bucket: ${"}, []string{"copies/.* cannot-plan", "copies/.* unknown-stack-output", project + ":18:1 warning breaks-readers"}},
+		"an output that is read":   {reader, project, []string{"  name: ${", "  bucket: ${"}, []string{"copies/.* cannot-plan: .*exist\\. Check", "copies/.* unknown-stack-output", project + ":18:1 warning breaks-readers"}},
 		"nothing lost":             {reader, project, []string{"Days: 30", "Days: 60"}, nil},
 		"a mistake":                {"", project, []string{"orders-$", "sales-$", "22", "x"}, []string{project + ":17:"}},
 	} {

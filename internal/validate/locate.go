@@ -40,13 +40,16 @@ var (
 	atInput = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?:resource '(.+?)' has a problem: )(?:\w+ "(?:[^"\\]|\\.)+": )?((?:[^ "]|"(?:[^"\\]|\\.)*")+)`)
 	})
+	// beforeAdvice is the line break between an error and what to do about it.
+	beforeAdvice = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(\w)\n([A-Z])`) })
 )
 
 // Trace finds where the cause of an error in a run is written. It fills in the finding's message and, as far as
 // it can tell, its place, resource and input.
 func (o Outcome) Trace(d model.Diagnostic) finding.Finding {
 	p := o.program
-	f := finding.Finding{Severity: finding.Error, Message: strings.Join(strings.Fields(d.Message), " "), Project: p.Project, Stacks: []string{o.Evaluation.Stack}}
+	oneLine := strings.Join(strings.Fields(beforeAdvice().ReplaceAllString(d.Message, "$1. $2")), " ")
+	f := finding.Finding{Severity: finding.Error, Message: oneLine, Project: p.Project, Stacks: []string{o.Evaluation.Stack}}
 	if match := atLine().FindStringSubmatch(f.Message); match != nil {
 		line, _ := strconv.Atoi(match[1] + match[2])
 		if node := expressionAt(p.File.Root, line); node != nil {
