@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -13,7 +14,7 @@ import (
 // Closest returns the policy that the catalog would write for the principals that a document names.
 // A wildcard is left out, since the catalog never grants to one.
 func Closest(document, bucketArn string) string {
-	g := Grants{LogAccount: LogAccount(document)}
+	g := Grants{LogAccount: logAccountIn(document)}
 	seen := map[string]bool{}
 	for _, s := range parse(document) {
 		sid := s.sid()
@@ -42,8 +43,19 @@ func Closest(document, bucketArn string) string {
 	return closest
 }
 
-// LogAccount returns the account whose access logs a policy of the catalog accepts, which is the bucket's own, or "".
-func LogAccount(document string) string {
+// WithLogAccount returns a policy of the catalog as it would be written for a bucket in the given account.
+func WithLogAccount(document, account string) string {
+	former := logAccountIn(document)
+	if former == "" {
+		return document
+	}
+	// The statement for access logs is the only one with this condition key.
+	condition := regexp.MustCompile(`("aws:SourceAccount"\s*:\s*")` + regexp.QuoteMeta(former) + `"`)
+	return condition.ReplaceAllString(document, "${1}"+account+`"`)
+}
+
+// logAccountIn returns the account whose access logs a policy of the catalog accepts, or "".
+func logAccountIn(document string) string {
 	for _, s := range parse(document) {
 		if s.sid() == "ReceiveAccessLogs" {
 			return s.first("Condition", "StringEquals", "aws:SourceAccount")

@@ -51,6 +51,9 @@ func MemoryOf(ctx context.Context, catalog *kit.Catalog, state *apitype.UntypedD
 		export.Project, export.Stack = string(state.URN.Project()), string(state.URN.Stack())
 		m.adopt(state, catalog)
 	}
+	if m.account.ID == "" {
+		moveLogsToSandbox(snapshot.Resources)
+	}
 	m.noteServices()
 	return m, export, nil
 }
@@ -90,11 +93,20 @@ func (m *Memory) adopt(state *pkgresource.State, catalog *kit.Catalog) {
 		if parsed, err := arn.Parse(kit.Text(outputs, "arn")); err == nil && m.account.ID == "" {
 			m.account.ID = parsed.AccountID
 		}
-		if token == awstypes.BucketPolicy.Token && m.account.ID == "" { // A bucket's ARN has no account.
-			m.account.ID = bucketpolicy.LogAccount(kit.Text(resource.FromResourcePropertyMap(state.Inputs), "policy"))
-		}
 		if facts := catalog.ResourceType(token); facts != nil && facts.Drawing != nil {
 			m.noteZone(kit.Text(outputs, facts.Drawing.Zone))
+		}
+	}
+}
+
+// moveLogsToSandbox keeps the policies of log buckets from looking changed in a stack whose ARNs name no account.
+// The sandbox must not take on the account in such a policy: after an edit by hand and a refresh, it is somebody else's.
+func moveLogsToSandbox(states []*pkgresource.State) {
+	for _, state := range states {
+		for _, values := range []resource.PropertyMap{state.Inputs, state.Outputs} {
+			if policy := values["policy"]; string(state.Type) == awstypes.BucketPolicy.Token && policy.IsString() {
+				values["policy"] = resource.NewProperty(bucketpolicy.WithLogAccount(policy.StringValue(), sandbox.DefaultAccount))
+			}
 		}
 	}
 }
