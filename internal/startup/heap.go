@@ -13,11 +13,8 @@ const ballastBytes = 48 << 20
 
 func prepareHeap() {
 	runtime.MemProfileRate = 0
-	if debug.SetMemoryLimit(-1) < 8*ballastBytes {
-		return // The ballast would use up a small GOMEMLIMIT, and keep the collector running.
+	// The ballast would use up a small GOMEMLIMIT, and keep the collector running.
+	if debug.SetMemoryLimit(-1) >= 8*ballastBytes {
+		ballast = make([]byte, ballastBytes)
 	}
-	// A collection meanwhile could free a page next to these slices. Go would reuse it, and so have to zero them whole.
-	defer debug.SetGCPercent(debug.SetGCPercent(-1))
-	ballast = make([]byte, ballastBytes)
-	useHugePages(3 * ballastBytes)
 }
