@@ -4,8 +4,8 @@
 //
 // No other package of this module changes the process by being imported. With this one:
 //
-//   - Garbage is collected less often, memory profiling is off, and on Linux the heap starts in
-//     huge pages. Otherwise a short command takes about a quarter longer.
+//   - Garbage is collected less often, and memory profiling is off. Otherwise a plan takes about
+//     a quarter longer.
 //   - While Pulumi's packages initialise, TERM is "dumb". Otherwise the program waits five
 //     seconds on a terminal that answers no queries.
 //   - A deployment starts a second copy of the program, which exits before main. If the first is
