@@ -17,6 +17,7 @@ import (
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"github.com/stretchr/testify/require"
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/peer"
 
 	"github.com/secopslog/blueprint/components"
 	"github.com/secopslog/blueprint/internal/sandbox"
@@ -26,6 +27,8 @@ import (
 type fakeAWS struct {
 	plugin.Provider
 	server *grpc.Server
+	// byConnection keeps the settings of a stack's providers apart, as their own processes would.
+	byConnection sync.Map
 
 	mutex    sync.Mutex
 	calls    []string // those that change something, such as "delete files-bucket"
@@ -42,6 +45,20 @@ type fakeAWS struct {
 }
 
 func (*fakeAWS) Attach(string) error { return nil }
+
+func (f *fakeAWS) of(ctx context.Context) plugin.Provider {
+	caller, _ := peer.FromContext(ctx)
+	provider, _ := f.byConnection.LoadOrStore(caller.Addr.String(), sandbox.New(components.Catalog(), sandbox.Account{}))
+	return provider.(plugin.Provider)
+}
+
+func (f *fakeAWS) Configure(ctx context.Context, request plugin.ConfigureRequest) (plugin.ConfigureResponse, error) {
+	return f.of(ctx).Configure(ctx, request)
+}
+
+func (f *fakeAWS) Check(ctx context.Context, request plugin.CheckRequest) (plugin.CheckResponse, error) {
+	return f.of(ctx).Check(ctx, request)
+}
 
 func (f *fakeAWS) note(verb, name string) error {
 	f.mutex.Lock()
@@ -70,7 +87,7 @@ func (f *fakeAWS) Create(ctx context.Context, request plugin.CreateRequest) (plu
 			f.onCreate(request.URN.Name())
 		}
 	}
-	return f.Provider.Create(ctx, request)
+	return f.of(ctx).Create(ctx, request)
 }
 
 func (f *fakeAWS) Update(ctx context.Context, request plugin.UpdateRequest) (plugin.UpdateResponse, error) {
@@ -79,7 +96,7 @@ func (f *fakeAWS) Update(ctx context.Context, request plugin.UpdateRequest) (plu
 			return plugin.UpdateResponse{}, err
 		}
 	}
-	return f.Provider.Update(ctx, request)
+	return f.of(ctx).Update(ctx, request)
 }
 
 func (f *fakeAWS) Delete(ctx context.Context, request plugin.DeleteRequest) (plugin.DeleteResponse, error) {
@@ -89,11 +106,11 @@ func (f *fakeAWS) Delete(ctx context.Context, request plugin.DeleteRequest) (plu
 	if f.onDelete != nil {
 		f.onDelete()
 	}
-	return f.Provider.Delete(ctx, request)
+	return f.of(ctx).Delete(ctx, request)
 }
 
 func (f *fakeAWS) Diff(ctx context.Context, request plugin.DiffRequest) (plugin.DiffResponse, error) {
-	diff, err := f.Provider.Diff(ctx, request)
+	diff, err := f.of(ctx).Diff(ctx, request)
 	if f.onDiff != nil {
 		f.onDiff(request.URN.Name(), &diff)
 	}
@@ -114,7 +131,7 @@ func (f *fakeAWS) Read(ctx context.Context, request plugin.ReadRequest) (plugin.
 	case f.onRead != nil:
 		request.State = f.onRead(request.State)
 	}
-	return f.Provider.Read(ctx, request)
+	return f.of(ctx).Read(ctx, request)
 }
 
 // Invoke also knows a VPC that something else manages, whose subnets have no routes.
@@ -126,7 +143,7 @@ func (f *fakeAWS) Invoke(ctx context.Context, request plugin.InvokeRequest) (plu
 		"getRouteTable":  {},
 	}[request.Tok.Name().String()]
 	if !known {
-		return f.Provider.Invoke(ctx, request)
+		return f.of(ctx).Invoke(ctx, request)
 	}
 	return plugin.InvokeResponse{Properties: resource.FromResourcePropertyMap(resource.NewPropertyMapFromMap(answer))}, nil
 }
