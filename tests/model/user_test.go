@@ -265,6 +265,7 @@ func (d *deployment) attempt() (over bool) {
 	case clash != nil && result.status == 1 && d.says(clash.bucketName):
 		d.avoid(clash)
 		return true
+	case result.status == 1 && !result.changed && d.freeRetainedName():
 	case d.ruleByHand && result.status == 1:
 		d.removeRuleByHand()
 	default:
@@ -369,6 +370,17 @@ func (d *deployment) recover(result outcome, struck bool) {
 	}
 	d.exercised[cause+" and undo"]++
 	d.startUndo()
+}
+
+// freeRetainedName deletes a retained bucket whose name the command found taken, and reports whether there was one.
+func (d *deployment) freeRetainedName() bool {
+	retained, found := d.now.objects.first(func(o object) bool {
+		return o.kind == "BucketV2" && !d.now.managed.has(o) && d.says("created as "+o.id+", which already exists")
+	})
+	if found {
+		d.deleteByHand(retained)
+	}
+	return found
 }
 
 // deleteByHand deletes something that was retained and is now in the way.
