@@ -57,7 +57,6 @@ func (r *run) engineOptions(organization string, settings config.Map, decrypter 
 	}, settings, decrypter)
 	options := pulumiengine.UpdateOptions{
 		Parallel:             parallelism(),
-		ParallelDiff:         r.dryRun, // in a real run, the guard reviews one diff at a time
 		Refresh:              r.options.Refresh || r.definition.alwaysRefreshes() && !r.offline,
 		IgnoreProtect:        r.ignoreProtect,
 		Targets:              r.targets,

@@ -2,7 +2,9 @@ package engine
 
 import (
 	"strings"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/pulumi/pulumi/pkg/v3/resource/plugin"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
@@ -155,4 +157,21 @@ func TestApplyRefusesAStateThatChangedSinceThePreview(t *testing.T) {
 
 	require.ErrorContains(t, err, "changed after the preview")
 	assert.Empty(t, r.aws.takeCalls())
+}
+
+// With Pulumi's ParallelDiff, a target whose diff is under way also gets a step that leaves it unchanged.
+func TestPreviewAndUpdateDiffOneResourceAtATime(t *testing.T) {
+	r, source := newRig(t), buckets("files", "logs", "media")
+	r.run(source, Up, Options{})
+	var underWay atomic.Int32
+	r.aws.onDiff = func(name string, _ *plugin.DiffResult) {
+		defer underWay.Add(-1)
+		assert.EqualValues(t, 1, underWay.Add(1), "diffs under way with that of %s", name)
+		if strings.HasSuffix(name, "-bucket") {
+			time.Sleep(50 * time.Millisecond)
+		}
+	}
+
+	r.run(source, Up, Options{})
+	r.run(source, Up, Options{Targets: []string{"files", "logs"}})
 }
