@@ -14,7 +14,7 @@ import (
 // Closest returns the policy that the catalog would write for the principals that a document names.
 // A wildcard is left out, since the catalog never grants to one.
 func Closest(document, bucketArn string) string {
-	g := Grants{LogAccount: logAccountIn(document)}
+	g := Grants{LogAccount: LogAccount(document)}
 	seen := map[string]bool{}
 	for _, s := range parse(document) {
 		sid := s.sid()
@@ -45,7 +45,7 @@ func Closest(document, bucketArn string) string {
 
 // WithLogAccount returns a policy of the catalog as it would be written for a bucket in the given account.
 func WithLogAccount(document, account string) string {
-	former := logAccountIn(document)
+	former := LogAccount(document)
 	if former == "" {
 		return document
 	}
@@ -54,8 +54,8 @@ func WithLogAccount(document, account string) string {
 	return condition.ReplaceAllString(document, "${1}"+account+`"`)
 }
 
-// logAccountIn returns the account whose access logs a policy of the catalog accepts, or "".
-func logAccountIn(document string) string {
+// LogAccount returns the account whose access logs a policy of the catalog accepts, or "".
+func LogAccount(document string) string {
 	for _, s := range parse(document) {
 		if s.sid() == "ReceiveAccessLogs" {
 			return s.first("Condition", "StringEquals", "aws:SourceAccount")

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	pulumiengine "github.com/pulumi/pulumi/pkg/v3/engine"
+	pkgresource "github.com/pulumi/pulumi/pkg/v3/resource"
 	"github.com/pulumi/pulumi/pkg/v3/resource/deploy"
 	"github.com/pulumi/pulumi/pkg/v3/resource/plugin"
 	pulumiresource "github.com/pulumi/pulumi/sdk/v3/go/common/resource"
@@ -94,7 +95,7 @@ func accountsIn(snapshot *deploy.Snapshot) accounts {
 		if state.Type == awsProviderType {
 			a.providers[string(state.ID)] = destinationOf(pulumiresource.FromResourcePropertyMap(state.Inputs))
 		}
-		provider, found := a.providers[state.Provider[strings.LastIndex(state.Provider, ":")+1:]]
+		provider, found := a.destinationFor(state)
 		if arn := state.Outputs["arn"]; found && arn.IsString() {
 			id, key := access.AccountOf(arn.StringValue()), provider.key()
 			if id != "" && id != sandbox.DefaultAccount && !slices.Contains(a.inARNs[key], id) {
@@ -104,6 +105,11 @@ func accountsIn(snapshot *deploy.Snapshot) accounts {
 		}
 	}
 	return a
+}
+
+func (a accounts) destinationFor(state *pkgresource.State) (d destination, found bool) {
+	d, found = a.providers[state.Provider[strings.LastIndex(state.Provider, ":")+1:]]
+	return d, found
 }
 
 // compare returns nil where the account stays the same, or where the edit only narrows down an account that was left to the credentials.

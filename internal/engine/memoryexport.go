@@ -9,6 +9,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws/arn"
 	backendsecrets "github.com/pulumi/pulumi/pkg/v3/backend/secrets"
 	pkgresource "github.com/pulumi/pulumi/pkg/v3/resource"
+	"github.com/pulumi/pulumi/pkg/v3/resource/deploy"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
@@ -52,7 +53,7 @@ func MemoryOf(ctx context.Context, catalog *kit.Catalog, state *apitype.UntypedD
 		m.adopt(state, catalog)
 	}
 	if m.account.ID == "" {
-		moveLogsToSandbox(snapshot.Resources)
+		moveLogsToSandbox(snapshot)
 	}
 	m.noteServices()
 	return m, export, nil
@@ -101,10 +102,17 @@ func (m *Memory) adopt(state *pkgresource.State, catalog *kit.Catalog) {
 
 // moveLogsToSandbox keeps the policies of log buckets from looking changed in a stack whose ARNs name no account.
 // The sandbox must not take on the account in such a policy: after an edit by hand and a refresh, it is somebody else's.
-func moveLogsToSandbox(states []*pkgresource.State) {
-	for _, state := range states {
+func moveLogsToSandbox(snapshot *deploy.Snapshot) {
+	accounts := accountsIn(snapshot)
+	for _, state := range snapshot.Resources {
+		own, _ := accounts.destinationFor(state)
 		for _, values := range []resource.PropertyMap{state.Inputs, state.Outputs} {
-			if policy := values["policy"]; string(state.Type) == awstypes.BucketPolicy.Token && policy.IsString() {
+			policy := values["policy"]
+			if string(state.Type) != awstypes.BucketPolicy.Token || !policy.IsString() {
+				continue
+			}
+			// An account that the provider's settings rule out is a real change.
+			if !own.known() || slices.Contains(own.accounts, bucketpolicy.LogAccount(policy.StringValue())) {
 				values["policy"] = resource.NewProperty(bucketpolicy.WithLogAccount(policy.StringValue(), sandbox.DefaultAccount))
 			}
 		}
