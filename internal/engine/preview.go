@@ -151,6 +151,7 @@ func (s *Stack) newRun(p *Preview) *run {
 		for _, old := range p.before {
 			r.existing[old.URN] = true
 		}
+		r.untargeted = untargetedDependencies(s.treeOf(p.before, p.Whole), p)
 	}
 	return r
 }

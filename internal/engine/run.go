@@ -38,6 +38,7 @@ type run struct {
 	options       Options
 	targets       deploy.UrnTargets
 	existing      map[string]bool                       // the URNs in the state, if there are targets
+	untargeted    map[string][]string                   // see untargetedDependencies
 	ignoreProtect bool                                  // for plans, which report protection themselves
 	guard         *stepGuard                            // nil in a preview
 	wrapCatalog   func(plugin.Provider) plugin.Provider // for plans, which watch what components are given

@@ -122,8 +122,8 @@ func (y *yamlRuntime) evaluate(ctx context.Context, template *ast.TemplateDecl, 
 	session.Log = withoutDebug{session.Log}
 	return program.Run(session, template, program.Options{
 		Catalog: y.run.definition.Catalog, Config: program.Config(settings, secretKeys), Offline: y.run.offline, Undecryptable: y.undecryptable,
-		PackOutputs: y.run.packed,
-		Previewed:   func(stack string) bool { return y.run.previewed(stack) != nil },
+		PackOutputs: y.run.packed, FormerDependencies: y.run.untargeted,
+		Previewed: func(stack string) bool { return y.run.previewed(stack) != nil },
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"regexp"
 	"slices"
 	"strings"
@@ -118,7 +119,7 @@ func (s *Stack) explainTargets(p *Preview) error {
 	tree := s.treeOf(p.before, slices.Concat(p.Changes, p.Whole))
 	var flags []string
 	p.Diagnostics = slices.DeleteFunc(p.Diagnostics, func(d Diagnostic) bool {
-		// Pulumi registers what an untargeted resource depended on, and again when the program gets to it.
+		// An untargeted resource cannot wait for a former dependency that now depends on it.
 		if strings.HasPrefix(d.Message, "Duplicate resource URN") && p.Whole != nil {
 			users := untargetedUsers(tree, p, d.URN)
 			for _, name := range users {
@@ -146,20 +147,48 @@ func (s *Stack) explainTargets(p *Preview) error {
 		"Leave out --target, or add: " + strings.Join(slices.Compact(slices.Sorted(slices.Values(flags))), " ")}
 }
 
-// untargetedUsers names the resources that are left out, and that depend in the state on a part of the given one.
-func untargetedUsers(tree *resource.Tree, p *Preview, used string) (names []string) {
-	ownerOf := func(text string) *Change {
-		if change := tree.Find(text); change != nil {
-			return tree.Owner(change)
-		}
-		return nil
-	}
-	owner := ownerOf(used)
-	for _, old := range p.before {
-		if owner != nil && !p.targets.Contains(urn.URN(old.URN)) &&
-			slices.ContainsFunc(old.Dependencies, func(dependency string) bool { return ownerOf(dependency) == owner }) {
-			names = append(names, tree.NameFor(ownerOf(old.URN)))
+// untargetedDependencies names, for each of the blueprint's resources that is left out, those that it depends on in the state.
+// It must wait for them: Pulumi otherwise registers them itself, and fails when the program gets to them.
+func untargetedDependencies(tree *resource.Tree, p *Preview) map[string][]string {
+	names := map[string][]string{}
+	for user, used := range untargetedUses(tree, p) {
+		if !slices.Contains(names[user.Name], used.Name) {
+			names[user.Name] = append(names[user.Name], used.Name)
 		}
 	}
 	return names
+}
+
+// untargetedUsers names the resources that are left out, and that depend in the state on a part of the given one.
+func untargetedUsers(tree *resource.Tree, p *Preview, usedURN string) (names []string) {
+	for user, used := range untargetedUses(tree, p) {
+		if used == ownerOf(tree, usedURN) {
+			names = append(names, tree.NameFor(user))
+		}
+	}
+	return names
+}
+
+// untargetedUses yields the owners on both ends of each dependency that a resource which is left out has in the state.
+func untargetedUses(tree *resource.Tree, p *Preview) iter.Seq2[*Change, *Change] {
+	return func(yield func(user, used *Change) bool) {
+		for _, old := range p.before {
+			if p.targets.Contains(urn.URN(old.URN)) {
+				continue
+			}
+			user := ownerOf(tree, old.URN)
+			for _, dependency := range append([]string{old.Parent, old.Provider}, old.Dependencies...) {
+				if used := ownerOf(tree, dependency); used != nil && used != user && !yield(user, used) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func ownerOf(tree *resource.Tree, text string) *Change {
+	if change := tree.Find(text); change != nil {
+		return tree.Owner(change)
+	}
+	return nil
 }

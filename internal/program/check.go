@@ -57,7 +57,7 @@ func newChecker(s *scope, b *bridge, options Options) *checker {
 	}
 	for _, entry := range s.template.Resources.Entries {
 		if name := entry.Key.Value; byRoot[name] != nil || c.before[name] != nil {
-			c.handles[name] = b.watch(reference(entry.Key, &ast.PropertyAccess{Accessors: []ast.PropertyAccessor{&ast.PropertyName{Name: name}}}))
+			c.handles[name] = b.watch(reference(entry.Key, accessOf(name)))
 		}
 	}
 	// A resource can wait only for the references before it, which cannot depend on it.

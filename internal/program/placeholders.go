@@ -202,6 +202,10 @@ func reference(at ast.Expr, access *ast.PropertyAccess) *ast.SymbolExpr {
 	return symbol
 }
 
+func accessOf(name string) *ast.PropertyAccess {
+	return &ast.PropertyAccess{Accessors: []ast.PropertyAccessor{&ast.PropertyName{Name: name}}}
+}
+
 func stringAt(at ast.Expr, text string) *syntax.StringNode {
 	return syntax.StringSyntax(at.Syntax().Syntax(), text)
 }

@@ -25,6 +25,8 @@ type Options struct {
 	Undecryptable func(stack string) bool
 	// Previewed reports whether a referenced stack's outputs come from its preview, and so may be unknown. It may be nil.
 	Previewed func(stack string) bool
+	// FormerDependencies lists, by resource name, the resources to wait for even if the blueprint no longer says so.
+	FormerDependencies map[string][]string
 }
 
 // PackedOutputs is the one output that stands for more than ManyOutputs: a list of maps with one of them each.
@@ -54,6 +56,7 @@ func Run(session *pulumi.Context, template *ast.TemplateDecl, options Options) e
 	for key, value := range options.Config {
 		config[resource.PropertyKey(strings.TrimPrefix(string(key), session.Project()+":"))] = value
 	}
+	keepOrder(template, options.FormerDependencies)
 	scope, bridge := newScope(session, template, config), newBridge(session)
 	checker := newChecker(scope, bridge, options)
 	if options.Offline {

@@ -29,9 +29,7 @@ func untangle(template *ast.TemplateDecl) {
 		if text, ok := (*slot).(*ast.InterpolateExpr); ok && references(text) > 1 {
 			name := fmt.Sprintf("${string %d}", len(variables))
 			variables = append(variables, ast.VariablesMapEntry{Key: ast.String(name), Value: joinOf(text)})
-			text.Parts = []ast.Interpolation{{Value: &ast.PropertyAccess{
-				Accessors: []ast.PropertyAccessor{&ast.PropertyName{Name: name}},
-			}}}
+			text.Parts = []ast.Interpolation{{Value: accessOf(name)}}
 		}
 	})
 	// The interpreter's sort starts over for each variable that nothing before it uses, so one uses them all.
@@ -39,7 +37,7 @@ func untangle(template *ast.TemplateDecl) {
 		uses := make([]ast.Expr, len(variables))
 		for i, variable := range variables {
 			first := variable.Value.(*ast.JoinExpr).Values.(*ast.ListExpr).Elements[0]
-			uses[i] = reference(first, &ast.PropertyAccess{Accessors: []ast.PropertyAccessor{&ast.PropertyName{Name: variable.Key.Value}}})
+			uses[i] = reference(first, accessOf(variable.Key.Value))
 		}
 		template.Variables.Entries = append(template.Variables.Entries, ast.VariablesMapEntry{Key: ast.String("${strings}"), Value: ast.List(uses...)})
 	}
