@@ -68,6 +68,8 @@ func (s *Stack) Preview(ctx context.Context, operation Operation, options Option
 	}
 	if errors.Is(err, ErrFailed) && len(options.Targets) > 0 {
 		err = cmp.Or(s.explainTargets(p), err)
+	} else if err == nil && len(options.Targets) > 0 {
+		err = s.checkReplacements(p)
 	}
 	return p, err
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -50,7 +51,41 @@ func (s *Stack) resolveTargets(ctx context.Context, p *Preview) error {
 		}
 	}
 	p.targets = targetsOf(slices.Compact(slices.Sorted(slices.Values(urns))), whole.before, p.options.Refresh)
-	return checkDefaultProviders(&whole, p.targets)
+	return cmp.Or(checkDefaultProviders(&whole, p.targets), checkRenames(tree, whole.before, p.targets))
+}
+
+// checkRenames refuses to rename a target without the resources that depend on it. Pulumi would
+// keep it under its old name for them too, and write an invalid state.
+func checkRenames(tree *resource.Tree, before []*Resource, targets deploy.UrnTargets) error {
+	isRenamed := func(text string) bool {
+		change := tree.Find(text)
+		return change != nil && change.URN != text && targets.Contains(urn.URN(change.URN))
+	}
+	var names []string
+	for _, old := range before {
+		if isLeftOut(old, targets) && (isRenamed(old.Parent) || slices.ContainsFunc(old.Dependencies, isRenamed)) {
+			names = append(names, tree.NameFor(ownerOf(tree, old.URN)))
+		}
+	}
+	return needsTargets(names)
+}
+
+// checkReplacements refuses to replace a resource that is left out, as Pulumi does when a target is deleted
+// before its replacement. It would come back with its old inputs, which refer to what was deleted.
+func (s *Stack) checkReplacements(p *Preview) error {
+	tree := s.treeOf(p.before, slices.Concat(p.Changes, p.Whole))
+	var names []string
+	for _, change := range p.Changes {
+		if change.Op == Replace && change.Old != nil && isLeftOut(change.Old, p.targets) {
+			names = append(names, tree.NameFor(ownerOf(tree, change.URN)))
+		}
+	}
+	return needsTargets(names)
+}
+
+// isLeftOut is false of providers and stack references, which are part of every run.
+func isLeftOut(old *Resource, targets deploy.UrnTargets) bool {
+	return !resource.IsBuiltIn(old.Type) && !targets.Contains(urn.URN(old.URN))
 }
 
 // checkDefaultProviders refuses to leave a resource out of the replacement of its default provider. Pulumi
@@ -117,14 +152,12 @@ func resolveOne(tree *resource.Tree, name string) (string, error) {
 func (s *Stack) explainTargets(p *Preview) error {
 	complaint := regexp.MustCompile(`(?s)'(urn:[^']*)' (?:will be destroyed but was|which was was) not specified in --target list`)
 	tree := s.treeOf(p.before, slices.Concat(p.Changes, p.Whole))
-	var flags []string
+	var names []string
 	p.Diagnostics = slices.DeleteFunc(p.Diagnostics, func(d Diagnostic) bool {
 		// An untargeted resource cannot wait for a former dependency that now depends on it.
 		if strings.HasPrefix(d.Message, "Duplicate resource URN") && p.Whole != nil {
 			users := untargetedUsers(tree, p, d.URN)
-			for _, name := range users {
-				flags = append(flags, shellquote.Join("--target", name))
-			}
+			names = append(names, users...)
 			return users != nil
 		}
 		match := complaint.FindStringSubmatch(d.Message)
@@ -137,11 +170,20 @@ func (s *Stack) explainTargets(p *Preview) error {
 		} else if strings.HasPrefix(nameOf(name), "default") { // a provider, which goes once its resources do
 			return true
 		}
-		flags = append(flags, shellquote.Join("--target", name))
+		names = append(names, name)
 		return true
 	})
-	if flags == nil {
+	return needsTargets(names)
+}
+
+// needsTargets asks for more targets. It returns nil if there are none.
+func needsTargets(names []string) error {
+	if names == nil {
 		return nil
+	}
+	var flags []string
+	for _, name := range names {
+		flags = append(flags, shellquote.Join("--target", name))
 	}
 	return RefusedError{"the targets cannot be changed without changing other resources too, so nothing was changed\n" +
 		"Leave out --target, or add: " + strings.Join(slices.Compact(slices.Sorted(slices.Values(flags))), " ")}
@@ -154,6 +196,11 @@ func untargetedDependencies(tree *resource.Tree, p *Preview) map[string][]string
 	for user, used := range untargetedUses(tree, p) {
 		if !slices.Contains(names[user.Name], used.Name) {
 			names[user.Name] = append(names[user.Name], used.Name)
+		}
+	}
+	for _, change := range tree.Changes { // A target of another type can have the same name, and would store the dependency.
+		if p.targets.Contains(urn.URN(change.URN)) && ownerOf(tree, change.URN).URN == change.URN {
+			delete(names, change.Name)
 		}
 	}
 	return names

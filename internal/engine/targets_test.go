@@ -1,10 +1,13 @@
 package engine
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 func TestATargetedRunLeavesOutAResourceThatLostADependency(t *testing.T) {
@@ -24,6 +27,10 @@ func TestATargetedRunLeavesOutAResourceThatLostADependency(t *testing.T) {
 			[]string{"user, options: {dependsOn: ['${files}']}", "files"},
 			[]string{"user, options: {dependsOn: []}", "files" + tagged}, "files", "files-bucket",
 		},
+		"with dependsOn in a variable": {
+			[]string{"user" + reads, "files"},
+			[]string{"user, options: {dependsOn: '${none}'}", "files, options: {dependsOn: '${none}'}" + tagged}, "files", "files-bucket",
+		},
 		"through a removed resource": {
 			[]string{"user, options: {dependsOn: ['${gone}']}", "gone" + reads, "files", "other"},
 			[]string{"user", "files", "other" + tagged}, "other", "other-bucket",
@@ -31,7 +38,7 @@ func TestATargetedRunLeavesOutAResourceThatLostADependency(t *testing.T) {
 	}
 	for name, c := range cases {
 		t.Run(name, func(t *testing.T) {
-			r, edited := newRig(t), buckets(c.after...)
+			r, edited := newRig(t), buckets(c.after...)+"variables: {none: []}\n"
 			r.run(buckets(c.before...), Up, Options{})
 			before := r.storedDependencies(edited)
 
@@ -42,6 +49,92 @@ func TestATargetedRunLeavesOutAResourceThatLostADependency(t *testing.T) {
 			r.run(edited, Up, Options{Targets: []string{c.target}})
 
 			assert.Equal(t, before, r.storedDependencies(edited))
+		})
+	}
+}
+
+// mixed is like buckets, but an entry may have a type of its own.
+func mixed(entries ...string) string {
+	return strings.ReplaceAll(buckets(entries...), "type: 'secopslog:index:SecureBucket',  type:", "type:")
+}
+
+func TestWaitingForALostDependencyIsNotStoredAndMakesNoCycle(t *testing.T) {
+	const (
+		provider = "p, type: 'pulumi:providers:secopslog'"
+		queue    = "queue, type: 'secopslog:index:Queue', name: user"
+		waits    = ", options: {dependsOn: ['${files}']}"
+	)
+	cases := map[string]struct {
+		before, after []string
+		target, free  string // free is the type that must have no stored dependencies
+	}{
+		"a target of the same name": {
+			[]string{"user" + waits, queue, "files"}, []string{"user" + waits, queue, "files"},
+			"urn:pulumi:dev::shop::secopslog:index:Queue::user", "secopslog:index:Queue",
+		},
+		"a provider":         {[]string{provider + waits, "files"}, []string{provider, "files"}, "files", "pulumi:providers:secopslog"},
+		"a default provider": {[]string{provider + waits, "files"}, []string{provider + ", defaultProvider: true", "files"}, "files", "pulumi:providers:secopslog"},
+		"what a default provider waits for": {
+			[]string{"own, type: 'pulumi:providers:secopslog'", "user, options: {provider: '${own}', dependsOn: ['${files}']}", "files"},
+			[]string{
+				"own, type: 'pulumi:providers:secopslog'", "user, options: {provider: '${own}'}",
+				provider + ", defaultProvider: true, options: {dependsOn: ['${user}']}", "files",
+			}, "files", "",
+		},
+	}
+	for name, c := range cases {
+		t.Run(name, func(t *testing.T) {
+			r, edited := newRig(t), mixed(c.after...)
+			r.run(mixed(c.before...), Up, Options{})
+			if c.free == "" { // The order is reversed, so the run may be refused.
+				preview, err := r.open(edited).Preview(r.Context(), Up, Options{Targets: []string{c.target}})
+				assert.NotContains(t, fmt.Sprint(err, preview.Diagnostics), "circular")
+				return
+			}
+			r.run(edited, Up, Options{Targets: []string{c.target}})
+
+			for _, stored := range r.preview(r.open(edited), Up, Options{}).before {
+				if stored.Type == c.free {
+					assert.Empty(t, stored.Dependencies, stored.URN)
+				}
+			}
+		})
+	}
+}
+
+func TestATargetThatCannotChangeAloneAsksForItsDependents(t *testing.T) {
+	const (
+		renamed = "docs, options: {aliases: [{name: files}]}"
+		desk    = "desk, type: 'secopslog:index:Workstation', options: {deleteBeforeReplace: true}, properties: {employeeName: Sam, department: %s}"
+		user    = "user, type: 'secopslog:index:Workstation', properties: {employeeName: Al, department: '%s'}"
+		reads   = "user, properties: {tags: {source: '${%s.bucketName}'}}"
+	)
+	f := fmt.Sprintf
+	cases := map[string]struct {
+		before, after []string
+		target        string
+	}{
+		"renamed":                    {[]string{f(reads, "files"), "files"}, []string{f(reads, "docs"), renamed}, "docs"},
+		"renamed and no longer used": {[]string{f(reads, "files"), "files"}, []string{"user", renamed}, "docs"},
+		"renamed and waited for": {
+			[]string{"user, options: {dependsOn: ['${files}']}", "files"},
+			[]string{"user, options: {dependsOn: ['${docs}']}", renamed}, "docs",
+		},
+		"deleted first":                    {[]string{f(user, "${desk.id}"), f(desk, "a")}, []string{f(user, "${desk.id}"), f(desk, "b")}, "desk"},
+		"deleted first and no longer used": {[]string{f(user, "${desk.id}"), f(desk, "a")}, []string{f(user, "a"), f(desk, "b")}, "desk"},
+	}
+	for name, c := range cases {
+		t.Run(name, func(t *testing.T) {
+			r, edited := newRig(t), mixed(c.after...)
+			r.sandbox = true
+			r.run(mixed(c.before...), Up, Options{})
+
+			_, err := r.open(edited).Preview(r.Context(), Up, Options{Targets: []string{c.target}})
+			require.ErrorAs(t, err, new(RefusedError))
+			assert.ErrorContains(t, err, "add: --target user")
+
+			r.run(edited, Up, Options{Targets: []string{c.target, "user"}})
+			r.requireSettled(edited)
 		})
 	}
 }
