@@ -69,7 +69,7 @@ func (s *Stack) Preview(ctx context.Context, operation Operation, options Option
 	if errors.Is(err, ErrFailed) && len(options.Targets) > 0 {
 		err = cmp.Or(s.explainTargets(p), err)
 	} else if err == nil && len(options.Targets) > 0 {
-		err = s.checkReplacements(p)
+		err = s.checkLeftOut(p)
 	}
 	return p, err
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/kballard/go-shellquote"
 	"github.com/pulumi/pulumi/pkg/v3/resource/deploy"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/urn"
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
 	"github.com/secopslog/blueprint/internal/resource"
 )
@@ -70,17 +71,42 @@ func checkRenames(tree *resource.Tree, before []*Resource, targets deploy.UrnTar
 	return needsTargets(names)
 }
 
-// checkReplacements refuses to replace a resource that is left out, as Pulumi does when a target is deleted
-// before its replacement. It would come back with its old inputs, which refer to what was deleted.
-func (s *Stack) checkReplacements(p *Preview) error {
-	tree := s.treeOf(p.before, slices.Concat(p.Changes, p.Whole))
+// checkLeftOut refuses a run that Pulumi accepts, but that goes wrong for want of a resource that is left out.
+func (s *Stack) checkLeftOut(p *Preview) error {
+	tree, run := s.treeOf(p.before, slices.Concat(p.Changes, p.Whole)), resource.NewTree(s.definition.Catalog, p.Changes)
 	var names []string
-	for _, change := range p.Changes {
-		if change.Op == Replace && change.Old != nil && isLeftOut(change.Old, p.targets) {
-			names = append(names, tree.NameFor(ownerOf(tree, change.URN)))
-		}
+	for _, needed := range slices.Concat(replacedLeftOut(p), unresolvedLeftOut(run, p)) {
+		names = append(names, tree.NameFor(ownerOf(tree, needed)))
 	}
 	return needsTargets(names)
+}
+
+// replacedLeftOut lists what Pulumi replaces because a target is deleted before its replacement.
+// It would come back with its old inputs, which refer to what was deleted.
+func replacedLeftOut(p *Preview) (urns []string) {
+	for _, change := range p.Changes {
+		if change.Op == Replace && change.Old != nil && isLeftOut(change.Old, p.targets) {
+			urns = append(urns, change.URN)
+		}
+	}
+	return urns
+}
+
+// unresolvedLeftOut lists the components whose unknown outputs reach a target. An output that needs a new or
+// renamed child stays unknown while that is left out, and Pulumi would send its placeholder to AWS.
+func unresolvedLeftOut(run *resource.Tree, p *Preview) (urns []string) {
+	for _, change := range p.Changes {
+		if change.New == nil || !property.New(change.New.Inputs).HasComputed() {
+			continue
+		}
+		for _, dependency := range change.New.Dependencies {
+			if used := run.Find(dependency); used != nil && used.New != nil && !used.New.Custom &&
+				isLeftOut(used.New, p.targets) && property.New(used.New.Outputs).HasComputed() {
+				urns = append(urns, used.URN)
+			}
+		}
+	}
+	return urns
 }
 
 // isLeftOut is false of providers and stack references, which are part of every run.

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pulumi/pulumi/pkg/v3/resource/plugin"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -135,6 +136,51 @@ func TestATargetThatCannotChangeAloneAsksForItsDependents(t *testing.T) {
 
 			r.run(edited, Up, Options{Targets: []string{c.target, "user"}})
 			r.requireSettled(edited)
+		})
+	}
+}
+
+func TestATargetNeverGetsAnOutputThatStaysUnknown(t *testing.T) {
+	const (
+		renamed = "docs, options: {aliases: [{name: files}]}"
+		key     = "key, type: 'secopslog:index:EncryptionKey'"
+		net     = "net, type: 'secopslog:index:Vpc', properties: {cidrBlock: 10.0.0.0/16, azCount: %d}"
+		reads   = "user, properties: {tags: {source: '${%s}'}}"
+		policy  = `user, properties: {tags: {source: {'fn::select': [1, {'fn::split': ['"', '${files.readPolicy}']}]}}}`
+		subnet  = "net.network.privateSubnetIds[0]"
+	)
+	f := fmt.Sprintf
+	cases := map[string]struct {
+		before, after []string
+		add           []string // in the order that they are asked for
+	}{
+		"of a renamed component":   {[]string{f(reads, "files.arn"), "files"}, []string{f(reads, "docs.arn"), renamed}, []string{"docs"}},
+		"when the target is new":   {[]string{"files"}, []string{f(reads, "docs.arn"), renamed}, []string{"docs"}},
+		"that needs a new child":   {[]string{f(reads, subnet), f(net, 2)}, []string{f(reads, subnet), f(net, 3)}, []string{"net"}},
+		"that needs no new child":  {[]string{"user", f(net, 2)}, []string{f(reads, "net.vpcId"), f(net, 3)}, nil},
+		"of an unedited component": {[]string{"files"}, []string{f(reads, "files.arn"), "files"}, nil},
+		"of what it only waits for": {
+			[]string{"files"}, []string{"user, options: {dependsOn: ['${docs}']}", renamed}, nil,
+		},
+		"through another component": {
+			[]string{"user", "files"},
+			[]string{policy, "files, properties: {kmsKeyArn: '${key.arn}'}", key}, []string{"files", "key"},
+		},
+	}
+	for name, c := range cases {
+		t.Run(name, func(t *testing.T) {
+			r, edited, targets := newRig(t), mixed(c.after...), []string{"user"}
+			r.sandbox = true
+			r.run(mixed(c.before...), Up, Options{})
+
+			for _, next := range c.add {
+				_, err := r.open(edited).Preview(r.Context(), Up, Options{Targets: targets})
+				require.ErrorContains(t, err, "add: --target "+next)
+				targets = append(targets, next)
+			}
+			r.run(edited, Up, Options{Targets: targets})
+
+			assert.NotContains(t, readFile(t, r.checkpointPath()), plugin.UnknownStringValue)
 		})
 	}
 }
