@@ -75,7 +75,7 @@ func checkRenames(tree *resource.Tree, before []*Resource, targets deploy.UrnTar
 func (s *Stack) checkLeftOut(p *Preview) error {
 	tree, run := s.treeOf(p.before, slices.Concat(p.Changes, p.Whole)), resource.NewTree(s.definition.Catalog, p.Changes)
 	var names []string
-	for _, needed := range slices.Concat(replacedLeftOut(p), unresolvedLeftOut(run, p)) {
+	for _, needed := range slices.Concat(replacedLeftOut(p), unresolvedLeftOut(run, p), strandedLeftOut(run, p)) {
 		names = append(names, tree.NameFor(ownerOf(tree, needed)))
 	}
 	return needsTargets(names)
@@ -104,6 +104,27 @@ func unresolvedLeftOut(run *resource.Tree, p *Preview) (urns []string) {
 				isLeftOut(used.New, p.targets) && property.New(used.New.Outputs).HasComputed() {
 				urns = append(urns, used.URN)
 			}
+		}
+	}
+	return urns
+}
+
+// strandedLeftOut lists what still depends on a target that has left the blueprint. Pulumi keeps
+// the target for their sake, but deletes its children.
+func strandedLeftOut(run *resource.Tree, p *Preview) (urns []string) {
+	whole := resource.NewTree(run.Catalog, p.Whole)
+	stays := func(c *Change) bool { return c == nil || c.Op != Delete || c.Retains() }
+	isDeleted := func(text string) bool {
+		target := run.Find(text)
+		if target == nil || !p.targets.Contains(urn.URN(text)) {
+			return false
+		}
+		parts := run.Parts(target) // They tell if the preview of everything has failed.
+		return !stays(whole.Find(text)) || len(parts) > 0 && !slices.ContainsFunc(parts, stays)
+	}
+	for _, old := range p.before {
+		if isLeftOut(old, p.targets) && slices.ContainsFunc(old.Dependencies, isDeleted) {
+			urns = append(urns, old.URN)
 		}
 	}
 	return urns

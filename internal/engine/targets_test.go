@@ -121,6 +121,8 @@ func TestATargetThatCannotChangeAloneAsksForItsDependents(t *testing.T) {
 			[]string{"user, options: {dependsOn: ['${files}']}", "files"},
 			[]string{"user, options: {dependsOn: ['${docs}']}", renamed}, "docs",
 		},
+		"removed":                          {[]string{f(reads, "files"), "files"}, []string{"user"}, "files"},
+		"removed, and not a component":     {[]string{f(user, "${desk.id}"), f(desk, "a")}, []string{f(user, "a")}, "desk"},
 		"deleted first":                    {[]string{f(user, "${desk.id}"), f(desk, "a")}, []string{f(user, "${desk.id}"), f(desk, "b")}, "desk"},
 		"deleted first and no longer used": {[]string{f(user, "${desk.id}"), f(desk, "a")}, []string{f(user, "a"), f(desk, "b")}, "desk"},
 	}
@@ -137,6 +139,26 @@ func TestATargetThatCannotChangeAloneAsksForItsDependents(t *testing.T) {
 			r.run(edited, Up, Options{Targets: []string{c.target, "user"}})
 			r.requireSettled(edited)
 		})
+	}
+}
+
+func TestARemovedTargetGoesWithoutItsDependentsOnlyIfRetained(t *testing.T) {
+	const (
+		reads  = "user, properties: {tags: {source: '${files.bucketName}'}}"
+		broken = "broken, type: 'secopslog:index:Workstation'" // fails only if it is a target
+	)
+	for _, edited := range []string{mixed("user"), mixed("user", broken)} {
+		for _, retained := range []bool{false, true} {
+			r := newRig(t)
+			r.run(buckets(reads, fmt.Sprintf("files, options: {retainOnDelete: %t}", retained)), Up, Options{})
+
+			_, err := r.open(edited).Preview(r.Context(), Up, Options{Targets: []string{"files"}})
+			if retained && !strings.Contains(edited, "broken") { // Only a preview of everything shows that it is retained.
+				assert.NoError(t, err, edited)
+			} else {
+				assert.ErrorContains(t, err, "add: --target user", edited)
+			}
+		}
 	}
 }
 
