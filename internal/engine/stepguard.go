@@ -8,6 +8,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/pulumi/pulumi/pkg/v3/resource/deploy"
 	"github.com/pulumi/pulumi/pkg/v3/resource/plugin"
@@ -40,6 +41,8 @@ type stepGuard struct {
 
 	ordering   sync.Mutex
 	background background
+	// ended is set once every resource is registered. A later diff only asks what deleting a target would replace.
+	ended atomic.Bool
 
 	mutex   sync.Mutex
 	list    changeList // the preview, corrected
@@ -191,6 +194,7 @@ func (g *stepGuard) beforeDeletes() error {
 	if err := g.background.wait(g.record.sink); err != nil {
 		return err
 	}
+	g.ended.Store(true)
 	g.record.catchUp()
 	changes := g.record.result().Changes
 	accounted := map[instance]bool{}
@@ -253,7 +257,7 @@ type gatedProvider struct {
 
 func (p gatedProvider) Diff(ctx context.Context, request plugin.DiffRequest) (plugin.DiffResponse, error) {
 	diff, err := p.Provider.Diff(ctx, request)
-	if err != nil || diff.Changes != plugin.DiffSome || !diff.Replace() || !p.guard.programRunning() {
+	if err != nil || diff.Changes != plugin.DiffSome || !diff.Replace() || !p.guard.programRunning() || p.guard.ended.Load() {
 		return diff, err
 	}
 	change, found := p.guard.previewed(request.URN, request.ID)

@@ -162,6 +162,28 @@ func TestARemovedTargetGoesWithoutItsDependentsOnlyIfRetained(t *testing.T) {
 	}
 }
 
+// After the program, Pulumi asks what the deletion of each target would replace.
+func TestTheGuardSeesNoReplacementInATargetThatIsRenamedOrRemoved(t *testing.T) {
+	const vpc = ", type: 'secopslog:index:Vpc', properties: {cidrBlock: 10.0.0.0/16}"
+	for name, edited := range map[string]string{
+		"renamed": mixed("files", "core"+vpc+", options: {aliases: [{name: net}]}"),
+		"removed": mixed("files"),
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t)
+			r.sandbox = true
+			r.run(mixed("files", "net"+vpc), Up, Options{})
+
+			r.run(edited, Up, Options{Targets: []string{"net"}, Approve: func(change Change) error {
+				assert.NotEqual(t, Replace, change.Op, change.Name)
+				return nil
+			}})
+
+			r.requireSettled(edited)
+		})
+	}
+}
+
 func TestATargetNeverGetsAnOutputThatStaysUnknown(t *testing.T) {
 	const (
 		renamed = "docs, options: {aliases: [{name: files}]}"
